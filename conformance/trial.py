@@ -1,0 +1,89 @@
+"""One case on one implementation: all that a law may look at."""
+
+from __future__ import annotations
+
+from functools import cached_property
+from typing import Protocol
+
+import refmodel
+from refmodel import capabilities
+from refmodel.case import Case
+from refmodel.errors import CaseError
+from refmodel.ir.core import Operation
+from refmodel.ir.parser import ParseError
+from refmodel.outcome import Outcome
+
+
+class Implementation(Protocol):
+    @property
+    def capabilities(self) -> capabilities.Capabilities: ...
+
+    def run(self, case: Case) -> Outcome: ...
+
+
+class Trial:
+    """Everything is computed on first use, and once for all laws. Laws must not change the IR."""
+
+    def __init__(self, case: Case, implementation: Implementation) -> None:
+        self.case = case
+        self.implementation = implementation
+
+    @cached_property
+    def outcome(self) -> Outcome:
+        return self.implementation.run(self.case)
+
+    @cached_property
+    def model(self) -> Outcome:
+        """The model's outcome. Raises `CaseError` if the case is at fault."""
+        return refmodel.run(self.case)
+
+    @cached_property
+    def before(self) -> Operation:
+        return refmodel.parse(self.case.ir)
+
+    @cached_property
+    def after(self) -> Operation | None:
+        """The IR afterwards. None where it is unspecified, or too broken to be written down."""
+        if self.outcome.ir is None or not self.ir_is_specified:
+            return None
+        if self.outcome.ir == self.case.ir:
+            return self.before
+        try:
+            return refmodel.parse(self.outcome.ir)
+        except ParseError:
+            if self.outcome.verifies is False:
+                return None
+            raise
+
+    @property
+    def succeeded(self) -> bool:
+        return self.outcome.status == "success"
+
+    @property
+    def finished(self) -> bool:
+        return self.outcome.status in ("success", "failure")
+
+    @property
+    def ir_is_specified(self) -> bool:
+        if self.case.driver == "conversion" and self.outcome.status == "failure":
+            return self.case.conversion.rollback and self.outcome.failure == "illegal-op"
+        return self.finished
+
+    def follow_up(self, case: Case) -> Trial | None:
+        """Another run on the same implementation; None if it is beyond it, or misuse."""
+        if not capabilities.required(case) <= self.implementation.capabilities:
+            return None
+        trial = Trial(case, self.implementation)
+        if case.ir == self.case.ir:
+            trial.before = self.before
+        try:
+            trial.model  # noqa: B018
+        except CaseError:
+            return None
+        return trial
+
+    def repeat(self, case: Case) -> Trial:
+        """A follow-up that does the same rewrites, and so needs no screening for misuse."""
+        trial = Trial(case, self.implementation)
+        trial.before = self.before
+        return trial

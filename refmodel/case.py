@@ -1,0 +1,111 @@
+"""A case: IR, and all that a driver needs to run on it. It is plain data, with a JSON form."""
+
+from __future__ import annotations
+
+from typing import Annotated, Literal
+
+import msgspec
+
+from refmodel.patterns.language import Pattern
+from refmodel.patterns.references import Data
+
+FORMAT = 1
+
+Driver = Literal["verify", "greedy", "conversion"]
+DRIVERS: tuple[Driver, ...] = ("verify", "conversion", "greedy")
+
+Claim = Literal["terminating", "confluent", "meaning-preserving"]
+"""What a case's author knows of its patterns. Some laws hold only under a claim."""
+
+Limit = Annotated[int, msgspec.Meta(ge=0)] | None
+
+
+class Legality(Data, frozen=True):
+    """What a target says of some ops.
+
+    A `dynamic` op is legal if it has `attribute` (when given) and the converter keeps every type
+    of the parts listed in `types`; otherwise it is illegal. `arguments` are those of every block
+    of its regions. `recursive`, for a rule on one op, makes all within a legal instance legal.
+    """
+
+    action: Literal["legal", "illegal", "dynamic"]
+    attribute: str | None = None
+    types: tuple[Literal["operands", "results", "arguments"], ...] = ()
+    recursive: bool = False
+
+
+class Target(Data, frozen=True):
+    """Legality by op name, else by dialect. An op that neither lists is unknown."""
+
+    ops: dict[str, Legality] = {}
+    dialects: dict[str, Legality] = {}
+
+
+class Materializer(Data, frozen=True):
+    """Builds a `lo.source` or `lo.target` op at the location it is given.
+
+    It declines when asked for one of the types in `declines`. A `lo.target` has the original type
+    as its attribute `original`.
+    """
+
+    declines: tuple[str, ...] = ()
+
+
+class Converter(Data, frozen=True):
+    """The type converter. A null rule fails, and a type without a rule converts to itself."""
+
+    rules: dict[str, tuple[str, ...] | None] = {}
+    source: Materializer | None = None
+    target: Materializer | None = None
+
+
+class ConversionConfig(Data, frozen=True, omit_defaults=False):
+    """The conversion runs on the top op. The defaults are MLIR's."""
+
+    mode: Literal["partial", "full", "analysis"] = "partial"
+    rollback: bool = True
+    folding: Literal["never", "before-patterns", "after-patterns"] = "before-patterns"
+    build_materializations: bool = True
+
+
+class RegionRef(Data, frozen=True, omit_defaults=False):
+    """A region of the op whose id is `op`."""
+
+    op: str
+    region: int = 0
+
+
+class GreedyConfig(Data, frozen=True, omit_defaults=False):
+    """The defaults are MLIR's. A null limit is no limit.
+
+    With `ops`, a list of ids, the op-based driver runs. Otherwise the region driver runs on
+    `region`, which must belong to an isolated op, and is by default the top op's first.
+    """
+
+    ops: tuple[str, ...] | None = None
+    region: RegionRef | None = None
+    scope: RegionRef | None = None
+    top_down: bool = False
+    strictness: Literal["any-op", "existing-and-new-ops", "existing-ops"] = "any-op"
+    max_iterations: Limit = 10
+    max_rewrites: Limit = None
+    fold: bool = True
+    merge_constants: bool = True
+    simplify: Literal["disabled", "normal", "aggressive"] = "aggressive"
+
+
+class Case(Data, frozen=True, omit_defaults=False, kw_only=True):
+    """`ir` is one `builtin.module` in generic form. Each op and block argument has an id of its
+    own as its location, `loc("id")`. Only the config of the case's driver is read.
+    """
+
+    format: int = FORMAT
+    driver: Driver
+    ir: str
+    patterns: tuple[Pattern, ...] = ()
+    target: Target = Target()
+    converter: Converter = Converter()
+    conversion: ConversionConfig = ConversionConfig()
+    greedy: GreedyConfig = GreedyConfig()
+    listener: bool = False
+    claims: tuple[Claim, ...] = ()

@@ -1,0 +1,1 @@
+"""The pattern language: its syntax, and what it does to the IR."""

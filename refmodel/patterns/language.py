@@ -1,0 +1,270 @@
+"""A pattern is a root, a benefit, guards, and steps that are each one rewriter call."""
+
+from __future__ import annotations
+
+from typing import Annotated
+
+import msgspec
+
+from refmodel.patterns.references import (
+    BEFORE_ROOT,
+    ROOT,
+    BlockRef,
+    Data,
+    Node,
+    OpRef,
+    Place,
+    Types,
+    Values,
+)
+
+
+class Named(Node, frozen=True):
+    """`op` has one of these names."""
+
+    names: tuple[str, ...]
+    op: OpRef = ROOT
+
+
+class HasAttribute(Node, frozen=True):
+    """`op` has the attribute or property `name`, with the text `value` if that is given."""
+
+    name: str
+    value: str | None = None
+    op: OpRef = ROOT
+
+
+class HasBlocks(Node, frozen=True):
+    """`op` has a region for each count, with that many blocks."""
+
+    counts: tuple[int, ...] = ()
+    op: OpRef = ROOT
+
+
+class SameTypes(Node, frozen=True):
+    """Two lists of types are equal when flattened."""
+
+    left: tuple[Types, ...] = ()
+    right: tuple[Types, ...] = ()
+
+
+class Overlap(Node, frozen=True):
+    """Some value is in both."""
+
+    left: Values
+    right: Values
+
+
+class Unused(Node, frozen=True):
+    """None of the values has a use. For greedy only: a conversion's use lists lag behind."""
+
+    values: Values
+
+
+class Not(Node, frozen=True):
+    """The guard is false, perhaps because it names nothing."""
+
+    guard: Guard
+
+
+Guard = Named | HasAttribute | HasBlocks | SameTypes | Overlap | Unused | Not
+
+
+class Create(Node, frozen=True):
+    """`create` an op with empty regions. Its id is `ROOT/PATTERN.STEP`.
+
+    With `like`, it starts from that op's attributes, properties and successors.
+    """
+
+    name: str
+    operands: tuple[Values, ...] = ()
+    types: tuple[Types, ...] = ()
+    like: OpRef | None = None
+    attributes: dict[str, str] = {}
+    properties: dict[str, str] = {}
+    successors: tuple[BlockRef, ...] = ()
+    regions: Annotated[int, msgspec.Meta(ge=0, le=64)] = 0
+    at: Place = BEFORE_ROOT
+
+
+class Clone(Node, frozen=True):
+    """`clone` an op. The copy's id is `ROOT/PATTERN.STEP`.
+
+    Each op and block argument within the copy has that id, `/`, and the id of its original.
+    """
+
+    op: OpRef = ROOT
+    at: Place = BEFORE_ROOT
+
+
+class Replace(Node, frozen=True):
+    """`replaceOp`: one value for each result."""
+
+    values: tuple[Values, ...] = ()
+    op: OpRef = ROOT
+
+
+class ReplaceWithMultiple(Node, frozen=True):
+    """`replaceOpWithMultiple`: one group for each result. Conversion only."""
+
+    values: tuple[Values, ...] = ()
+    op: OpRef = ROOT
+
+
+class ReplaceUses(Node, frozen=True):
+    """`replaceAllUsesWith` on one value. Only a conversion takes other than one replacement."""
+
+    value: Values
+    values: tuple[Values, ...] = ()
+
+
+class Erase(Node, frozen=True):
+    """`eraseOp`."""
+
+    op: OpRef = ROOT
+
+
+class Modify(Node, frozen=True):
+    """`startOpModification`, the changes, then `finalizeOpModification` or `cancelOpModification`.
+
+    A null attribute or property is removed. `sync_function_type` sets the property
+    `function_type` to `(types of the entry block's arguments) -> ()`.
+    """
+
+    op: OpRef = ROOT
+    attributes: dict[str, str | None] = {}
+    properties: dict[str, str | None] = {}
+    operands: tuple[Values, ...] | None = None
+    successors: tuple[BlockRef, ...] | None = None
+    sync_function_type: bool = False
+    cancel: bool = False
+
+
+class MoveOp(Node, frozen=True):
+    """`moveOpBefore`."""
+
+    to: Place
+    op: OpRef = ROOT
+
+
+class CreateBlock(Node, frozen=True):
+    """`createBlock` before the block `before`, or else at the end of a region of `op`.
+
+    Its arguments have the id `ROOT/PATTERN.STEP`.
+    """
+
+    op: OpRef = ROOT
+    region: int = 0
+    before: BlockRef | None = None
+    types: tuple[Types, ...] = ()
+
+
+class EraseBlock(Node, frozen=True):
+    """`eraseBlock`."""
+
+    block: BlockRef
+
+
+class SplitBlock(Node, frozen=True):
+    """`splitBlock`: the ops from `at` on go to a new block."""
+
+    at: Place = BEFORE_ROOT
+
+
+class InlineBlock(Node, frozen=True):
+    """`inlineBlockBefore`. At the end of a block, this is `mergeBlocks`."""
+
+    block: BlockRef
+    arguments: tuple[Values, ...] = ()
+    at: Place = BEFORE_ROOT
+
+
+class MoveBlock(Node, frozen=True):
+    """`moveBlockBefore`."""
+
+    block: BlockRef
+    before: BlockRef
+
+
+class InlineRegion(Node, frozen=True):
+    """`inlineRegionBefore` the block `before`, or else the end of a region of `into`."""
+
+    op: OpRef = ROOT
+    region: int = 0
+    into: OpRef = ROOT
+    into_region: int = 0
+    before: BlockRef | None = None
+
+
+class Retype(Node, frozen=True):
+    """The argument becomes arguments of these types. With none, it is dropped."""
+
+    types: tuple[Types, ...] = ()
+
+
+class Remap(Node, frozen=True):
+    """The argument is dropped, and these values take its place."""
+
+    values: tuple[Values, ...]
+
+
+class ConvertSignature(Node, frozen=True):
+    """`applySignatureConversion`, with the pattern's converter if it has one.
+
+    `arguments` has an entry for each of the block's arguments; `append` adds new ones.
+    """
+
+    block: BlockRef
+    arguments: tuple[Retype | Remap, ...] = ()
+    append: tuple[Types, ...] = ()
+
+
+class ConvertRegionTypes(Node, frozen=True):
+    """`convertRegionTypes` with the case's converter. If that fails, so does the pattern."""
+
+    op: OpRef = ROOT
+    region: int = 0
+
+
+class Fail(Node, frozen=True):
+    """Return failure, whatever the earlier steps did."""
+
+
+Step = (
+    Create
+    | Clone
+    | Replace
+    | ReplaceWithMultiple
+    | ReplaceUses
+    | Erase
+    | Modify
+    | MoveOp
+    | CreateBlock
+    | EraseBlock
+    | SplitBlock
+    | InlineBlock
+    | MoveBlock
+    | InlineRegion
+    | ConvertSignature
+    | ConvertRegionTypes
+    | Fail
+)
+
+
+class Pattern(Data, frozen=True):
+    """If every guard holds, the steps run in order and the pattern succeeds.
+
+    A null `root` matches any op. The last four fields matter to a conversion only: `converter`
+    gives the pattern the case's type converter, `one_to_one` leaves out the 1:N overload,
+    `generated` declares the ops it makes, and `bounded` sets `hasBoundedRewriteRecursion`.
+    """
+
+    name: Annotated[str, msgspec.Meta(pattern=r"^[A-Za-z0-9_-]{1,64}$")]
+    root: str | None
+    steps: tuple[Step, ...] = ()
+    guards: tuple[Guard, ...] = ()
+    benefit: Annotated[int, msgspec.Meta(ge=0, le=65534)] = 1
+    converter: bool = False
+    one_to_one: bool = False
+    generated: tuple[str, ...] = ()
+    bounded: bool = False
