@@ -65,9 +65,7 @@ class Trial:
 
     @property
     def ir_is_specified(self) -> bool:
-        if self.case.driver == "conversion" and self.outcome.status == "failure":
-            return self.case.conversion.rollback and self.outcome.failure == "illegal-op"
-        return self.finished
+        return self.case.has_specified_ir(self.outcome.status, self.outcome.failure)
 
     def follow_up(self, case: Case) -> Trial | None:
         """Another run on the same implementation; None if it is beyond it, or misuse."""

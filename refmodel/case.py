@@ -58,6 +58,12 @@ class Converter(Data, frozen=True):
     source: Materializer | None = None
     target: Materializer | None = None
 
+    def convert(self, type: str) -> tuple[str, ...] | None:
+        return self.rules.get(type, (type,))
+
+    def is_legal(self, type: str) -> bool:
+        return self.convert(type) == (type,)
+
 
 class ConversionConfig(Data, frozen=True, omit_defaults=False):
     """The conversion runs on the top op. The defaults are MLIR's."""
@@ -109,3 +115,9 @@ class Case(Data, frozen=True, omit_defaults=False, kw_only=True):
     greedy: GreedyConfig = GreedyConfig()
     listener: bool = False
     claims: tuple[Claim, ...] = ()
+
+    def has_specified_ir(self, status: str, failure: str | None) -> bool:
+        """Whether a run that ended so promises anything about the IR that it leaves."""
+        if self.driver == "conversion" and status == "failure":
+            return self.conversion.rollback and failure == "illegal-op"
+        return status in ("success", "failure")

@@ -1,0 +1,16 @@
+"""The laws, by id. Each module of this package registers its own."""
+
+import pkgutil
+from importlib import import_module
+
+from conformance.laws.law import REGISTRY, Law, Violation
+from refmodel.case import DRIVERS
+
+for _module in pkgutil.iter_modules(__path__):
+    import_module(f"{__name__}.{_module.name}")
+
+LAWS: dict[str, Law] = dict(
+    sorted(REGISTRY.items(), key=lambda item: (DRIVERS.index(item[1].driver), item[0]))
+)
+
+__all__ = ["LAWS", "Law", "Violation"]

@@ -1,0 +1,192 @@
+"""The preconditions of the rewriter.
+
+Release builds of MLIR assert none of them: breaking one corrupts memory, and looks like a bug in
+the driver. So the model checks each, and a case that breaks one is never blamed on anyone else.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+
+from refmodel.dialect import is_driver_cast, traits
+from refmodel.errors import MisuseError
+from refmodel.ir.core import Block, InsertPoint, Operation, Region, Value, types_of
+from refmodel.ir.dominance import Dominance
+from refmodel.patterns.language import Modify, Step
+from refmodel.patterns.matcher import Groups
+from refmodel.rewriter import Rewriter
+
+Where = tuple[int, Step] | None
+
+
+class Checker:
+    """Called before each step of one pattern application, and once after the last."""
+
+    def __init__(self, rewriter: Rewriter) -> None:
+        self.rewriter = rewriter
+        self.step: Where = None
+
+    def start(self, pattern: str, root: Operation) -> None:
+        self.pattern = pattern
+        self.root = root
+        self.step = None
+        self.mutated = False
+        self.touched_root = False
+        # Dominance is judged last, as the control flow may be half built between two steps.
+        self.users: list[tuple[Where, Operation]] = []
+
+    def say(self, rule: str) -> str:
+        step = f", step {self.step[0]} ({self.step[1].tag()})" if self.step else ""
+        return f"pattern '{self.pattern}'{step}, on op '{self.root.id}': {rule}"
+
+    def require(self, holds: object, rule: str) -> None:
+        if not holds:
+            raise MisuseError(self.say(rule))
+
+    def change_op(self, op: Operation) -> None:
+        self.mutated = True
+        self.require(not self.rewriter.is_gone(op), "the op was already replaced or erased")
+        self.require(not is_driver_cast(op), "a cast of the driver's must be left alone")
+
+    def change_region(self, region: Region) -> None:
+        self.mutated = True
+        gone = region.parent is None or self.rewriter.is_gone(region.parent)
+        self.require(not gone, "nothing may move into or out of a replaced or erased op")
+
+    def change_block(self, block: Block) -> None:
+        self.require(block.region, "the block was already converted or erased")
+        assert block.region is not None
+        self.change_region(block.region)
+
+    def will_use(self, ops: Iterable[Operation]) -> None:
+        self.users += ((self.step, op) for op in ops)
+
+    def clone(self, op: Operation) -> None:
+        self.require(not self.rewriter.is_gone(op), "the op was already replaced or erased")
+
+    def insert_op(self, op: Operation, at: InsertPoint) -> None:
+        self.change_block(at.block)
+        self.require(not is_driver_cast(op), "a pattern's own cast needs an attribute")
+        kind = traits(op)
+        counts = [
+            (kind.operands, op.operands),
+            (kind.results, op.results),
+            (kind.regions, op.regions),
+            (kind.successors, op.successors),
+        ]
+        whole = all(count in (None, len(parts)) for count, parts in counts)
+        self.require(whole and ("value" in op.properties or not kind.constant), "malformed op")
+        self.will_use(op.walk())
+
+    def modify(self, op: Operation, step: Modify) -> None:
+        mutated = self.mutated
+        self.change_op(op)
+        if step.cancel:
+            self.mutated = mutated
+            self.cancel(step)
+        self.touched_root |= op is self.root and not step.cancel
+        same_count = step.successors is None or len(step.successors) == len(op.successors)
+        self.require(same_count, "the number of successors cannot change")
+        self.will_use([op])
+
+    def cancel(self, step: Modify) -> None:
+        unchanged = step == Modify(step.op, cancel=True)
+        self.require(unchanged, "only rollback mode undoes a cancelled change")
+
+    def move_op(self, op: Operation, to: InsertPoint) -> None:
+        self.change_op(op)
+        self.change_block(to.block)
+        self.require(op.block and not _encloses(op, to.block), "an op cannot move into itself")
+        self.will_use(op.walk())
+        self.will_use(user for result in op.results for user in result.users())
+
+    def replace_op(self, op: Operation, groups: Groups) -> None:
+        self.change_op(op)
+        self.require(op.block, "the top op cannot be replaced")
+        self.require(len(groups) == len(op.results), "one replacement is needed for each result")
+        own = any(value.owner is op for group in groups for value in group)
+        self.require(not own, "an op cannot be replaced with its own result")
+        self.touched_root |= op is self.root
+        for result, group in zip(op.results, groups, strict=True):
+            self.replace_uses(result, group)
+
+    def replace_uses(self, old: Value, new: Sequence[Value]) -> None:
+        self.mutated = True
+        self.require(types_of(new) == [old.type], "a replacement must have the same type")
+        self.will_use(old.users())
+
+    def erase_op(self, op: Operation) -> None:
+        self.change_op(op)
+        self.require(op.block, "the top op cannot be erased")
+        self.touched_root |= op is self.root
+        self.unused(op.results, op.walk())
+
+    def unused(self, values: Iterable[Value], erased: list[Operation]) -> None:
+        users = {user for value in values for user in value.users()}
+        self.require(users.issubset(erased), "an erased value stays in use")
+
+    def erase_block(self, block: Block) -> None:
+        self.change_block(block)
+        self.no_predecessors(block, besides=block)
+        results = [result for op in block.ops() for result in op.results]
+        self.unused(block.arguments + results, block.walk())
+
+    def no_predecessors(self, block: Block, besides: Block | None = None) -> None:
+        live = [op for op in block.users() if not self.rewriter.is_gone(op)]
+        self.require(all(op.block is besides for op in live), "the block has predecessors")
+
+    def inline_block(self, block: Block, at: InsertPoint, values: Sequence[Value]) -> None:
+        self.change_block(block)
+        self.change_block(at.block)
+        self.no_predecessors(block)
+        inside = at.block is block or any(_encloses(op, at.block) for op in block.ops())
+        self.require(not inside, "a block cannot be inlined into itself")
+        self.require(len(values) == len(block.arguments), "one value is needed for each argument")
+        for argument, value in zip(block.arguments, values, strict=True):
+            self.replace_uses(argument, [value])
+        self.will_use(block.walk())
+
+    def move_blocks(self, blocks: Sequence[Block], to: Region) -> None:
+        self.change_region(to)
+        assert to.parent is not None
+        around = {op.block for op in to.parent.ancestors()}
+        for block in blocks:
+            self.change_block(block)
+            self.require(block not in around, "a block cannot move into itself")
+            self.will_use(block.walk())
+
+    def inline_region(self, source: Region, to: Region) -> None:
+        self.require(source is not to, "a region cannot be inlined into itself")
+        self.change_region(source)
+        self.move_blocks(source.blocks, to)
+
+    def failure(self) -> None:
+        self.require(not self.mutated, "this driver cannot undo a pattern that mutates and fails")
+
+    def success(self) -> None:
+        self.step = None
+        self.require(self.mutated, "a pattern that succeeds must change the IR")
+        dominance = Dominance()
+        for self.step, user in self.users:  # noqa: B020
+            for operand in user.operands:
+                self.can_use(dominance, operand, user)
+
+    def can_use(self, dominance: Dominance, value: Value, user: Operation) -> None:
+        if not self.rewriter.is_gone(user):
+            visible = _in_scope(value, user) and dominance.dominates_use(value, user)
+            self.require(visible, f"a value does not dominate its use by '{user.id}'")
+
+
+def _encloses(op: Operation, block: Block) -> bool:
+    return block.parent is not None and op in block.parent.ancestors()
+
+
+def _in_scope(value: Value, user: Operation) -> bool:
+    """Whether the value's region is around the user, with no isolated op between them."""
+    home = value.block.region if value.block else None
+    for op in user.ancestors():
+        if op is not user and traits(op).isolated:
+            return False
+        if op.region is home:
+            return home is not None
+    return False

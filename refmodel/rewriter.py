@@ -1,0 +1,152 @@
+"""The plain rewriter: it changes the IR at once, and tells its listener of each change.
+
+The compound rewrites are built from the primitive ones, so a subclass that logs or delays the
+primitives gets the rest for free.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from refmodel.ir.core import Block, InsertPoint, Operation, Region, Value
+from refmodel.listener import Listener
+
+
+class Rewriter:
+    def __init__(self, listener: Listener) -> None:
+        self.listener = listener
+        self.erased: set[Operation] = set()
+
+    def is_gone(self, op: Operation) -> bool:
+        """Whether the op was erased or replaced, itself or with an op around it."""
+        return op in self.erased
+
+    # Primitive rewrites.
+
+    def insert_op(self, op: Operation, at: InsertPoint) -> None:
+        """Insert a new op. If it is a clone, all that it holds is new too."""
+        at.block.insert(op, at.op)
+        for new in op.walk():
+            self.note_new_op(new)
+            for region in new.regions:
+                for block in region.blocks:
+                    self.note_new_block(block)
+
+    def insert_block(self, block: Block, region: Region, before: Block | None) -> None:
+        region.insert(block, before)
+        self.note_new_block(block)
+
+    def note_new_op(self, op: Operation) -> None:
+        self.listener.op_inserted(op)
+
+    def note_new_block(self, block: Block) -> None:
+        self.listener.block_inserted(block)
+
+    def move_op(self, op: Operation, to: InsertPoint) -> None:
+        if to.op is not op:
+            op.detach()
+            to.block.insert(op, to.op)
+        self.listener.op_moved(op)
+
+    def move_block(self, block: Block, region: Region, before: Block | None) -> None:
+        if before is not block:
+            block.detach()
+            region.insert(block, before)
+        self.listener.block_moved(block)
+
+    def start_modification(self, op: Operation) -> None:
+        """Only a rewriter that can roll back has anything to prepare."""
+
+    def finalize_modification(self, op: Operation) -> None:
+        self.listener.op_modified(op)
+
+    def cancel_modification(self, op: Operation) -> None:
+        """Only a rewriter that can roll back undoes the changes."""
+
+    def replace_all_uses(self, old: Value, new: Value) -> None:
+        for user, index in list(reversed(old.uses)):
+            user.set_operand(index, new)
+            self.listener.op_modified(user)
+
+    def replace_op(self, op: Operation, values: Sequence[Value]) -> None:
+        self.listener.op_replaced(op)
+        for result, value in zip(op.results, values, strict=True):
+            self.replace_all_uses(result, value)
+        self.erase_op(op)
+
+    def erase_op(self, op: Operation) -> None:
+        for part in erasure_order(op) if op.regions else [op]:
+            if isinstance(part, Block):
+                self.listener.block_erased(part)
+            else:
+                self.listener.op_erased(part)
+                self.erased.add(part)
+                part.drop_references()
+            part.detach()
+
+    def erase_block(self, block: Block) -> None:
+        for op in reversed(block.ops()):
+            self.erase_op(op)
+        self.listener.block_erased(block)
+        block.detach()
+
+    # Compound rewrites.
+
+    def split_block(self, at: InsertPoint) -> Block:
+        assert at.block.region is not None
+        tail = Block()
+        self.insert_block(tail, at.block.region, at.block.next_block())
+        while at.op and at.op.block is not tail and at.block.last:
+            self.move_op(at.block.last, InsertPoint.start(tail))
+        return tail
+
+    def inline_block(self, block: Block, at: InsertPoint, values: Sequence[Value]) -> None:
+        for argument, value in zip(block.arguments, values, strict=True):
+            self.replace_all_uses(argument, value)
+        for op in block.ops():
+            self.move_op(op, at)
+        self.erase_block(block)
+
+    def inline_region(self, source: Region, region: Region, before: Block | None) -> None:
+        for block in list(source.blocks):
+            self.move_block(block, region, before)
+
+
+def erasure_order(root: Operation) -> list[Operation | Block]:
+    """All within `root`, then `root`, with users before definitions wherever dominance holds."""
+    order: list[Operation | Block] = []
+    pending: list[tuple[Operation | Block, bool]] = [(root, False)]
+    while pending:
+        part, opened = pending.pop()
+        if opened or isinstance(part, Block):
+            order.append(part)
+            continue
+        pending.append((part, True))
+        contents = [each for region in reversed(part.regions) for each in _backwards(region)]
+        pending += ((each, False) for each in reversed(contents))
+    return order
+
+
+def _backwards(region: Region) -> Iterator[Operation | Block]:
+    """Each block's ops from last to first, successors first; then the emptied blocks."""
+    seen: set[Block] = set()
+    for start in region.blocks:
+        blocks = _postorder(start, seen)
+        for block in blocks:
+            yield from reversed(block.ops())
+        yield from blocks
+
+
+def _postorder(start: Block, seen: set[Block]) -> list[Block]:
+    if start in seen:
+        return []
+    seen.add(start)
+    order, path = [], [(start, iter(start.successors))]
+    while path:
+        block = next((each for each in path[-1][1] if each not in seen), None)
+        if block is None:
+            order.append(path.pop()[0])
+        else:
+            seen.add(block)
+            path.append((block, iter(block.successors)))
+    return order
