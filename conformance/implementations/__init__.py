@@ -1,0 +1,88 @@
+"""Starts the implementation that `--impl` names."""
+
+from __future__ import annotations
+
+import shlex
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Protocol
+
+import msgspec
+
+from conformance import trial
+from conformance.errors import ImplementationError, InputError
+from conformance.implementations.client import Client
+from conformance.implementations.model import Model
+
+DEFAULT_TIMEOUT = 10.0
+SPECS = "refmodel, mlir, mlir:PREFIX, xdsl, cmd:COMMAND or py:MODULE:OBJECT"
+
+
+class Implementation(trial.Implementation, Protocol):
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def version(self) -> str: ...
+
+
+@contextmanager
+def start(
+    spec: str,
+    timeout: float = DEFAULT_TIMEOUT,
+    python: str | None = None,
+    folder: Path | None = None,
+) -> Iterator[Implementation]:
+    """`timeout` is per case. `folder` is where adapters run and relative paths start."""
+    if spec == "refmodel":
+        yield Model()
+        return
+    folder = folder or Path.cwd()
+    client = Client(spec, _command(spec, python, folder), timeout, folder)
+    try:
+        yield client
+    finally:
+        client.reset(grace=1)
+
+
+def _command(spec: str, python: str | None, folder: Path) -> list[str]:
+    match spec.partition(":"):
+        case ("mlir", "", ""):
+            return _mlir(None)
+        case ("mlir", ":", prefix) if prefix:
+            return _mlir(folder / Path(prefix).expanduser())
+        case ("xdsl", "", ""):
+            if python is None and find_spec("xdsl") is None:
+                raise ImplementationError(
+                    "xDSL is not installed: install this package with its extra, as in "
+                    "`pip install '.[xdsl]'`, or name an interpreter that has it with --python"
+                )
+            return _hosted(python, "conformance.adapters.xdsl", "ADAPTER", "")
+        case ("cmd", ":", line) if line.strip():
+            try:
+                return shlex.split(line)
+            except ValueError as error:
+                raise InputError(f"cannot split the command {line!r}: {error}") from None
+        case ("py", ":", target) if target.count(":") == 1 and all(target.split(":")):
+            module, attribute = target.split(":")
+            return _hosted(python, module, attribute, str(folder))
+    raise InputError(f"unknown implementation {spec!r}: expected {SPECS}")
+
+
+def _mlir(prefix: Path | None) -> list[str]:
+    from conformance.adapters import mlir  # Only this one needs the build tools' libraries.
+
+    try:
+        return mlir.command(prefix)
+    except mlir.BuildError as error:
+        raise ImplementationError(str(error)) from None
+
+
+def _hosted(python: str | None, module: str, attribute: str, search_folder: str) -> list[str]:
+    host = Path(__file__).with_name("host.py")
+    libraries = Path(msgspec.__file__).parents[1]
+    interpreter = python or sys.executable
+    return [interpreter, "-P", str(host), module, attribute, search_folder, str(libraries)]

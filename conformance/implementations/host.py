@@ -1,0 +1,50 @@
+"""Serves a `py:` object. This is a script, run by an interpreter that may not have the suite.
+
+Usage: python -P host.py MODULE OBJECT SEARCH_FOLDER MSGSPEC_FOLDER
+"""
+
+import os
+import sys
+from importlib import import_module
+from importlib.util import module_from_spec, spec_from_file_location
+from pathlib import Path
+
+ROOT = Path(__file__).parents[2]
+
+
+def load_package(name: str) -> None:
+    """Import the suite's own copy of a package, whatever else has its name."""
+    spec = spec_from_file_location(name, ROOT / name / "__init__.py")
+    assert spec is not None and spec.loader is not None
+    sys.modules[name] = module = module_from_spec(spec)
+    spec.loader.exec_module(module)
+
+
+def main(module: str, attribute: str, search_folder: str, msgspec_folder: str) -> None:
+    # Whatever the object prints belongs in its log, not among the replies.
+    replies = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)
+    sys.stdout = sys.stderr
+
+    sys.path += [str(ROOT), msgspec_folder]
+    load_package("refmodel")
+    load_package("conformance")
+    from conformance.protocol import serve
+
+    if search_folder:
+        # The user's code may have a `conformance` package of its own.
+        for name in [name for name in sys.modules if name.partition(".")[0] == "conformance"]:
+            del sys.modules[name]
+        sys.path.insert(0, search_folder)
+    try:
+        adapter = getattr(import_module(module), attribute)
+    except ModuleNotFoundError as error:
+        sys.exit(f"{error} in {sys.executable}")
+    for needed in ("capabilities", "run"):
+        if not hasattr(adapter, needed):
+            sys.exit(f"{module}:{attribute} has no `{needed}`")
+    serve(adapter, f"{module}:{attribute}", sys.stdin.buffer, replies)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
