@@ -1,0 +1,101 @@
+// Hands a case to one of the two greedy drivers.
+
+#include "Dialects.h"
+#include "Release.h"
+#include "Rewrite.h"
+#include "llvm/ADT/StringSwitch.h"
+
+namespace adapter {
+
+class GreedyPattern : public RewritePattern {
+public:
+  template <typename Root>
+  GreedyPattern(Root root, Run &run, Node pattern)
+      : RewritePattern(root, pattern["benefit"].integer(1),
+                       &run.session.context),
+        run(run), pattern(pattern) {
+    setDebugName(pattern["name"].text());
+  }
+
+  static void add(RewritePatternSet &set, Run &run, Node pattern) {
+    if (Node root = pattern["root"])
+      set.add<GreedyPattern>(root.text(), run, pattern);
+    else
+      set.add<GreedyPattern>(MatchAnyOpTypeTag(), run, pattern);
+  }
+
+  LogicalResult matchAndRewrite(Operation *op,
+                                PatternRewriter &rewriter) const override {
+    Groups operands = singly(op->getOperands());
+    return Rewrite(run, pattern, op, operands, rewriter, nullptr).apply();
+  }
+
+private:
+  Run &run;
+  Node pattern;
+};
+
+static int64_t limit(Node given, int64_t byDefault) {
+  return given.isMissing() ? byDefault
+                           : given.integer(GreedyRewriteConfig::kNoLimit);
+}
+
+static GreedyRewriteConfig greedyConfig(Run &run, Node given, Region *scope) {
+  using Strictness = GreedyRewriteStrictness;
+  using Level = GreedySimplifyRegionLevel;
+  release::GreedyOptions options;
+  options.topDown = given["top_down"].flag();
+  options.fold = given["fold"].flag(true);
+  options.mergeConstants = given["merge_constants"].flag(true);
+  options.maxIterations = limit(given["max_iterations"], 10);
+  options.maxRewrites =
+      limit(given["max_rewrites"], GreedyRewriteConfig::kNoLimit);
+  options.strictness =
+      llvm::StringSwitch<Strictness>(given["strictness"].text())
+          .Case("existing-ops", Strictness::ExistingOps)
+          .Case("existing-and-new-ops", Strictness::ExistingAndNewOps)
+          .Default(Strictness::AnyOp);
+  options.simplify = llvm::StringSwitch<Level>(given["simplify"].text())
+                         .Case("disabled", Level::Disabled)
+                         .Case("normal", Level::Normal)
+                         .Default(Level::Aggressive);
+  options.scope = scope;
+  options.listener = run.listener();
+  return release::greedyConfig(options);
+}
+
+void runGreedy(Run &run, Operation *top) {
+  DenseMap<StringRef, Operation *> byId;
+  top->walk([&](Operation *op) { byId[idOf(op->getLoc())] = op; });
+  auto findRegion = [&](Node reference, Region *byDefault) {
+    if (!reference)
+      return byDefault;
+    Operation *op = present(byId.lookup(reference["op"].text()));
+    return &item(op->getRegions(), reference["region"].integer());
+  };
+
+  RewritePatternSet set(&run.session.context);
+  for (Node pattern : run.input["patterns"].items())
+    GreedyPattern::add(set, run, pattern);
+  FrozenRewritePatternSet patterns(std::move(set));
+  Node given = run.input["greedy"];
+  GreedyRewriteConfig config =
+      greedyConfig(run, given, findRegion(given["scope"], nullptr));
+
+  LogicalResult status = success();
+  bool *changed = &run.outcome.changed.emplace();
+  if (given["ops"]) {
+    SmallVector<Operation *> ops;
+    for (StringRef id : given["ops"].texts())
+      ops.push_back(present(byId.lookup(id)));
+    status = release::applyToOps(ops, patterns, config, changed,
+                                 &run.outcome.allErased.emplace());
+  } else {
+    Region *region = findRegion(given["region"], &top->getRegion(0));
+    status = release::applyToRegion(*region, patterns, config, changed);
+  }
+  if (failed(status))
+    run.outcome.fail("not-converged");
+}
+
+} // namespace adapter

@@ -1,0 +1,61 @@
+// Runs one pattern at one root: its guards, then a rewriter call for each step.
+#pragma once
+
+#include "Matcher.h"
+
+namespace adapter {
+
+class Rewrite {
+public:
+  Rewrite(Run &run, Node pattern, Operation *root, const Groups &adaptor,
+          PatternRewriter &rewriter, ConversionPatternRewriter *conversion);
+
+  LogicalResult apply();
+
+private:
+  bool perform(Node step);
+
+  void create(Node step);
+  void clone(Node step);
+  void replace(Node step);
+  void replaceWithMultiple(Node step);
+  void replaceUses(Node step);
+  void erase(Node step);
+  void modify(Node step);
+  void moveOp(Node step);
+  void createBlock(Node step);
+  void eraseBlock(Node step);
+  void splitBlock(Node step);
+  void inlineBlock(Node step);
+  void moveBlock(Node step);
+  void inlineRegion(Node step);
+  void convertSignature(Node step);
+  bool convertRegionTypes(Node step);
+
+  /// The location of what this step makes, from `original` if it is a copy.
+  Location newLocation(std::optional<Location> original = std::nullopt);
+  DictionaryAttr updated(DictionaryAttr entries, Node changes);
+  std::pair<Region *, Region::iterator> destination(Node op, Node region,
+                                                    Node before);
+  void willReplace(ValueRange old, const Groups &groups);
+  void didConvert(const TracedValues &old, Block *block,
+                  const TypeConverter::SignatureConversion &signature,
+                  const std::vector<TracedValues> &remapped);
+
+  /// In rollback mode, what is erased stays in memory until the driver commits.
+  template <typename Part> void willErase(Part *part) {
+    if (erasesAtOnce)
+      find.forget(part);
+  }
+
+  Run &run;
+  Node pattern;
+  Matcher find;
+  PatternRewriter &rewriter;
+  ConversionPatternRewriter *conversion; // The same rewriter, or null.
+  bool erasesAtOnce;
+  Attempt &attempt;
+  int64_t index = 0;
+};
+
+} // namespace adapter

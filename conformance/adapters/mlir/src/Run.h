@@ -1,0 +1,47 @@
+// One case being run, and the context that outlives it.
+#pragma once
+
+#include "Node.h"
+#include "Outcome.h"
+#include "mlir/Transforms/DialectConversion.h"
+
+namespace adapter {
+
+/// A context with the test dialects, which parses each text only once.
+class Session {
+public:
+  Session();
+  Type type(StringRef text);
+  Attribute attribute(StringRef text);
+
+  MLIRContext context{MLIRContext::Threading::DISABLED};
+
+private:
+  llvm::StringMap<Type> types;
+  llvm::StringMap<Attribute> attributes;
+};
+
+struct Run {
+  Run(Session &session, Node input) : session(session), input(input) {}
+
+  /// Runs the case's driver, and fills in `outcome`.
+  void execute();
+
+  RewriterBase::Listener *listener() {
+    return input["listener"].flag() ? &recorder : nullptr;
+  }
+
+  Session &session;
+  Node input;
+  TypeConverter converter;
+  Outcome outcome;
+  Recorder recorder{outcome.events};
+  /// The errors that MLIR reported, each with the id of the op that it blames.
+  std::vector<std::pair<std::string, StringRef>> errors;
+};
+
+void runGreedy(Run &run, Operation *top);
+void runConversion(Run &run, Operation *top);
+void addTypeRules(Run &run);
+
+} // namespace adapter
