@@ -131,13 +131,14 @@ def _backwards(region: Region) -> Iterator[Operation | Block]:
     """Each block's ops from last to first, successors first; then the emptied blocks."""
     seen: set[Block] = set()
     for start in region.blocks:
-        blocks = _postorder(start, seen)
+        blocks = postorder(start, seen)
         for block in blocks:
             yield from reversed(block.ops())
         yield from blocks
 
 
-def _postorder(start: Block, seen: set[Block]) -> list[Block]:
+def postorder(start: Block, seen: set[Block]) -> list[Block]:
+    """The blocks not yet in `seen` that `start` leads to, each after its successors."""
     if start in seen:
         return []
     seen.add(start)

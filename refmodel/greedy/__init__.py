@@ -1,0 +1,1 @@
+"""The greedy pattern rewrite drivers. Start reading at `driver.py`."""
