@@ -23,7 +23,8 @@ if(NOT LLVM_ENABLE_ASSERTIONS)
   target_compile_definitions(mlir-adapter PRIVATE NDEBUG)
 endif()
 
-if(TARGET MLIR AND TARGET LLVM)
+option(LINK_COMPONENTS "Link the component libraries even if there is a shared one")
+if(TARGET MLIR AND TARGET LLVM AND NOT LINK_COMPONENTS)
   target_link_libraries(mlir-adapter PRIVATE MLIR LLVM)
 else()
   target_link_libraries(mlir-adapter PRIVATE

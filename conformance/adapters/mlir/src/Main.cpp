@@ -59,7 +59,9 @@ static void runCase(Session &session, Node input) {
 static void limitResources() {
   rlimit noCore{0, 0}, memory{memoryLimit, memoryLimit};
   setrlimit(RLIMIT_CORE, &noCore);
-  setrlimit(RLIMIT_DATA, &memory);
+  // AddressSanitizer reserves terabytes that it never touches.
+  if (!LLVM_ADDRESS_SANITIZER_BUILD)
+    setrlimit(RLIMIT_DATA, &memory);
   std::set_new_handler(waitToBeKilled);
   llvm::install_bad_alloc_error_handler(
       [](void *, const char *, bool) { waitToBeKilled(); });

@@ -68,8 +68,9 @@ Operation *Matcher::op(Node reference) {
 }
 
 Operation *Matcher::onlyUser(Operation *op) {
-  present(!op->use_empty() && llvm::all_equal(op->getUsers()));
-  return *op->user_begin();
+  llvm::SmallPtrSet<Operation *, 2> users(op->user_begin(), op->user_end());
+  present(users.size() == 1);
+  return *users.begin();
 }
 
 Block *Matcher::block(Node reference) {

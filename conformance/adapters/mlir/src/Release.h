@@ -12,62 +12,29 @@
 namespace adapter::release {
 
 inline std::vector<StringRef> capabilities() {
+  // clang-format off
   return {
-      "verify",
-      "verify:locations",
-      "greedy",
-      "conversion",
-      "trace",
-      "listener",
-      "benefit",
-      "any-op",
+      "verify", "verify:locations", "greedy", "conversion", "trace", "listener",
+      "benefit", "any-op",
 
-      "greedy:ops",
-      "greedy:top-down",
-      "greedy:bottom-up",
-      "greedy:strictness",
-      "greedy:scope",
-      "greedy:limits",
-      "greedy:fold",
-      "greedy:merge-constants",
-      "greedy:simplify",
-      "greedy:merge-blocks",
-      "greedy:flags",
+      "greedy:ops", "greedy:top-down", "greedy:bottom-up", "greedy:strictness",
+      "greedy:scope", "greedy:limits", "greedy:fold", "greedy:merge-constants",
+      "greedy:simplify", "greedy:merge-blocks", "greedy:flags",
 
-      "conversion:full",
-      "conversion:analysis",
-      "conversion:rollback",
-      "conversion:fold-before-patterns",
-      "conversion:types",
+      "conversion:full", "conversion:analysis", "conversion:rollback",
+      "conversion:fold-before-patterns", "conversion:types",
 
-      "guard:named",
-      "guard:has_attribute",
-      "guard:has_blocks",
-      "guard:same_types",
-      "guard:overlap",
-      "guard:unused",
-      "guard:not",
+      "guard:named", "guard:has_attribute", "guard:has_blocks",
+      "guard:same_types", "guard:overlap", "guard:unused", "guard:not",
 
-      "step:create",
-      "step:clone",
-      "step:replace",
-      "step:replace_uses",
-      "step:erase",
-      "step:modify",
-      "step:move_op",
-      "step:create_block",
-      "step:erase_block",
-      "step:split_block",
-      "step:inline_block",
-      "step:move_block",
-      "step:inline_region",
-      "step:convert_signature",
-      "step:convert_region_types",
-      "step:fail",
+      "step:create", "step:clone", "step:replace", "step:replace_uses",
+      "step:erase", "step:modify", "step:move_op", "step:create_block",
+      "step:erase_block", "step:split_block", "step:inline_block",
+      "step:move_block", "step:inline_region", "step:convert_signature",
+      "step:convert_region_types", "step:fail",
 #if LLVM_VERSION_MAJOR >= 20
-      "conversion:one-to-n",
-      "conversion:keep-casts",
-      "step:replace_with_multiple",
+      "greedy:no-fold", "greedy:keep-constants", "conversion:one-to-n",
+      "conversion:keep-casts", "step:replace_with_multiple",
 #endif
 #if LLVM_VERSION_MAJOR >= 21
       "conversion:remap-to-n",
@@ -75,12 +42,13 @@ inline std::vector<StringRef> capabilities() {
 #if LLVM_VERSION_MAJOR >= 22
       // Release 21 has `allowPatternRollback`, but still delays every rewrite:
       // there the switch only turns a rollback into a fatal error.
-      "conversion:no-rollback",
-      "conversion:replace-uses",
-      "conversion:fold-never",
-      "conversion:fold-after-patterns",
+      "conversion:no-rollback", "conversion:replace-uses",
+      "conversion:fold-never", "conversion:fold-after-patterns",
+      // Releases 20 and 21 abort instead, and 19 has no 1:N values.
+      "conversion:one-to-one-patterns",
 #endif
   };
+  // clang-format on
 }
 
 struct GreedyOptions {
