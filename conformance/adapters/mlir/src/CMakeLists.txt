@@ -23,8 +23,8 @@ if(NOT LLVM_ENABLE_ASSERTIONS)
   target_compile_definitions(mlir-adapter PRIVATE NDEBUG)
 endif()
 
-option(LINK_COMPONENTS "Link the component libraries even if there is a shared one")
-if(TARGET MLIR AND TARGET LLVM AND NOT LINK_COMPONENTS)
+# A source build often has only the component libraries.
+if(TARGET MLIR AND TARGET LLVM)
   target_link_libraries(mlir-adapter PRIVATE MLIR LLVM)
 else()
   target_link_libraries(mlir-adapter PRIVATE

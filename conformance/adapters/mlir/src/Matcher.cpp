@@ -68,9 +68,9 @@ Operation *Matcher::op(Node reference) {
 }
 
 Operation *Matcher::onlyUser(Operation *op) {
-  llvm::SmallPtrSet<Operation *, 2> users(op->user_begin(), op->user_end());
-  present(users.size() == 1);
-  return *users.begin();
+  SmallVector<Operation *> users(op->getUsers());
+  present(llvm::all_equal(users));
+  return item(users, 0);
 }
 
 Block *Matcher::block(Node reference) {

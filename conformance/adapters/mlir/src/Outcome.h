@@ -55,8 +55,8 @@ struct Outcome {
   std::optional<std::string> ir, message;
   std::optional<bool> verifies, changed, allErased;
   std::optional<std::vector<StringRef>> legalizable, unlegalized;
-  std::deque<Attempt>
-      trace; // A running pattern keeps a reference to its entry.
+  /// A deque, as a running pattern keeps a reference to its entry.
+  std::deque<Attempt> trace;
   std::vector<Event> events;
 };
 
