@@ -9,6 +9,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from refmodel.ir.core import Block, InsertPoint, Operation, Region, Value
+from refmodel.ir.dominance import postorder
 from refmodel.listener import Listener
 
 
@@ -135,19 +136,3 @@ def _backwards(region: Region) -> Iterator[Operation | Block]:
         for block in blocks:
             yield from reversed(block.ops())
         yield from blocks
-
-
-def postorder(start: Block, seen: set[Block]) -> list[Block]:
-    """The blocks not yet in `seen` that `start` leads to, each after its successors."""
-    if start in seen:
-        return []
-    seen.add(start)
-    order, path = [], [(start, iter(start.successors))]
-    while path:
-        block = next((each for each in path[-1][1] if each not in seen), None)
-        if block is None:
-            order.append(path.pop()[0])
-        else:
-            seen.add(block)
-            path.append((block, iter(block.successors)))
-    return order

@@ -7,7 +7,8 @@ from collections.abc import Iterable, Iterator
 from refmodel.dialect import forwarded, traits
 from refmodel.greedy.branches import erase_argument, passed_to
 from refmodel.ir.core import Block, Operation, Region, Value
-from refmodel.rewriter import Rewriter, postorder
+from refmodel.ir.dominance import postorder
+from refmodel.rewriter import Rewriter
 
 
 def has_effects(root: Operation) -> bool:

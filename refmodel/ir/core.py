@@ -62,6 +62,7 @@ class Operation:
         "properties",
         "rank",
         "regions",
+        "resources",
         "results",
         "successors",
     )
@@ -81,6 +82,7 @@ class Operation:
         self.name = name
         self.id = id  # Written as the op's location, `loc("id")`. Empty when it has none.
         self.offset = -1  # Where a parsed op starts in its text.
+        self.resources = ""  # For a top op: the `{-# ... #-}` section of its file, as text.
         self.attributes = {} if attributes is None else attributes
         self.properties = {} if properties is None else properties
         self.results = [Value(type, self, index) for index, type in enumerate(result_types)]

@@ -1,0 +1,116 @@
+"""The meaning of the test dialects: the ordered effects of running a module.
+
+A value is a tuple of scalars, and ops see their operands as one flat sequence. So a program means
+the same after a 1:N conversion, or with casts between its ops.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, count, islice, repeat
+from typing import NamedTuple
+
+from refmodel import dialect
+from refmodel.ir.core import Block, Operation, Value
+
+FUEL = 64
+"""How many blocks a run may enter. It also bounds the depth of nesting that is followed."""
+
+POISON = 0xDEAD
+"""Stands in for scalars that nothing supplies."""
+
+Scalars = tuple[int, ...]
+
+
+class Effect(NamedTuple):
+    tag: int
+    operands: Scalars
+
+
+class _OutOfFuelError(Exception):
+    pass
+
+
+def effects(module: Operation, fuel: int = FUEL) -> tuple[list[Effect], bool]:
+    """The effects, and whether the run was cut short for want of fuel."""
+    machine = _Machine(fuel)
+    try:
+        machine.run_regions(module, ())
+    except _OutOfFuelError:
+        return machine.effects, True
+    return machine.effects, False
+
+
+def _arbitrary(*inputs: int) -> Iterator[int]:
+    """Endless scalars that depend on nothing but the inputs."""
+    return (hash((position, *inputs)) % 2**32 for position in count())
+
+
+def _tag(op: Operation) -> int:
+    digits = op.attributes.get("tag", "").partition(" ")[0]
+    return int(digits) if digits.isdecimal() else -1
+
+
+class _Machine:
+    def __init__(self, fuel: int) -> None:
+        self.fuel = fuel
+        self.effects: list[Effect] = []
+        self.values: dict[Value, Scalars] = {}
+
+    def read(self, values: Iterable[Value]) -> Scalars:
+        return tuple(scalar for value in values for scalar in self.values.get(value, (POISON,)))
+
+    def write(self, values: Sequence[Value], scalars: Iterable[int]) -> None:
+        supply = chain(scalars, repeat(POISON))
+        for value in values:
+            self.values[value] = tuple(islice(supply, dialect.WIDTHS.get(value.type, 1)))
+
+    def run_regions(self, op: Operation, inputs: Scalars) -> Scalars:
+        """Each region runs in turn on the same inputs. The last one gives the results."""
+        outputs: Scalars = ()
+        for region in op.regions:
+            block, outputs = next(iter(region.blocks), None), inputs
+            while block is not None:
+                block, outputs = self.run_block(block, outputs)
+        return outputs
+
+    def run_block(self, block: Block, arguments: Scalars) -> tuple[Block | None, Scalars]:
+        """The next block and its arguments, or None and the region's results."""
+        self.fuel -= 1
+        if self.fuel < 0:
+            raise _OutOfFuelError
+        self.write(block.arguments, arguments)
+        for op in block.ops():
+            if dialect.traits(op).terminator:
+                return self.leave(op)
+            self.write(op.results, self.evaluate(op, self.read(op.operands)))
+        return None, ()
+
+    def leave(self, op: Operation) -> tuple[Block | None, Scalars]:
+        if not op.successors:
+            return None, self.read(op.operands)
+        is_branch = dialect.traits(op).branch
+        condition = op.operands[: dialect.segments(op)[0]] if is_branch else op.operands
+        # The effects so far take part in the choice, so that most loops end.
+        taken = next(_arbitrary(len(self.effects), *self.read(condition))) % len(op.successors)
+        passed = dialect.forwarded(op, taken) if is_branch else range(len(op.operands))
+        return op.successors[taken], self.read(op.operands[index] for index in passed)
+
+    def evaluate(self, op: Operation, inputs: Scalars) -> Iterable[int]:
+        match "copy" if op.name == dialect.CAST else dialect.kind_of(op.name):
+            case "copy" | "source" | "target":
+                return inputs
+            case "const":
+                return repeat(dialect.integer_value(op.properties["value"]) % 2**32)
+            case "add":
+                left, right = (self.read([operand]) for operand in op.operands)
+                return [(a + b) % 2**32 for a, b in zip(left, right, strict=False)]
+            case "pure":
+                return _arbitrary(_tag(op), *inputs)
+            case "scope":
+                return self.run_regions(op, inputs)
+            case "func":
+                # Unknown callers supply the arguments, and see what is returned.
+                inputs = self.run_regions(op, tuple(islice(_arbitrary(_tag(op), *inputs), 32)))
+        self.effects.append(Effect(_tag(op), inputs))
+        return _arbitrary(len(self.effects), _tag(op), *inputs)

@@ -1,0 +1,100 @@
+"""Control flow: which blocks can be reached, and what dominates what."""
+
+from __future__ import annotations
+
+from refmodel.dialect import traits
+from refmodel.ir.core import Block, Operation, Region, Value
+
+
+def reachable_blocks(region: Region) -> list[Block]:
+    """The blocks that the entry leads to, depth first, each after a predecessor."""
+    order: dict[Block, None] = {}
+    pending = region.blocks[:1]
+    while pending:
+        if (block := pending.pop()) not in order:
+            order[block] = None
+            pending += reversed(block.successors)
+    return list(order)
+
+
+def postorder(start: Block, seen: set[Block]) -> list[Block]:
+    """The blocks not yet in `seen` that `start` leads to, each after its successors."""
+    if start in seen:
+        return []
+    seen.add(start)
+    order, path = [], [(start, iter(start.successors))]
+    while path:
+        block = next((each for each in path[-1][1] if each not in seen), None)
+        if block is None:
+            order.append(path.pop()[0])
+        else:
+            seen.add(block)
+            path.append((block, iter(block.successors)))
+    return order
+
+
+def is_graph_region(region: Region) -> bool:
+    """Whether order means nothing in it. An unregistered op might have such a region."""
+    if len(region.blocks) != 1 or region.parent is None:
+        return False
+    owner = traits(region.parent)
+    return owner.graph or not owner.registered
+
+
+class Dominance:
+    """Answers from one tree for each region, built on first use. The IR must not change."""
+
+    def __init__(self) -> None:
+        self._trees: dict[Region, dict[Block, range]] = {}
+
+    def dominates_use(self, value: Value, user: Operation) -> bool:
+        home = value.block
+        if home is None or home.region is None:
+            return False
+        # A use within a region counts as a use by the op that holds the region.
+        for op in user.ancestors():
+            if op.block is home:
+                definer = value.defining_op
+                return definer is None or definer.is_before(op) or is_graph_region(home.region)
+            if op.block is not None and op.block.region is home.region:
+                return self.block_dominates(home, op.block)
+        return False
+
+    def block_dominates(self, first: Block, second: Block) -> bool:
+        """For blocks of one region. No path leads to an unreachable block, so all dominate it."""
+        assert first.region is not None
+        if first.region not in self._trees:
+            self._trees[first.region] = _subtrees(first.region)
+        subtree = self._trees[first.region]
+        return second not in subtree or subtree[second].start in subtree.get(first, ())
+
+
+def _subtrees(region: Region) -> dict[Block, range]:
+    """Numbers the dominator tree in preorder, so that each block dominates a range of numbers."""
+    blocks = postorder(region.blocks[0], set())[::-1]
+    parents = _immediate_dominators(blocks)
+    sizes = [1] * len(blocks)
+    for child in range(len(blocks) - 1, 0, -1):
+        sizes[parents[child]] += sizes[child]
+    ranges, free = [range(len(blocks))], [1]
+    for child in range(1, len(blocks)):
+        start = free[parents[child]]
+        free[parents[child]] += sizes[child]
+        ranges.append(range(start, start + sizes[child]))
+        free.append(start + 1)
+    return dict(zip(blocks, ranges, strict=True))
+
+
+def _immediate_dominators(blocks: list[Block]) -> dict[int, int]:
+    """Cooper, Harvey and Kennedy's iteration, over positions in reverse postorder."""
+    position = {block: index for index, block in enumerate(blocks)}
+    edges = [(position[block], position[to]) for block in blocks for to in block.successors]
+    parents, settled = {0: 0}, None
+    while parents != settled:
+        settled = dict(parents)
+        for source, to in edges:
+            common = parents.get(to, source)
+            while common != source:
+                common, source = min(common, source), parents[max(common, source)]
+            parents[to] = common
+    return parents

@@ -1,0 +1,15 @@
+"""Equivalence of IR up to the names of values and blocks, ids, and the order of use lists."""
+
+from __future__ import annotations
+
+from refmodel.ir.core import Operation
+from refmodel.ir.printer import print_op
+
+
+def canonical(op: Operation) -> str:
+    """A text that equivalent ops share: the printer names values by their position alone."""
+    return print_op(op)
+
+
+def equivalent(first: Operation, second: Operation) -> bool:
+    return canonical(first) == canonical(second)

@@ -1,0 +1,109 @@
+"""The verifier: structure, isolation from above, and dominance."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+from refmodel.dialect import MODULE, traits
+from refmodel.ir import invariants
+from refmodel.ir.core import Block, Operation, Region, Value
+from refmodel.ir.dominance import Dominance, reachable_blocks
+
+
+class Note(NamedTuple):
+    op: Operation
+    message: str
+
+
+class Diagnostic(NamedTuple):
+    op: Operation
+    kind: Literal["structure", "isolation", "dominance"]
+    message: str
+    note: Note | None = None
+
+
+def verify(top: Operation) -> list[Diagnostic]:
+    """The faults in `top` and all within it. Each stage presumes that those before it passed."""
+    ops = top.walk()
+    owners = [op for op in ops if op.regions]
+    return (
+        [fault for op in ops for fault in check_structure(op)]
+        or [fault for op in owners if traits(op).isolated for fault in check_isolation(op)]
+        or list(check_dominance([region for op in owners for region in op.regions]))
+    )
+
+
+def _malformed(op: Operation, message: str) -> Diagnostic:
+    return Diagnostic(op, "structure", f"'{op.name}' op {message}")
+
+
+def check_structure(op: Operation) -> Iterator[Diagnostic]:
+    if None in op.operands:
+        yield _malformed(op, "has a null operand")
+    elif complaint := next(invariants.complaints(op, traits(op)), None):
+        yield _malformed(op, complaint)
+    elif op.successors and op.next is not None:
+        yield _malformed(op, "with block successors must terminate its parent block")
+    elif op.successors and any(block.region is not op.region for block in op.successors):
+        yield _malformed(op, "is branching to a block of a different region")
+    for region in op.regions:
+        if region.blocks and region.blocks[0].uses:
+            yield _malformed(op, "entry block of region may not have predecessors")
+        for block in region.blocks if needs_terminators(op, region) else ():
+            yield from check_terminator(op, block)
+    if op.name == MODULE:
+        yield from check_symbols(op)
+
+
+def needs_terminators(owner: Operation, region: Region) -> bool:
+    return len(region.blocks) > 1 or (traits(owner).registered and not traits(owner).graph)
+
+
+def check_terminator(owner: Operation, block: Block) -> Iterator[Diagnostic]:
+    if block.last is None:
+        yield _malformed(owner, "has an empty block: expect at least a terminator")
+    elif traits(block.last).registered and not traits(block.last).terminator:
+        yield _malformed(block.last, "ends a block with no terminator")
+
+
+def check_symbols(module: Operation) -> Iterator[Diagnostic]:
+    defined: dict[str, Operation] = {}
+    for op in module.children():
+        name = invariants.inherent(op, "sym_name") or ""
+        if name.startswith('"') and defined.setdefault(name, op) is not op:
+            note = Note(defined[name], "see existing symbol definition here")
+            yield Diagnostic(op, "structure", f"redefinition of symbol named {name}", note)
+
+
+def check_isolation(isolated: Operation) -> Iterator[Diagnostic]:
+    """Each op is visited once: a nested isolated op checks its own regions."""
+    note = Note(isolated, "required by region isolation constraints")
+    for limit in isolated.regions:
+        inside, pending = {limit}, [limit]
+        while pending:
+            for op in pending.pop().ops():
+                if not all(is_defined_within(value, inside) for value in op.operands):
+                    message = f"'{op.name}' op using value defined outside the region"
+                    yield Diagnostic(op, "isolation", message, note)
+                if op.regions and not traits(op).isolated:
+                    inside.update(op.regions)
+                    pending += op.regions
+
+
+def is_defined_within(value: Value, regions: set[Region]) -> bool:
+    block = value.block
+    while block is not None and block.region not in regions:
+        block = block.parent.block if block.parent else None
+    return block is not None
+
+
+def check_dominance(regions: list[Region]) -> Iterator[Diagnostic]:
+    """Ops in unreachable blocks are exempt, but the regions that they hold are not."""
+    dominance = Dominance()
+    for op in (
+        op for region in regions for block in reachable_blocks(region) for op in block.ops()
+    ):
+        for index, operand in enumerate(op.operands):
+            if not dominance.dominates_use(operand, op):
+                yield Diagnostic(op, "dominance", f"operand #{index} does not dominate this use")
