@@ -15,7 +15,7 @@ from refmodel.capabilities import ALL, Capabilities
 
 T = TypeVar("T")
 
-HEADER_BYTES = 160
+HEADER_BYTES = 256
 OP_BYTES = 24
 PATTERN_BYTES = 24
 AVERAGE_OPS, MAX_OPS = 18, 60
