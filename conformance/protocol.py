@@ -10,6 +10,7 @@ from typing import IO, Any
 import msgspec
 
 from conformance.errors import InputError
+from refmodel.capabilities import IR_JSON
 from refmodel.case import FORMAT, Case
 from refmodel.errors import CaseError
 from refmodel.outcome import Outcome
@@ -41,11 +42,12 @@ class Identity(msgspec.Struct, frozen=True):
 
 def serve(adapter: Any, name: str, requests: IO[bytes], replies: IO[bytes]) -> None:
     """Answer requests with an object that has `capabilities` and `run(case)`, until they end."""
+    # An object is given a `Case`, whose IR is text, whatever it declares.
     identity = Identity(
         str(getattr(adapter, "name", name)),
         str(getattr(adapter, "version", "")),
         PROTOCOL,
-        tuple(sorted(adapter.capabilities)),
+        tuple(sorted(set(adapter.capabilities) - {IR_JSON})),
     )
     for number, line in enumerate(iter(lambda: requests.readline(MAX_LINE_BYTES), b""), 1):
         if line.isspace():

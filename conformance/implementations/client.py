@@ -5,25 +5,39 @@ from __future__ import annotations
 import time
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import msgspec
+from msgspec.structs import replace
 
+from conformance import ir_json
 from conformance.errors import ImplementationError
 from conformance.implementations.process import Died, Process
 from conformance.protocol import PROTOCOL, Hello, Identity, Run
+from refmodel.capabilities import IR_JSON
 from refmodel.case import Case
+from refmodel.errors import CaseError
 from refmodel.outcome import Outcome
 
 T = TypeVar("T")
 
 MIN_START_SECONDS = 10.0
-MIN_HASTY_SECONDS = 0.05
-HASTY_FACTOR = 25
+MIN_SLOW_SECONDS = 0.05
+SLOW_FACTOR = 25
 
 
 class _Versioned(msgspec.Struct):
     protocol: int
+
+
+_FIELDS = [name for name in Outcome.__struct_fields__ if name != "ir"]
+
+
+class _TreeOutcome(Outcome, rename={"ir": "unused", "tree": "ir"}):
+    """A reply from an implementation that declares `ir-json`."""
+
+    ir: None = None
+    tree: ir_json.Op | None = None
 
 
 class Client:
@@ -37,7 +51,8 @@ class Client:
         self._timeout = timeout
         self._folder = folder
         self._process: Process | None = None
-        self._usual_seconds = 0.04
+        self._usual_seconds = 0.004
+        self._first_seconds = 0.0  # What the first case of a process takes.
         self._runs = 0
         self.unconfirmed_crashes = 0
         identity = self._start()
@@ -45,29 +60,34 @@ class Client:
         self.version = identity.version
         self.capabilities = frozenset(identity.capabilities)
 
-    def run(self, case: Case) -> Outcome:
-        """A hang is one that lasts the whole timeout, and a crash one seen in a fresh process."""
-        used = self._process is not None and self._process.requests > 1
-        outcome = self._run(case, self._timeout)
-        if outcome.status != "crash" or not used:
+    def run(self, case: Case, patience: float | None = None) -> Outcome:
+        """A crash is one seen in a fresh process. A hang is one that lasts the whole timeout, or
+        with `patience`, that many times longer than a slow case takes.
+        """
+        fresh = self._is_fresh
+        outcome = self._run(case, patience)
+        if outcome.status != "crash" or fresh:
             return outcome
-        again = self._run(case, self._timeout)
+        again = self._run(case, patience)
         if again.status != "crash":
-            self.note_unconfirmed(outcome)
+            # A rare one may come of memory that an earlier case corrupted. Many void the run.
+            self.unconfirmed_crashes += 1
+            if self.unconfirmed_crashes >= max(5, self._runs / 100):
+                raise self._error(
+                    f"keeps dying on cases that it survives in a fresh process: {outcome.message}"
+                )
         return again
 
-    def run_hastily(self, case: Case) -> Outcome:
-        """Give up on a case that takes far longer than usual. `run` confirms a crash or hang."""
-        patience = max(MIN_HASTY_SECONDS, HASTY_FACTOR * self._usual_seconds)
-        return self._run(case, min(patience, self._timeout))
+    @property
+    def _is_fresh(self) -> bool:
+        return self._process is None or self._process.requests == 1
 
-    def note_unconfirmed(self, crash: Outcome) -> None:
-        """A rare one may come of memory that an earlier case corrupted. Many void the run."""
-        self.unconfirmed_crashes += 1
-        if self.unconfirmed_crashes >= max(3, self._runs / 500):
-            raise self._error(
-                f"keeps dying on cases that it passes in a fresh process: {crash.message}"
-            )
+    def _allowance(self, patience: float | None) -> float:
+        if patience is None:
+            return self._timeout
+        warm_up = 2 * self._first_seconds if self._is_fresh else 0
+        slow = max(MIN_SLOW_SECONDS, SLOW_FACTOR * self._usual_seconds, warm_up)
+        return min(patience * slow, self._timeout)
 
     def reset(self, grace: float = 0) -> None:
         """End the process. The next case starts another."""
@@ -90,28 +110,54 @@ class Client:
             raise self._error(f"speaks protocol {spoken}, and this suite speaks {PROTOCOL}")
         return self._decode(line, Identity, "hello")
 
-    def _run(self, case: Case, seconds: float) -> Outcome:
+    def _run(self, case: Case, patience: float | None) -> Outcome:
+        seconds, fresh = self._allowance(patience), self._is_fresh
         if self._process is None:
             self._start()
         process = self._process
         assert process is not None
         self._runs += 1
+        request = self._request(case)
         started = time.monotonic()
         try:
-            line = self._exchange(Run(case), seconds)
+            line = self._exchange(request, seconds)
         except Died as death:
             self.reset()
             return Outcome("crash", message=_with_log(f"the adapter {death}", process))
         except TimeoutError:
             self.reset()
             return Outcome("timeout", message=_with_log(f"no reply in {seconds:.3g} s", process))
-        self._usual_seconds += (time.monotonic() - started - self._usual_seconds) / 16
-        outcome = self._decode(line, Outcome, "run")
+        taken = time.monotonic() - started
+        self._usual_seconds += (taken - self._usual_seconds) / 16
+        if fresh:
+            self._first_seconds = taken
+        outcome = self._outcome(line)
         if outcome.status in ("crash", "timeout"):
             raise self._error(f"sent the status `{outcome.status}`, which only the suite may give")
         if outcome.status == "fatal":
             self.reset()
         return outcome
+
+    def _request(self, case: Case) -> Run:
+        if IR_JSON not in self.capabilities:
+            return Run(case)
+        try:
+            tree: Any = ir_json.to_tree(case.ir)
+        except ir_json.TreeError as error:
+            raise CaseError(str(error)) from None
+        return Run(replace(case, ir=tree))
+
+    def _outcome(self, line: bytes) -> Outcome:
+        if IR_JSON not in self.capabilities:
+            return self._decode(line, Outcome, "run")
+        reply = self._decode(line, _TreeOutcome, "run")
+        try:
+            text = reply.tree and ir_json.to_text(reply.tree)
+        except ir_json.TreeError as error:
+            if reply.verifies is not False:
+                raise self._error(f"sent a tree that stands for no IR: {error}") from None
+            text = None
+        return Outcome(**{name: getattr(reply, name) for name in _FIELDS} | {"ir": text})
 
     def _exchange(self, request: object, seconds: float) -> bytes:
         assert self._process is not None

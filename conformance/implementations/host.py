@@ -27,6 +27,10 @@ def main(module: str, attribute: str, search_folder: str, msgspec_folder: str) -
     sys.stdout = sys.stderr
 
     sys.path += [str(ROOT), msgspec_folder]
+    try:
+        import msgspec  # noqa: F401
+    except ImportError:  # The suite's own copy is for another version of Python.
+        sys.exit(f"msgspec is missing: run `{sys.executable} -m pip install msgspec`")
     load_package("refmodel")
     load_package("conformance")
     from conformance.protocol import serve
@@ -37,9 +41,11 @@ def main(module: str, attribute: str, search_folder: str, msgspec_folder: str) -
             del sys.modules[name]
         sys.path.insert(0, search_folder)
     try:
-        adapter = getattr(import_module(module), attribute)
+        adapter = getattr(import_module(module), attribute, None)
     except ModuleNotFoundError as error:
         sys.exit(f"{error} in {sys.executable}")
+    if adapter is None:
+        sys.exit(f"the module {module} has no attribute {attribute!r}")
     for needed in ("capabilities", "run"):
         if not hasattr(adapter, needed):
             sys.exit(f"{module}:{attribute} has no `{needed}`")

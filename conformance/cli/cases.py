@@ -1,0 +1,168 @@
+"""The commands that take one case: a file, or the seed of a finding."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+import click
+
+from conformance import files, vectors
+from conformance.adapters.mlir.releases import RELEASES
+from conformance.cli import options
+from conformance.engine import single
+from conformance.engine.witness import Witness, reduced
+from conformance.errors import InputError
+from conformance.implementations import start
+from conformance.laws import Violation
+from conformance.pretty import printable
+from conformance.reports import terminal, view
+from conformance.reports.results import Results
+from conformance.reports.schema import label_of
+from conformance.stored_cases import count_ops
+from conformance.suite.plan import select
+from refmodel.case import DRIVERS, Driver
+
+against = click.option(
+    "--against", metavar="J", help="Compare with this implementation, in place of the laws."
+)
+
+
+@contextmanager
+def _replaying(
+    case: str,
+    impl: str,
+    against: str | None,
+    keyword: str,
+    exact: bool,
+    timeout: float,
+    python: str | None,
+) -> Iterator[single.Replay]:
+    laws = select(keyword, exact)
+    if not single.is_seed(case):
+        single.named_case(case)  # A bad file is refused before anything is built or started.
+    with ExitStack() as stack:
+        specs = [impl] if against is None else [impl, against]
+        started = [stack.enter_context(start(spec, timeout, python)) for spec in specs]
+        yield single.replay(case, started, laws)
+
+
+def _show(result: single.Replay, witness: Witness) -> None:
+    labels = [label_of(each) for each in result.implementations]
+    finding = witness.finding(Results(), labels[0])
+    finding.against = labels[1] if witness.other else None
+    terminal.show_listings(view.listings(finding, witness.trial.case))
+    terminal.say()
+    for label, trial in zip(labels, (witness.trial, witness.other), strict=False):
+        assert trial is not None
+        failure = f" ({trial.outcome.failure})" if trial.outcome.failure else ""
+        terminal.say(f"{label}: {trial.outcome.status}{failure}")
+    terminal.say(f"Facts: {', '.join(finding.facts)}", "dim")
+
+
+def _show_violation(witness: Witness) -> None:
+    terminal.say(f"BROKEN {witness.breach}: {witness.violation.message}", "bold red")
+
+
+@click.command()
+@click.argument("case")
+@options.impl
+@against
+@options.keyword
+@options.exact
+@options.timeout
+@options.python
+def replay(**arguments: Any) -> None:
+    """Run one case, and check the laws on it."""
+    with _replaying(**arguments) as result:
+        _show(result, Witness("", Violation("", ""), result.trial, result.other))
+    for witness in result.witnesses:
+        _show_violation(witness)
+    if result.witnesses:
+        sys.exit(1)
+    held = ", ".join(law.id for law in result.exercised) or "no law was exercised"
+    terminal.say("Identical" if result.other else f"Held: {held}", "green")
+
+
+@click.command()
+@click.argument("case")
+@options.impl
+@against
+@options.keyword
+@options.exact
+@click.option("--out", type=options.FILE, help="The file to write.  [default: NAME.reduced.json]")
+@click.option(
+    "--seconds", type=options.Seconds(), default=120, show_default=True, help="The time budget."
+)
+@options.timeout
+@options.python
+def reduce(case: str, out: Path | None, seconds: float, **arguments: Any) -> None:
+    """Shrink a failing case to one that fails in the same way."""
+    with _replaying(case, **arguments) as result:
+        if not result.witnesses:
+            raise InputError(f"{case}: error: the case does not fail, so there is nothing to keep")
+        first = result.witnesses[0]
+        small = reduced(first, result.probe(first), seconds)
+        out = out or Path("case" if single.is_seed(case) else case).with_suffix(".reduced.json")
+        files.write(out, files.to_json(small.trial.case))
+        _show(result, small)
+    _show_violation(small)
+    sizes = count_ops(first.trial.before), view.plural(count_ops(small.trial.before), "op")
+    terminal.say(f"Reduced from {sizes[0]} to {sizes[1]}: {out}")
+
+
+@click.command()
+@click.argument("case")
+def explain(case: str) -> None:
+    """Show the model's reasoning on a case, step by step."""
+    loaded = single.named_case(case)
+    with single.blaming_the_case(case, loaded):
+        text = import_module("refmodel.explain").explain(loaded)
+    click.echo(printable(text).rstrip("\n"))
+
+
+@click.command()
+@click.option(
+    "--cpp", metavar="CASE", help="Write this case as a C++ program that needs only MLIR."
+)
+@click.option(
+    "--release",
+    type=click.IntRange(RELEASES[0], RELEASES[-1]),
+    default=RELEASES[-1],
+    show_default=True,
+    help="The release of MLIR that the C++ is for.",
+)
+@options.driver
+@click.option(
+    "--examples",
+    type=click.IntRange(1, 1000),
+    default=10,
+    show_default=True,
+    help="Vectors per law.",
+)
+@options.seed
+@click.option(
+    "--out",
+    type=click.Path(path_type=Path),
+    help="The corpus's folder, or the C++ file.  [default: conformance-vectors, or stdout]",
+)
+def export(
+    cpp: str | None, release: int, driver: Driver | None, examples: int, seed: str, out: Path | None
+) -> None:
+    """Write a corpus of test vectors, or one case as C++."""
+    if cpp is None:
+        out = out or Path("conformance-vectors")
+        written = vectors.export(out, (driver,) if driver else DRIVERS, examples, seed)
+        terminal.say(f"Wrote {view.plural(written, 'vector')} to {out}")
+        return
+    case = single.named_case(cpp)
+    with single.blaming_the_case(cpp, case):
+        program = import_module("conformance.cpp_export").export_cpp(case, release)
+    if out is None:
+        click.echo(program, nl=False)
+    else:
+        files.write(out, program)

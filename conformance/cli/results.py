@@ -1,0 +1,104 @@
+"""The commands that work on reports, laws and adapters as a whole."""
+
+from __future__ import annotations
+
+import sys
+from pathlib import Path
+
+import click
+from rich.text import Text
+
+from conformance import files, reference
+from conformance import known as known_failures
+from conformance.cli import options
+from conformance.errors import ImplementationError
+from conformance.implementations import start
+from conformance.known.draft import extended
+from conformance.reports import documents, terminal, view
+from conformance.reports.results import Results
+from conformance.smoke import smoke as probe
+from conformance.suite.plan import select
+
+folders = click.argument(
+    "folders", metavar="DIR...", nargs=-1, required=True, type=click.Path(path_type=Path)
+)
+
+
+def _merged(folders: tuple[Path, ...]) -> Results:
+    results = Results()
+    for folder in {folder.resolve(): folder for folder in folders}.values():
+        results.merge(Results.load(folder))
+    return results
+
+
+@click.command()
+@folders
+@click.option(
+    "--out",
+    type=options.FOLDER,
+    default="conformance-report",
+    show_default=True,
+    help="Where report.json, junit.xml, summary.md, report.html and the cases go.",
+)
+def report(folders: tuple[Path, ...], out: Path) -> None:
+    """Merge runs into JSON, JUnit, Markdown and HTML.
+
+    The exit status is that of the runs together.
+    """
+    results = _merged(folders)
+    documents.write_all(results, out)
+    terminal.say(view.headline(results.report))
+    terminal.say(f"Page: {out / 'report.html'}")
+    sys.exit(results.exit_status)
+
+
+@click.command()
+@folders
+@click.option(
+    "--out",
+    type=options.FILE,
+    default="known-failures.json",
+    show_default=True,
+    help="The file to write. Entries that it already has are kept.",
+)
+def known(folders: tuple[Path, ...], out: Path) -> None:
+    """Write the findings of runs as known failures."""
+    before = known_failures.load(str(out.absolute())) if out.is_file() else None
+    after = extended(before, _merged(folders))
+    files.write(out, files.to_json(after))
+    added = len(after.entries) - len(before.entries if before else ())
+    terminal.say(f"Added {view.plural(added, 'known failure')} to {out}. Give each its reason.")
+
+
+@click.command()
+@options.keyword
+@click.option("--markdown", is_flag=True, help="The full reference, with sources and exceptions.")
+def laws(keyword: str, markdown: bool) -> None:
+    """List the laws."""
+    selected = select(keyword, exact=True)
+    if markdown:
+        click.echo(reference.laws_page(selected), nl=False)
+        return
+    rows = [[Text(law.id), Text(law.kind), Text(reference.summary(law))] for law in selected]
+    terminal.show_table(["Law", "Kind", "Holds when"], rows)
+
+
+@click.command()
+@options.impl
+@options.timeout
+@options.python
+def smoke(impl: str, timeout: float, python: str | None) -> None:
+    """Try each guard, step and folder of an adapter singly."""
+    with start(impl, timeout, python) as implementation:
+        results = probe(implementation)
+    for result in results:
+        if result.status != "unsupported":
+            problem = f": {result.problem}" if result.problem else ""
+            terminal.say(f"{result.status}  {result.name}{problem}", terminal.STYLES[result.status])
+    statuses = [result.status for result in results]
+    kinds = ("passed", "failed", "unsupported")
+    terminal.say(", ".join(f"{statuses.count(kind)} {kind}" for kind in kinds), "bold")
+    if "failed" in statuses:
+        sys.exit(1)
+    if "passed" not in statuses:
+        raise ImplementationError(f"{impl} supports nothing that was tried")

@@ -1,0 +1,190 @@
+"""`run`, `fuzz` and `diff`, which differ only in their plans."""
+
+from __future__ import annotations
+
+import os
+import re
+import secrets
+import sys
+from pathlib import Path
+from typing import Any
+
+import click
+from msgspec.structs import replace
+
+from conformance import known as known_failures
+from conformance.cli import options
+from conformance.reports import terminal
+from conformance.reports.results import FINDINGS
+from conformance.stored_cases import load_case
+from conformance.suite.controller import execute
+from conformance.suite.plan import DEFAULT_EXAMPLES, Plan, select
+from refmodel.case import DRIVERS, Driver
+
+MAX_DEFAULT_WORKERS = 8
+MAX_WORKERS = 1024
+
+
+def _workers(_: click.Context, __: click.Parameter, value: str | None) -> int | None:
+    if value == "auto":
+        return _cores()
+    return None if value is None else int(click.IntRange(0, MAX_WORKERS)(value))
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+
+
+def _shard(_: click.Context, __: click.Parameter, value: str) -> str:
+    match = re.fullmatch(r"(\d{1,9})/(\d{1,9})", value)
+    if not match or not 1 <= int(match[1]) <= int(match[2]):
+        raise click.BadParameter("expected K/N, with K from 1 to N")
+    return f"{int(match[1])}of{int(match[2])}"
+
+
+workers = click.option(
+    "-n",
+    "workers",
+    callback=_workers,
+    metavar="WORKERS",
+    help="Local worker processes: a number, or auto. With 0, all runs in this one.  "
+    f"[default: one per core, up to {MAX_DEFAULT_WORKERS}; none beside --tx]",
+)
+remotes = click.option(
+    "--tx",
+    "remotes",
+    multiple=True,
+    metavar="SPEC",
+    help="Add a remote xdist worker, as ssh=HOST or socket=HOST:PORT.",
+)
+known = click.option(
+    "--known", metavar="FILE", help="Known failures: a file, or a shipped one such as mlir-22."
+)
+out = click.option(
+    "--out",
+    type=options.FOLDER,
+    default="conformance-out",
+    show_default=True,
+    help="Where the report and the cases of findings go.",
+)
+
+
+@click.command()
+@options.impl
+@options.keyword
+@options.exact
+@click.option(
+    "--examples",
+    type=click.IntRange(1),
+    default=DEFAULT_EXAMPLES,
+    show_default=True,
+    help="Cases per law.",
+)
+@options.seed
+@workers
+@remotes
+@known
+@out
+@options.timeout
+@options.python
+def run(
+    impl: str, keyword: str, exact: bool, examples: int, known: str | None, **common: Any
+) -> None:
+    """Check each law on cases drawn for it."""
+    _carry_out(replace(_checking(impl, keyword, exact, known), examples=examples), **common)
+
+
+@click.command()
+@options.impl
+@options.keyword
+@options.exact
+@click.option("--seconds", type=options.Seconds(), required=True, help="The time budget.")
+@click.option(
+    "--shard",
+    default="1/1",
+    callback=_shard,
+    metavar="K/N",
+    help="This job's place in a CI matrix.",
+)
+@click.option("--seed", metavar="S", help="Picks the cases.  [default: random]")
+@workers
+@remotes
+@known
+@out
+@options.timeout
+@options.python
+def fuzz(
+    impl: str,
+    keyword: str,
+    exact: bool,
+    seconds: float,
+    shard: str,
+    seed: str | None,
+    known: str | None,
+    out: Path,
+    **common: Any,
+) -> None:
+    """Check all laws on new cases, for a time.
+
+    The findings that earlier runs left under --out are replayed first.
+    """
+    stored = tuple(load_case(path) for path in sorted((out / FINDINGS).glob("*.json")))
+    plan = _checking(impl, keyword, exact, known)
+    plan = replace(plan, command="fuzz", seconds=seconds, stored=stored, shard=shard)
+    _carry_out(plan, seed=seed or str(secrets.randbelow(10**9)), out=out, **common)
+
+
+@click.command()
+@click.argument("first", metavar="I")
+@click.argument("second", metavar="J")
+@options.driver
+@click.option(
+    "--cases", type=click.IntRange(1, 10**8), default=2000, show_default=True, help="How many."
+)
+@options.seed
+@workers
+@remotes
+@out
+@options.timeout
+@options.python
+def diff(first: str, second: str, driver: Driver | None, cases: int, **common: Any) -> None:
+    """Compare two implementations on the same cases.
+
+    A difference is explained if it comes of a shipped known failure of either.
+    """
+    drivers = (driver,) if driver else DRIVERS
+    _carry_out(Plan(command="diff", specs=(first, second), drivers=drivers, cases=cases), **common)
+
+
+def _checking(impl: str, keyword: str, exact: bool, known: str | None) -> Plan:
+    return Plan(
+        specs=(impl,),
+        laws=tuple(law.id for law in select(keyword, exact)),
+        known=known_failures.NOTHING if known is None else known_failures.load(known),
+    )
+
+
+def _carry_out(
+    plan: Plan,
+    *,
+    seed: str,
+    workers: int | None,
+    remotes: tuple[str, ...],
+    out: Path,
+    timeout: float,
+    python: str | None,
+) -> None:
+    if workers is None:
+        workers = 0 if remotes else min(_cores(), MAX_DEFAULT_WORKERS)
+    plan = replace(
+        plan,
+        seed=seed,
+        workers=workers + len(remotes),
+        timeout=timeout,
+        python=python,
+        folder=os.getcwd(),
+    )
+    with terminal.progress(f"{plan.command} on {' and '.join(plan.specs)}, seed {seed}") as watch:
+        results = execute(plan, out, watch, remotes)
+    terminal.show(results, out, options.program())
+    sys.exit(results.exit_status)

@@ -1,0 +1,113 @@
+"""Runs cases on two implementations, and explains or reduces each difference."""
+
+from __future__ import annotations
+
+from conformance import known
+from conformance.engine import verdicts
+from conformance.engine.ledger import Budget, Ledger
+from conformance.engine.witness import (
+    HASTY,
+    PATIENT,
+    Witness,
+    difference,
+    difference_probe,
+    law_probe,
+    reduced,
+)
+from conformance.implementations import Implementation
+from conformance.implementations.client import Client
+from conformance.laws import LAWS
+from conformance.reports.schema import label_of
+from conformance.trial import Trial
+from refmodel.capabilities import required
+from refmodel.case import Case
+
+HOPELESS_AFTER = 6
+
+
+class Differ:
+    def __init__(self, pair: tuple[Implementation, Implementation], ledger: Ledger) -> None:
+        self.capabilities = pair[0].capabilities & pair[1].capabilities
+        self._pair = pair
+        self._ledger = ledger
+        self._labels = [label_of(each) for each in pair]
+        self._known = [known.shipped_for(each) for each in pair]
+        self._budget = Budget()
+        self._found: set[str] = set()
+        self._tried = 0
+        self._answered = False
+
+    @property
+    def is_hopeless(self) -> bool:
+        return not self._answered and self._tried >= HOPELESS_AFTER
+
+    def compare(self, case: Case, seed: str) -> bool:
+        """Compare the outcomes of a case. False if the case was discarded."""
+        if not required(case) <= self.capabilities:
+            return False
+        with self._ledger.examining(case):
+            self._tried += 1
+            first, second, witness = difference(case, self._pair, HASTY)
+            if verdicts.is_doubtful(first) or verdicts.is_doubtful(second):
+                first, second, witness = difference(case, self._pair, PATIENT)
+            statuses = {first.outcome.status, second.outcome.status}
+            self._answered |= statuses.isdisjoint(("crash", "timeout"))
+            if "unsupported" in statuses:
+                self._ledger.results.report.unsupported += 1
+                return True
+            kind = self._settle(witness, (first, second), seed) if witness else "identical"
+            report = self._ledger.results.report
+            setattr(report, kind, (getattr(report, kind) or 0) + 1)
+            self._ledger.count(first)
+            return True
+        return False
+
+    def _settle(self, witness: Witness, trials: tuple[Trial, Trial], seed: str) -> str:
+        try:
+            if any(self._explains(side, trial) for side, trial in enumerate(trials)):
+                return "explained"
+            if witness.doubtful and witness.breach not in self._found:
+                confirmed = difference(witness.trial.case, self._pair, None)[2]
+                if confirmed is None:
+                    return "identical"
+                witness = confirmed
+            self._report(witness, seed)
+            return "unexplained"
+        finally:
+            for each, trial in zip(self._pair, trials, strict=True):
+                if isinstance(each, Client) and trial.outcome.verifies is False:
+                    each.reset()  # What went wrong may have corrupted its memory.
+
+    def _explains(self, side: int, trial: Trial) -> bool:
+        """Whether this side breaks a law that the model keeps, in the way of a known failure."""
+        implementation, failures = self._pair[side], self._known[side]
+        excusable = {id for e in failures.entries for id in (e.law, *_ids(e.also))}
+        laws = [law for law in LAWS.values() if law.id in excusable and law.kind == "contract"]
+        laws = [law for law in laws if not verdicts.lacks(implementation, law)]
+        for law, violation in verdicts.check(trial, laws).violations:
+            if not verdicts.model_keeps(law, trial):
+                continue
+            witness = Witness(law.id, violation, trial)
+            small = reduced(witness, law_probe(law, witness, implementation))
+            if entry := failures.excuse(small.breach, small.facts):
+                label = self._labels[side]
+                self._ledger.results.known(entry.name, label, entry.reason).matched += 1
+                return True
+        return False
+
+    def _report(self, witness: Witness, seed: str) -> None:
+        differences = self._ledger.results.report.differences
+        differences[witness.breach] = differences.get(witness.breach, 0) + 1
+        if not self._budget.allows(witness.breach):
+            return
+        with self._budget.spending(witness.breach):
+            small = reduced(witness, difference_probe(witness, self._pair))
+        results = self._ledger.results
+        finding = small.finding(results, self._labels[0], seed)
+        finding.against = self._labels[1]
+        results.report.findings.append(finding)
+        self._found.add(small.breach)
+
+
+def _ids(breaches: tuple[str, ...]) -> list[str]:
+    return [breach.partition("/")[0] for breach in breaches]

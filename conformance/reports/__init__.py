@@ -1,0 +1,1 @@
+"""Results: their data, and their forms for people and for CI systems."""

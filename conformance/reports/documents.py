@@ -1,0 +1,104 @@
+"""A report as JUnit XML, as a Markdown job summary and as one HTML page."""
+
+from __future__ import annotations
+
+import re
+from pathlib import Path
+from xml.etree import ElementTree
+
+import jinja2
+
+from conformance import facts, files
+from conformance.laws import LAWS
+from conformance.pretty import printable
+from conformance.reports import view
+from conformance.reports.results import Results
+
+
+def write_all(results: Results, folder: Path) -> None:
+    results.save(folder)
+    files.write(folder / "junit.xml", junit(results))
+    files.write(folder / "summary.md", _render("summary.md", results))
+    files.write(folder / "report.html", _render("report.html", results))
+
+
+def junit(results: Results) -> str:
+    report, findings = results.report, view.views(results)
+    suite = ElementTree.Element("testsuite", name=view.PROGRAM, time=f"{report.seconds:.2f}")
+
+    def test(group: str, name: str, tag: str = "", message: str = "", text: str = "") -> None:
+        case = ElementTree.SubElement(suite, "testcase", name=printable(name))
+        case.set("classname", printable(group))
+        if tag:
+            ElementTree.SubElement(case, tag, message=printable(message)).text = printable(text)
+
+    for law in report.laws:
+        if law.result == "failed":
+            own = [
+                shown.text
+                for shown in findings
+                if shown.finding.implementation == law.implementation
+                and any(
+                    b.startswith(f"{law.id}/") for b in (shown.finding.breach, *shown.finding.also)
+                )
+            ]
+            message = view.plural(max(law.violations, len(own)), "violation")
+            test(law.implementation, law.id, "failure", message, "\n\n".join(own))
+        else:
+            test(
+                law.implementation, law.id, "" if law.result == "passed" else "skipped", law.result
+            )
+    if report.identical is not None:
+        differences = "\n\n".join(shown.text for shown in findings if shown.finding.against)
+        tag = "failure" if report.unexplained else ""
+        test("diff", "agrees", tag, view.headline(report), differences)
+    for entry in report.known:
+        if entry.stale:
+            test("known failures", entry.name, "failure", "no longer fails")
+    for number, problem in enumerate(report.problems, 1):
+        test("run", f"problem {number}", "error", problem.message)
+    if report.interrupted:
+        test("run", "complete", "error", "the run was interrupted")
+    suite.set("tests", str(len(suite)))
+    for name, tag in (("failures", "failure"), ("errors", "error"), ("skipped", "skipped")):
+        suite.set(name, str(len(suite.findall(f"*/{tag}"))))
+    root = ElementTree.Element("testsuites")
+    root.append(suite)
+    ElementTree.indent(root)
+    return ElementTree.tostring(root, encoding="unicode", xml_declaration=True) + "\n"
+
+
+def _inline(text: object) -> str:
+    """Text that Markdown shows as it is, on one line."""
+    return re.sub(r"[\\`*_\[\]<>|&!#~@$]", r"\\\g<0>", " ".join(str(text).split()))
+
+
+def _fenced(text: str, language: str = "") -> str:
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+    return f"{fence}{language}\n{text}\n{fence}"
+
+
+def _render(template: str, results: Results) -> str:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("conformance.reports"),
+        autoescape=template.endswith(".html"),
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
+    environment.filters |= {"inline": _inline, "fenced": _fenced, "number": "{:,}".format}
+    report = results.report
+    labels, rows = view.law_rows(report)
+    page = environment.get_template(template).render(
+        report=report,
+        held=results.exit_status == 0,
+        headline=view.headline(report),
+        remarks=view.remarks(report),
+        findings=view.views(results),
+        labels=labels,
+        rows=rows,
+        laws=LAWS,
+        facts=facts.DESCRIPTIONS,
+    )
+    return printable(page)

@@ -1,0 +1,161 @@
+"""Progress and results on a terminal, or as plain lines in a log."""
+
+from __future__ import annotations
+
+import time
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from rich.console import Console
+from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
+from rich.table import Table
+from rich.text import Text
+
+from conformance.pretty import printable
+from conformance.reports import view
+from conformance.reports.results import REPORT, Results
+from conformance.reports.schema import Report
+from conformance.reports.view import FindingView, Listing, plural
+
+if TYPE_CHECKING:
+    from conformance.suite.controller import Watcher
+
+LOG_SECONDS = 10
+STYLES = {"passed": "green", "failed": "bold red", "known failures": "yellow"}
+DIFF_STYLES = {"+": "green", "-": "red"}
+
+
+def say(text: str = "", style: str = "", *, error: bool = False) -> None:
+    Console(stderr=error).print(Text(printable(text), style), soft_wrap=True)
+
+
+def status_line(results: Results) -> str:
+    report = results.report
+    rate = report.cases / max(report.seconds, 0.1)
+    if report.identical is None:
+        exercised = sum(1 for law in report.laws if law.exercised)
+        middle = f"{exercised}/{len(report.laws)} laws exercised"
+    else:
+        middle = f"{report.identical:,} identical"
+    findings = plural(len(report.findings), "finding")
+    return f"{plural(report.cases, 'case')}, {rate:,.0f}/s, {middle}, {findings}"
+
+
+@contextmanager
+def progress(opening: str) -> Iterator[Watcher]:
+    """A live bar on a terminal; elsewhere a line now and then. Both announce each new finding."""
+    console = Console(stderr=True)
+    status = TextColumn("{task.description}", markup=False)
+    columns = (BarColumn(12), TaskProgressColumn(), TimeElapsedColumn(), status)
+    announced: set[str] = set()
+    logged = time.monotonic()
+    bar = Progress(*columns, console=console, transient=True, refresh_per_second=4)
+    task = bar.add_task("starting (a first run on MLIR builds its adapter)", total=1)
+
+    def note(text: str) -> None:
+        console.print(Text(printable(text)), soft_wrap=True)
+
+    def watch(results: Results, done: float) -> None:
+        nonlocal logged
+        for finding in results.report.findings:
+            if finding.reduced and finding.breach not in announced:
+                announced.add(finding.breach)
+                note(f"found after {results.report.seconds:.0f} s: {view.title(finding)}")
+        bar.update(task, completed=done, description=status_line(results))
+        if not console.is_interactive and time.monotonic() - logged > LOG_SECONDS:
+            logged = time.monotonic()
+            note(f"{done:4.0%} {status_line(results)}")
+
+    note(opening)
+    if console.is_interactive:
+        with bar:
+            yield watch
+    else:
+        yield watch
+
+
+def show(results: Results, folder: Path, program: str) -> None:
+    report = results.report
+    findings = view.views(results, folder, program)
+    if report.identical is not None:
+        _differences(report, findings)
+    else:
+        for finding in findings:
+            show_finding(finding)
+        _laws(report)
+    for entry in report.known:
+        if entry.matched or entry.presumed:
+            presumed = f", and {entry.presumed:,} presumed unreduced" if entry.presumed else ""
+            say(f"Known on {entry.implementation}: {entry.name} ({entry.matched:,}{presumed})")
+    for remark in view.remarks(report):
+        say(remark, "yellow")
+    say(view.headline(report), "bold red" if results.exit_status else "bold green")
+    say(f"Report: {folder / REPORT}")
+    for problem in report.problems:
+        case = f"\nThe case is {folder / problem.case}" if problem.case else ""
+        say(f"error: {problem.message}{case}", "red", error=True)
+
+
+def show_finding(shown: FindingView) -> None:
+    say(f"\n== {shown.title}", "bold red")
+    say(shown.finding.message)
+    if shown.finding.also:
+        say(f"Also breaks {', '.join(shown.finding.also)}")
+    show_listings(shown.listings)
+    say(f"\nReplay: {shown.replay}")
+
+
+def show_listings(listings: list[Listing]) -> None:
+    for listing in listings:
+        say(f"\n{listing.title}:", "bold")
+        for line in listing.text.splitlines():
+            say(f"  {line}", DIFF_STYLES.get(line[:1], "") if listing.is_diff else "")
+
+
+def show_table(headings: list[str], rows: list[list[Text]], numbers: range = range(0)) -> None:
+    table = Table(box=None, pad_edge=False)
+    for position, heading in enumerate(headings):
+        justify_right = position in numbers
+        table.add_column(Text(printable(heading)), justify="right" if justify_right else "left")
+    for row in rows:
+        table.add_row(*row)
+    # Wide enough that no id is cut short: a narrow terminal wraps the lines instead.
+    with (console := Console(width=400)).capture() as capture:
+        console.print(table)
+    print("\n".join(line.rstrip() for line in capture.get().splitlines()), flush=True)
+
+
+def _laws(report: Report) -> None:
+    labels, table = view.law_rows(report)
+    for column, label in enumerate(labels):
+        rows = []
+        for law in filter(None, (counts[column] for counts in table.values())):
+            numbers = [law.checked, law.exercised, law.violations]
+            result = f"{law.result}: {law.lacks}" if law.result == "unsupported" else law.result
+            rows.append(
+                [
+                    Text(printable(law.id)),
+                    *(Text(f"{number:,}" if law.checked else "") for number in numbers),
+                    Text(printable(result), STYLES.get(law.result, "dim")),
+                ]
+            )
+        say()
+        show_table([f"Laws on {label}", "checked", "exercised", "broken", ""], rows, range(1, 4))
+    say()
+
+
+def _differences(report: Report, findings: list[FindingView]) -> None:
+    """A few lines for each kind. `replay` shows any of them in full."""
+    for kind, count in Counter(report.differences).most_common():
+        say(f"\n== {kind.replace('.agrees/', ': ')} ({plural(count, 'case')})", "bold")
+        groups = [each for each in findings if each.finding.breach == kind]
+        for shown in sorted(groups, key=lambda each: -each.finding.count):
+            finding = shown.finding
+            needs = [fact for fact in finding.facts if not fact.startswith(("status:", "output:"))]
+            say(f"- {finding.message.partition(chr(10))[0]} ({plural(finding.ops, 'op')})")
+            say(f"  with {', '.join(needs) or 'no particular feature'}")
+            say(f"  {shown.replay}", "dim")
+    say()
