@@ -1,4 +1,4 @@
-"""What each registered op demands of itself. Every function yields the complaints it has."""
+"""What each op demands of itself."""
 
 from __future__ import annotations
 
@@ -13,8 +13,11 @@ _I32 = re.compile(r"-?\w+\s*:\s*i32")
 _SEGMENTS = re.compile(r"array<i32:\s*\d{1,9}(?:\s*,\s*\d{1,9}){2}\s*>")
 
 
-def complaints(op: Operation, traits: dialect.Traits) -> Iterator[str]:
-    """Only the first counts: each check may rely on those before it."""
+def complaint(op: Operation) -> tuple[str, str] | None:
+    """The first rule that the op breaks, and a message. Each check relies on those before it."""
+    traits = dialect.traits(op)
+    if None in op.operands:
+        return "null-operand", "has a null operand"
     for noun, wanted, parts in (
         ("operands", traits.operands, op.operands),
         ("results", traits.results, op.results),
@@ -22,19 +25,20 @@ def complaints(op: Operation, traits: dialect.Traits) -> Iterator[str]:
         ("successors", traits.successors, op.successors),
     ):
         if wanted is not None and wanted != len(parts):
-            yield f"requires {wanted} {noun}, but has {len(parts)}"
-    if traits.terminator and op.next is not None:
-        yield "must be the last operation in the parent block"
+            return "count", f"requires {wanted} {noun}, but has {len(parts)}"
+    if op.next is not None and op.successors:
+        return "early-branch", "with block successors must terminate its parent block"
+    if op.next is not None and traits.terminator:
+        return "early-terminator", "must be the last operation in the parent block"
+    if op.successors and any(block.region is not op.region for block in op.successors):
+        return "foreign-successor", "is branching to a block of a different region"
     if traits.graph and any(len(region.blocks) > 1 for region in op.regions):
-        yield "expects a graph region to have 0 or 1 blocks"
-    if traits.constant and not _I32.fullmatch(op.properties.get("value", "")):
-        yield "requires the i32 property 'value'"
-    if traits.branch:
-        yield from _branch(op)
-    if traits.isolated:
-        yield from {dialect.MODULE: _module, dialect.FUNC: _func}.get(op.name, _test_func)(op)
-    if op.name == dialect.CAST and not op.results:
-        yield "expected at least one result for cast operation"
+        return "graph-blocks", "expects a graph region to have 0 or 1 blocks"
+    if traits.branch and (message := next(_branch(op), None)):
+        return "branch-operands", message
+    if op.name in _OWN_CHECKS and (message := next(_OWN_CHECKS[op.name](op), None)):
+        return "invariant", message
+    return None
 
 
 def inherent(op: Operation, name: str) -> str | None:
@@ -49,6 +53,16 @@ def _branch(op: Operation) -> Iterator[str]:
         passed = [op.operands[position].type for position in dialect.forwarded(op, index)]
         if not same_types(", ".join(passed), ", ".join(types_of(successor.arguments))):
             yield f"passes operands that do not match the arguments of successor #{index}"
+
+
+def _constant(op: Operation) -> Iterator[str]:
+    if not _I32.fullmatch(op.properties.get("value", "")):
+        yield "requires the i32 property 'value'"
+
+
+def _cast(op: Operation) -> Iterator[str]:
+    if not op.results:
+        yield "expected at least one result for cast operation"
 
 
 def _module(op: Operation) -> Iterator[str]:
@@ -97,3 +111,12 @@ def _inputs(function_type: str) -> tuple[str, ...] | None:
         return split(Scanner(function_type).group()) if function_type.startswith("(") else None
     except ParseError:
         return None
+
+
+_OWN_CHECKS = {
+    dialect.MODULE: _module,
+    dialect.FUNC: _func,
+    dialect.CAST: _cast,
+    **{f"{prefix}.func": _test_func for prefix in dialect.DIALECTS},
+    **{f"{prefix}.const": _constant for prefix in dialect.DIALECTS},
+}

@@ -21,35 +21,33 @@ class Diagnostic(NamedTuple):
     kind: Literal["structure", "isolation", "dominance"]
     message: str
     note: Note | None = None
+    rule: str = ""  # A short, fixed name for the rule that is broken.
 
 
 def verify(top: Operation) -> list[Diagnostic]:
-    """The faults in `top` and all within it. Each stage presumes that those before it passed."""
+    """The faults in `top` and all within it, from the first stage that finds any."""
+    return next(filter(None, stages(top)), [])
+
+
+def stages(top: Operation) -> Iterator[list[Diagnostic]]:
+    """The faults of structure, then of isolation, then of dominance."""
     ops = top.walk()
+    yield [fault for op in ops for fault in check_structure(op)]
     owners = [op for op in ops if op.regions]
-    return (
-        [fault for op in ops for fault in check_structure(op)]
-        or [fault for op in owners if traits(op).isolated for fault in check_isolation(op)]
-        or list(check_dominance([region for op in owners for region in op.regions]))
-    )
+    yield [fault for op in owners if traits(op).isolated for fault in check_isolation(op)]
+    yield list(check_dominance([region for op in owners for region in op.regions]))
 
 
-def _malformed(op: Operation, message: str) -> Diagnostic:
-    return Diagnostic(op, "structure", f"'{op.name}' op {message}")
+def _malformed(op: Operation, rule: str, message: str) -> Diagnostic:
+    return Diagnostic(op, "structure", f"'{op.name}' op {message}", rule=rule)
 
 
 def check_structure(op: Operation) -> Iterator[Diagnostic]:
-    if None in op.operands:
-        yield _malformed(op, "has a null operand")
-    elif complaint := next(invariants.complaints(op, traits(op)), None):
-        yield _malformed(op, complaint)
-    elif op.successors and op.next is not None:
-        yield _malformed(op, "with block successors must terminate its parent block")
-    elif op.successors and any(block.region is not op.region for block in op.successors):
-        yield _malformed(op, "is branching to a block of a different region")
+    if complaint := invariants.complaint(op):
+        yield _malformed(op, *complaint)
     for region in op.regions:
         if region.blocks and region.blocks[0].uses:
-            yield _malformed(op, "entry block of region may not have predecessors")
+            yield _malformed(op, "branch-to-entry", "entry block may not have predecessors")
         for block in region.blocks if needs_terminators(op, region) else ():
             yield from check_terminator(op, block)
     if op.name == MODULE:
@@ -62,9 +60,9 @@ def needs_terminators(owner: Operation, region: Region) -> bool:
 
 def check_terminator(owner: Operation, block: Block) -> Iterator[Diagnostic]:
     if block.last is None:
-        yield _malformed(owner, "has an empty block: expect at least a terminator")
+        yield _malformed(owner, "empty-block", "has an empty block: expect at least a terminator")
     elif traits(block.last).registered and not traits(block.last).terminator:
-        yield _malformed(block.last, "ends a block with no terminator")
+        yield _malformed(block.last, "no-terminator", "ends a block with no terminator")
 
 
 def check_symbols(module: Operation) -> Iterator[Diagnostic]:
@@ -73,22 +71,31 @@ def check_symbols(module: Operation) -> Iterator[Diagnostic]:
         name = invariants.inherent(op, "sym_name") or ""
         if name.startswith('"') and defined.setdefault(name, op) is not op:
             note = Note(defined[name], "see existing symbol definition here")
-            yield Diagnostic(op, "structure", f"redefinition of symbol named {name}", note)
+            yield Diagnostic(
+                op, "structure", f"redefinition of symbol named {name}", note, "symbol"
+            )
 
 
 def check_isolation(isolated: Operation) -> Iterator[Diagnostic]:
     """Each op is visited once: a nested isolated op checks its own regions."""
-    note = Note(isolated, "required by region isolation constraints")
     for limit in isolated.regions:
         inside, pending = {limit}, [limit]
         while pending:
             for op in pending.pop().ops():
-                if not all(is_defined_within(value, inside) for value in op.operands):
-                    message = f"'{op.name}' op using value defined outside the region"
-                    yield Diagnostic(op, "isolation", message, note)
+                for value in op.operands:
+                    if not is_defined_within(value, inside):
+                        yield _captured(value, op, isolated)
+                        break
                 if op.regions and not traits(op).isolated:
                     inside.update(op.regions)
                     pending += op.regions
+
+
+def _captured(value: Value, user: Operation, isolated: Operation) -> Diagnostic:
+    message = f"'{user.name}' op using value defined outside the region"
+    note = Note(isolated, "required by region isolation constraints")
+    rule = "sibling-capture" if is_defined_within(value, set(isolated.regions)) else "capture"
+    return Diagnostic(user, "isolation", message, note, rule)
 
 
 def is_defined_within(value: Value, regions: set[Region]) -> bool:
@@ -106,4 +113,5 @@ def check_dominance(regions: list[Region]) -> Iterator[Diagnostic]:
     ):
         for index, operand in enumerate(op.operands):
             if not dominance.dominates_use(operand, op):
-                yield Diagnostic(op, "dominance", f"operand #{index} does not dominate this use")
+                message = f"operand #{index} does not dominate this use"
+                yield Diagnostic(op, "dominance", message, rule="undominated-use")

@@ -1,0 +1,83 @@
+"""Laws on the verifier. With several faults, any of them may be the one reported."""
+
+from __future__ import annotations
+
+from conformance.laws.law import Violation, law
+from conformance.trial import Trial
+from refmodel.ir.verifier import stages, verify
+
+LANGUAGE = "LangRef.md"
+
+
+def _rejects(trial: Trial, kind: str) -> bool:
+    faults = [fault for fault in verify(trial.before) if fault.kind == kind]
+    if faults and trial.succeeded:
+        op, message = faults[0].op, faults[0].message
+        raise Violation(f"accepted-{faults[0].rule}", f"op '{op.id}' was accepted: {message}")
+    return bool(faults) and trial.finished
+
+
+@law(
+    "verify.isolation",
+    source="Traits.md, IsolatedFromAbove; its verifier checks each region by itself",
+    on=["isolation"],
+)
+def isolation(trial: Trial) -> bool:
+    """A use of a value from outside an isolated op's region is rejected.
+
+    That holds at any depth, for a value of a sibling region, and in an unreachable block.
+    """
+    return _rejects(trial, "isolation")
+
+
+@law("verify.dominance", source=f"{LANGUAGE}, Value Scoping and SSACFG Regions", on=["dominance"])
+def dominance(trial: Trial) -> bool:
+    """A use that its definition does not dominate is rejected.
+
+    Exempt: the order of ops in a graph region, and ops in an unreachable block, though not the
+    regions that those hold.
+    """
+    return _rejects(trial, "dominance")
+
+
+@law(
+    "verify.structure",
+    source=f"{LANGUAGE}, Blocks, Regions and Graph Regions; BranchOpInterface",
+    on=["structure"],
+)
+def structure(trial: Trial) -> bool:
+    """Bad terminators, bad successors and graph regions of several blocks are rejected."""
+    return _rejects(trial, "structure")
+
+
+@law("verify.accepts-valid", source=LANGUAGE, on=["near-misses"], off=["fault"])
+def accepts_valid(trial: Trial) -> bool:
+    """Valid IR is accepted, near misses included."""
+    if not trial.finished or verify(trial.before):
+        return False
+    if not trial.succeeded:
+        raise Violation("rejected", f"valid IR was rejected: {trial.outcome.message}")
+    return True
+
+
+@law(
+    "verify.locates-error",
+    source="Diagnostics.md: a diagnostic is emitted at the location of the op that it is about",
+    needs=["verify:locations"],
+    on=["fault"],
+)
+def locates_error(trial: Trial) -> bool:
+    """IR with exactly one fault gets a diagnostic on the faulty op.
+
+    A bad use is its user's fault. A fault of structure lies between an op and the block that holds
+    it, so the op around it or one directly within it may be blamed instead.
+    """
+    faults = [fault for stage in stages(trial.before) for fault in stage]
+    if trial.outcome.status != "failure" or len({fault.op for fault in faults}) != 1:
+        return False
+    op, blamed = faults[0].op, trial.outcome.faulty_op
+    neighbours = [op.parent, *op.children()] if faults[0].kind == "structure" else []
+    if blamed not in [each.id for each in (op, *neighbours) if each]:
+        said = "no op was blamed" if blamed is None else f"op '{blamed}' was blamed"
+        raise Violation("wrong-op", f"{said} for a fault of op '{op.id}': {faults[0].message}")
+    return True
