@@ -34,7 +34,9 @@ DESCRIPTIONS = {
     "greedy:scope": "A scope",
     "greedy:limits": "`max_iterations` and `max_rewrites`",
     "greedy:fold": "Folding",
+    "greedy:no-fold": "No folding",
     "greedy:merge-constants": "Merging and hoisting constants",
+    "greedy:keep-constants": "Leaving constants where they are",
     "greedy:simplify": "Normal region simplification",
     "greedy:merge-blocks": "Aggressive region simplification",
     "greedy:flags": "Outcomes have `changed` and `all_erased`",
@@ -47,6 +49,7 @@ DESCRIPTIONS = {
     "conversion:fold-after-patterns": "Folding after patterns",
     "conversion:types": "A type converter with 1:1 rules, and materializations",
     "conversion:one-to-n": "1:N and 1:0 type rules, adaptors and signatures",
+    "conversion:one-to-one-patterns": "A `one_to_one` pattern that meets a 1:N value fails to match",
     "conversion:remap-to-n": "A dropped argument may be remapped to several values",
     "conversion:replace-uses": "`replace_uses` in a conversion",
     "conversion:keep-casts": "`build_materializations` may be off",
@@ -55,6 +58,9 @@ DESCRIPTIONS = {
 }
 
 ALL: Capabilities = frozenset(DESCRIPTIONS)
+
+IR_JSON = "ir-json"
+"""Not among them, as no case needs it: it only changes the form in which IR travels."""
 
 
 def required(case: Case) -> Capabilities:
@@ -77,6 +83,8 @@ def required_by_pattern(pattern: Pattern, driver: str) -> Iterator[str]:
         yield "any-op"
     if pattern.converter:
         yield "conversion:types"
+    if pattern.one_to_one:
+        yield "conversion:one-to-one-patterns"
     for guard in pattern.guards:
         while isinstance(guard, Not):
             yield "guard:not"
@@ -105,7 +113,9 @@ def _greedy(config: GreedyConfig) -> Iterator[str]:
         "scope": config.scope is not None,
         "limits": config.max_iterations is not None or config.max_rewrites is not None,
         "fold": config.fold,
+        "no-fold": not config.fold,
         "merge-constants": config.merge_constants,
+        "keep-constants": not config.merge_constants,
         "simplify": config.simplify != "disabled",
         "merge-blocks": config.simplify == "aggressive",
     }

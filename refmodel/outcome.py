@@ -13,6 +13,8 @@ FailureClass = Literal[
     "illegal-op", "materialization", "not-converged", "isolation", "dominance", "structure"
 ]
 
+TRACED_CASTS = 8
+
 
 class Record(msgspec.Struct, omit_defaults=True):
     """A part of an outcome. Unknown fields are ignored, so adapters may add their own."""

@@ -1,0 +1,1 @@
+"""The dialect conversion driver. Start reading at `legalizer.py`."""

@@ -67,7 +67,8 @@ class Rewrite:
                     self.check.failure()
                     return
             except UnresolvedError:
-                raise MisuseError(self.check.say("a reference names nothing")) from None
+                rule = "a reference names nothing, or an op that was already replaced or erased"
+                raise MisuseError(self.check.say(rule)) from None
         self.check.success()
         self.attempt.result = "applied"
 

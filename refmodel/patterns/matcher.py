@@ -7,6 +7,7 @@ from itertools import islice
 from typing import TypeVar
 
 from refmodel.case import Case
+from refmodel.dialect import MODULE
 from refmodel.ir.core import Block, InsertPoint, Operation, Type, Value, types_of
 from refmodel.patterns import language as lang
 from refmodel.patterns import references as ref
@@ -27,6 +28,10 @@ def present(found: T | None) -> T:
 
 def item(items: Sequence[T], index: int) -> T:
     return present(items[index] if 0 <= index < len(items) else None)
+
+
+def _not_erased(op: Operation) -> Operation:
+    return present(op if op.block is not None or op.name == MODULE else None)
 
 
 class Matcher:
@@ -70,9 +75,9 @@ class Matcher:
     def op(self, op: ref.OpRef) -> Operation:
         match op:
             case ref.Root():
-                return self.root
+                return _not_erased(self.root)
             case ref.Created():
-                return present(self.created_ops.get(op.step))
+                return _not_erased(present(self.created_ops.get(op.step)))
             case ref.Definer():
                 return present(item(self.values([op.values]), 0).defining_op)
             case ref.User():

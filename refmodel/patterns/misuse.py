@@ -8,10 +8,10 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 
-from refmodel.dialect import is_driver_cast, traits
+from refmodel.dialect import CAST, is_driver_cast, traits
 from refmodel.errors import MisuseError
 from refmodel.ir.core import Block, InsertPoint, Operation, Region, Value, types_of
-from refmodel.ir.dominance import Dominance
+from refmodel.ir.dominance import Dominance, reachable_blocks
 from refmodel.patterns.language import Modify, Step
 from refmodel.patterns.matcher import Groups
 from refmodel.rewriter import Rewriter
@@ -67,6 +67,7 @@ class Checker:
     def insert_op(self, op: Operation, at: InsertPoint) -> None:
         self.change_block(at.block)
         self.require(not is_driver_cast(op), "a pattern's own cast needs an attribute")
+        self.require(op.results or op.name != CAST, "a cast needs a result")
         kind = traits(op)
         counts = [
             (kind.operands, op.operands),
@@ -173,12 +174,17 @@ class Checker:
 
     def can_use(self, dominance: Dominance, value: Value, user: Operation) -> None:
         if not self.rewriter.is_gone(user):
-            visible = _in_scope(value, user) and dominance.dominates_use(value, user)
+            ordered = dominance.dominates_use(value, user) or _is_unreachable(user)
+            visible = ordered and _in_scope(value, user)
             self.require(visible, f"a value does not dominate its use by '{user.id}'")
 
 
 def _encloses(op: Operation, block: Block) -> bool:
     return block.parent is not None and op in block.parent.ancestors()
+
+
+def _is_unreachable(op: Operation) -> bool:
+    return op.region is not None and op.block not in reachable_blocks(op.region)
 
 
 def _in_scope(value: Value, user: Operation) -> bool:

@@ -1,0 +1,67 @@
+"""The order in which patterns are tried: the shortest way to the target first, then by benefit."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable
+
+from refmodel.case import Case
+from refmodel.conversion.target import rule_for
+from refmodel.patterns.language import Pattern
+
+
+class CostModel:
+    def __init__(self, case: Case) -> None:
+        self.target = case.target
+        self.patterns = case.patterns
+        self.depths: dict[str, int] = {}
+        self.orders: dict[str, list[Pattern]] = {}
+        self.by_root: dict[str | None, list[Pattern]] = defaultdict(list)
+        useful = [p for p in case.patterns if p.root is None or self.action(p.root) != "legal"]
+        if any(pattern.root is None for pattern in useful):
+            # Such a pattern might legalize anything, so no other can be ruled out.
+            for pattern in useful:
+                self.by_root[pattern.root].append(pattern)
+        else:
+            self.admit(useful[::-1])
+
+    def action(self, name: str) -> str:
+        rule = rule_for(self.target, name)
+        return rule.action if rule else "unknown"
+
+    def admit(self, waiting: list[Pattern]) -> None:
+        """Keep the patterns whose declared products all have some way to become legal."""
+        while ready := next((p for p in waiting if all(map(self.has_hope, p.generated))), None):
+            self.by_root[ready.root].append(ready)
+            waiting = [pattern for pattern in waiting if pattern is not ready]
+
+    def has_hope(self, name: str) -> bool:
+        return bool(self.by_root.get(name)) or self.action(name) in ("legal", "dynamic")
+
+    def pattern_depth(self, pattern: Pattern) -> int:
+        return 1 + max(map(self.op_depth, pattern.generated), default=0)
+
+    def op_depth(self, name: str) -> int:
+        if name not in self.depths:
+            self.depths[name] = 0  # What a cycle sees.
+            self.depths[name] = min(map(self.pattern_depth, self.by_root.get(name, ())), default=0)
+        return self.depths[name]
+
+    def ranked(self, patterns: Iterable[Pattern]) -> list[Pattern]:
+        return sorted(patterns, key=lambda p: (self.pattern_depth(p), -p.benefit))
+
+    def patterns_for(self, name: str) -> list[Pattern]:
+        if name not in self.orders:
+            specific, general = (self.ranked(self.by_root.get(root, ())) for root in (name, None))
+            # A quirk of MLIR's: patterns that were ruled out go first, unless all were.
+            ruled_out = [p for p in self.patterns if p.root == name and p not in specific]
+            self.orders[name] = _interleaved(ruled_out + specific if specific else [], general)
+        return self.orders[name]
+
+
+def _interleaved(specific: list[Pattern], general: list[Pattern]) -> list[Pattern]:
+    """An any-op pattern goes before the next op-specific one only if its benefit is higher."""
+    order = []
+    while specific and general:
+        order.append((general if general[0].benefit > specific[0].benefit else specific).pop(0))
+    return order + specific + general

@@ -1,0 +1,80 @@
+"""No-rollback mode: every rewrite happens at once, and casts keep the IR well typed meanwhile."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from refmodel.conversion.mapping import ValueMapping, Values
+from refmodel.conversion.rewriter import ConversionRewriter, replace_later_uses
+from refmodel.ir.core import Block, Operation, Value, types_of
+from refmodel.listener import Listener
+from refmodel.rewriter import Rewriter
+
+
+class CastsInIR(ValueMapping):
+    """With no delayed replacement to remember, the way to a stand-in is back through the casts."""
+
+    def follow(self, values: Values) -> Values | None:
+        cast = values[0].defining_op
+        if cast is None or values[0] not in self.adapted or tuple(cast.results) != values:
+            return None
+        return tuple(cast.operands)
+
+
+class ImmediateRewriter(ConversionRewriter):
+    can_roll_back = False
+
+    def __init__(self, listener: Listener) -> None:
+        super().__init__(listener, CastsInIR())
+        self.plain = Rewriter(listener)
+        self.erased = self.plain.erased
+        self.pattern_casts: list[Operation] = []
+
+    def checkpoint(self) -> int:
+        return 0
+
+    def roll_back(self, checkpoint: int) -> list[object]:
+        return []
+
+    def commit(self) -> None:
+        self.casts = {cast: why for cast, why in self.casts.items() if cast not in self.erased}
+
+    def end_pattern(self) -> None:
+        super().end_pattern()
+        for cast in self.pattern_casts:
+            if cast not in self.erased and not any(result.uses for result in cast.results):
+                del self.casts[cast]
+                cast.erase()
+        self.pattern_casts = []
+
+    def note_new_op(self, op: Operation) -> None:
+        self.products.created.append(op)
+        super().note_new_op(op)
+
+    def note_cast(self, cast: Operation) -> None:
+        self.pattern_casts.append(cast)
+
+    def finalize_modification(self, op: Operation) -> None:
+        self.products.modified[op] = None
+        super().finalize_modification(op)
+
+    def replace_op_with_multiple(self, op: Operation, groups: Sequence[Sequence[Value]]) -> None:
+        pairs = zip(op.results, groups, strict=True)
+        self.plain.replace_op(op, [self.well_typed(old, new) for old, new in pairs])
+
+    def replace_value(self, old: Value, new: Sequence[Value]) -> None:
+        replace_later_uses(old, self.well_typed(old, new), self.listener)
+
+    def well_typed(self, old: Value, new: Sequence[Value]) -> Value:
+        if not old.uses:
+            return old
+        return new[0] if types_of(new) == [old.type] else self.cast_back(old, new, self.converter)
+
+    def erase_block(self, block: Block) -> None:
+        self.plain.erase_block(block)
+
+    def redirect_branches(self, old: Block, new: Block) -> None:
+        branches = old.users()
+        old.replace_all_uses_with(new)
+        for branch in branches:
+            self.listener.op_modified(branch)

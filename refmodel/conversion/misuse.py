@@ -1,0 +1,116 @@
+"""Where a conversion's preconditions differ from the plain rewriter's."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+
+from refmodel.conversion.rewriter import ConversionRewriter, Signature
+from refmodel.dialect import is_driver_cast
+from refmodel.errors import MisuseError
+from refmodel.ir.core import Block, Operation, Value, types_of
+from refmodel.ir.dominance import Dominance
+from refmodel.patterns.language import Modify
+from refmodel.patterns.matcher import Groups
+from refmodel.patterns.misuse import Checker
+
+
+class ConversionChecker(Checker):
+    """One checker serves a whole conversion, as an erasure can be judged only at its end."""
+
+    rewriter: ConversionRewriter
+
+    def __init__(self, rewriter: ConversionRewriter) -> None:
+        super().__init__(rewriter)
+        self.complaints: dict[Value, str] = {}  # For each erased value, should it stay in use.
+        self.replaced_at_once: set[Value] = set()
+
+    def clone(self, op: Operation) -> None:
+        super().clone(op)
+        stale = any(self.rewriter.is_gone(each) or is_driver_cast(each) for each in op.walk())
+        self.require(not stale, "the op holds half-converted IR")
+
+    def cancel(self, step: Modify) -> None:
+        if not self.rewriter.can_roll_back:
+            super().cancel(step)
+
+    def replace_op(self, op: Operation, groups: Groups) -> None:
+        super().replace_op(op, groups)
+        for result in op.results:
+            self.complaints.pop(result, None)
+
+    def erase_op(self, op: Operation) -> None:
+        self.replace_op(op, [[] for _ in op.results])
+        for result in op.results:
+            self.complaints[result] = self.say("an erased value stays in use")
+
+    def unused(self, values: Iterable[Value], erased: list[Operation]) -> None:
+        values = list(values)
+        gone = [user for value in values for user in value.users() if self.rewriter.is_gone(user)]
+        super().unused(values, erased + gone)
+
+    def replace_uses(self, old: Value, new: Sequence[Value]) -> None:
+        self.replace_once(old, new)
+        self.will_use(old.users())
+
+    def replace_later_uses(self, old: Value, new: Sequence[Value]) -> None:
+        self.replace_uses(old, new)
+        spared = any(value.owner is user for value in new for user in old.users())
+        self.require(not spared, "the replacement is computed from the value that it replaces")
+
+    def replace_once(self, old: Value, new: Sequence[Value]) -> None:
+        self.mutated = True
+        mapping = self.rewriter.mapping
+        again = old in mapping.replacements or old in self.replaced_at_once
+        self.require(not again, "all uses of the value were already replaced")
+        self.require(
+            not is_driver_cast(old.defining_op), "a cast of the driver's must be left alone"
+        )
+        self.require(old not in self.behind(new), "a value cannot be replaced with itself")
+        if not self.rewriter.can_roll_back:
+            self.replaced_at_once.add(old)
+
+    def behind(self, values: Sequence[Value]) -> set[Value]:
+        """The values, and all that they stand for through replacements and the driver's casts."""
+        found: set[Value] = set()
+        pending = list(values)
+        while pending:
+            if (value := pending.pop()) not in found:
+                found.add(value)
+                pending += self.rewriter.mapping.replacements.get(value, ())
+                if (op := value.defining_op) and is_driver_cast(op):
+                    pending += op.operands
+        return found
+
+    def convert_signature(self, block: Block, signature: Signature) -> None:
+        self.change_block(block)
+        counted = len(signature.arguments) == len(block.arguments)
+        self.require(counted, "one entry is needed for each argument")
+        if signature.types != types_of(block.arguments):
+            for argument, (_, values) in zip(block.arguments, signature.arguments, strict=True):
+                own = any(value.owner is block for value in values)
+                self.require(not own, "an argument cannot be remapped to one of its own block")
+                self.replace_uses(argument, values)
+
+    def failure(self) -> None:
+        """Without rollback a mutation stays, but the casts of the failed pattern are erased."""
+        if not self.rewriter.can_roll_back:
+            touched = (user for _, user in self.users if not self.rewriter.is_gone(user))
+            casts = any(is_driver_cast(v.defining_op) for user in touched for v in user.operands)
+            intact = not casts and not self.rewriter.is_gone(self.root)
+            self.require(intact, "without rollback, a pattern cannot fail this late")
+
+    def success(self) -> None:
+        self.step = None
+        self.require(self.touched_root, "a pattern that succeeds must replace or modify its root")
+        super().success()
+
+    def can_use(self, dominance: Dominance, value: Value, user: Operation) -> None:
+        if not is_driver_cast(user):  # Where those go is the driver's business.
+            for current in self.rewriter.mapping.resolve([value]):
+                super().can_use(dominance, current, user)
+
+    def conversion_ended(self) -> None:
+        """A cast that survived for an erased value shows that the value is still in use."""
+        for why in self.rewriter.casts.values():
+            if why.original in self.complaints:
+                raise MisuseError(self.complaints[why.original])

@@ -1,0 +1,195 @@
+"""What the conversion rewriter does in both modes: adaptor values, casts and signatures."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+
+from refmodel import dialect
+from refmodel.case import Converter
+from refmodel.conversion.casts import Casts, Materialization
+from refmodel.conversion.mapping import ValueMapping, Values, point_after
+from refmodel.ir.core import Block, InsertPoint, Operation, Type, Value, types_of
+from refmodel.listener import Listener
+from refmodel.rewriter import Rewriter
+
+
+@dataclass(frozen=True)
+class Signature:
+    """For each argument of a block, its new types or else the values that take its place."""
+
+    arguments: Sequence[tuple[Sequence[Type], Sequence[Value]]]
+    appended: Sequence[Type] = ()
+
+    @property
+    def types(self) -> list[Type]:
+        return [*(type for types, _ in self.arguments for type in types), *self.appended]
+
+
+@dataclass
+class Products:
+    """What one pattern left for the legalizer to look at, in order."""
+
+    created: list[Operation] = field(default_factory=list)
+    modified: dict[Operation, None] = field(default_factory=dict)
+
+
+class ConversionRewriter(Rewriter, ABC):
+    can_roll_back: bool
+
+    def __init__(self, listener: Listener, mapping: ValueMapping) -> None:
+        super().__init__(listener)
+        self.mapping = mapping
+        self.casts: Casts = {}
+        self.ignored: set[Operation] = set()  # The contents of recursively legal ops.
+        self.converter: Converter | None = None  # That of the pattern being applied.
+        self.products = Products()
+
+    @abstractmethod
+    def checkpoint(self) -> int:
+        """A mark to roll back to."""
+
+    @abstractmethod
+    def roll_back(self, checkpoint: int) -> Sequence[object]:
+        """Undo all that can be undone since the mark, and return it, newest first."""
+
+    @abstractmethod
+    def commit(self) -> None:
+        """Carry out whatever was delayed."""
+
+    @abstractmethod
+    def replace_op_with_multiple(self, op: Operation, groups: Sequence[Sequence[Value]]) -> None:
+        """Let a group of values, of any types, stand for each result. The op goes."""
+
+    @abstractmethod
+    def replace_value(self, old: Value, new: Sequence[Value]) -> None:
+        """Let some values, of any types, stand for `old`."""
+
+    @abstractmethod
+    def redirect_branches(self, old: Block, new: Block) -> None:
+        """Make every branch to `old` go to `new`."""
+
+    @abstractmethod
+    def note_cast(self, cast: Operation) -> None:
+        """Keep track of a cast that was just built."""
+
+    def end_pattern(self) -> None:
+        self.converter = None
+
+    def ignore(self, ops: Iterable[Operation]) -> None:
+        self.ignored.update(ops)
+
+    def replace_op(self, op: Operation, values: Sequence[Value]) -> None:
+        self.replace_op_with_multiple(op, [[value] for value in values])
+
+    def erase_op(self, op: Operation) -> None:
+        self.replace_op_with_multiple(op, [[] for _ in op.results])
+
+    def replace_all_uses(self, old: Value, new: Value) -> None:
+        self.replace_value(old, [new])
+
+    def adaptor(self, op: Operation) -> list[Values] | None:
+        """What a pattern gets for each operand. None if a type cannot be converted."""
+        groups = []
+        for operand in op.operands:
+            if self.converter is None:
+                groups.append(self.mapping.latest_replacement(operand))
+            elif (types := self.converter.convert(operand.type)) is not None:
+                groups.append(self.with_types(operand, types, op) if types else ())
+            else:
+                return None
+        return groups
+
+    def with_types(self, value: Value, types: Sequence[Type], user: Operation) -> Values:
+        if found := self.mapping.lookup(value, types):
+            return found
+        inputs = self.cast_inputs(value)
+        why = Materialization("target", value, self.converter)
+        return self.adapt(inputs, types, point_after(inputs), why, user.id)
+
+    def cast_inputs(self, value: Value) -> Values:
+        """The latest replacement; or if that was itself replaced with a cast, the cast."""
+        inputs = self.mapping.latest_replacement(value)
+        in_place = all(each.block and each.block.region for each in inputs)
+        return inputs if len(inputs) > 1 and in_place else self.mapping.resolve(inputs)
+
+    def cast_back(self, old: Value, new: Sequence[Value], converter: Converter | None) -> Value:
+        """A value of the original type for the users that remain, if need be out of nothing."""
+        why = Materialization("source", old, converter)
+        return self.adapt(new, [old.type], point_after(new or [old]), why, id_of(old))[0]
+
+    def adapt(
+        self,
+        inputs: Sequence[Value],
+        types: Sequence[Type],
+        at: InsertPoint,
+        why: Materialization,
+        id: str,
+    ) -> Values:
+        cast = Operation(dialect.CAST, inputs, types, id=id)
+        at.block.insert(cast, at.op)
+        self.casts[cast] = why
+        if inputs:
+            self.mapping.adapted.update(cast.results)
+        self.note_cast(cast)
+        return tuple(cast.results)
+
+    def convert_signature(
+        self, block: Block, signature: Signature, converter: Converter | None
+    ) -> tuple[Block, list[Sequence[Value]]]:
+        """Swap the block for one with new arguments. Also returns what became of each old one.
+
+        A signature that keeps the list of types does nothing, whatever else it asks for.
+        """
+        if signature.types == types_of(block.arguments):
+            return block, []
+        new, groups = _block_for(block, signature)
+        assert block.region is not None
+        self.insert_block(new, block.region, block.next_block())
+        for op in block.ops():
+            self.move_op(op, InsertPoint(new))
+        self.redirect_branches(block, new)
+        outer, self.converter = self.converter, converter
+        for old, group in zip(block.arguments, groups, strict=True):
+            self.replace_value(old, group or self.out_of_nothing(old, new))
+        self.converter = outer
+        self.erase_block(block)
+        return new, groups
+
+    def out_of_nothing(self, dropped: Value, block: Block) -> Values:
+        why = Materialization("source", dropped, self.converter)
+        return self.adapt((), [dropped.type], InsertPoint.start(block), why, dropped.id)
+
+
+def converted_signature(block: Block, converter: Converter) -> Signature | None:
+    arguments = []
+    for argument in block.arguments:
+        if (types := converter.convert(argument.type)) is None:
+            return None
+        arguments.append((types, ()))
+    return Signature(arguments)
+
+
+def _block_for(block: Block, signature: Signature) -> tuple[Block, list[Sequence[Value]]]:
+    new = Block()
+    groups = [
+        values or [new.add_argument(type, old.id) for type in types]
+        for old, (types, values) in zip(block.arguments, signature.arguments, strict=True)
+    ]
+    for type in signature.appended:
+        new.add_argument(type)
+    return new, groups
+
+
+def replace_later_uses(old: Value, new: Value, listener: Listener) -> None:
+    """Spare the uses that precede `new` in its block: it may well be computed from them."""
+    definer = new.defining_op
+    for user, index in list(reversed(old.uses)):
+        if definer is None or user.block is not definer.block or definer.is_before(user):
+            user.set_operand(index, new)
+            listener.op_modified(user)
+
+
+def id_of(value: Value) -> str:
+    return value.owner.id if isinstance(value.owner, Operation) else value.id
