@@ -1,0 +1,131 @@
+"""A pattern being put together for ops that look like one example, and the moves templates share.
+
+Every pattern must be safe in any visiting order. So it reads only its root, the root's regions and
+the adaptor, and guards whatever it assumes of them.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+from refmodel import dialect
+from refmodel.case import Converter
+from refmodel.ir.core import Operation, Value, types_of
+from refmodel.patterns import language as lang
+from refmodel.patterns import references as ref
+from strategies.choices import Row
+from strategies.conversion.features import Features
+
+DONE = "ok"
+"""The attribute that patterns leave on an op that they update in place."""
+CYCLIC = "cyclic"
+"""The attribute of an input op that is part of a use-def cycle, so cannot forward an operand."""
+BOUND = "bound"
+"""The attribute of an op that had the uses of a block argument replaced, which works only once."""
+
+RESULTS, OPERANDS, ADAPTOR = ref.Results(), ref.Operands(), ref.Adaptor()
+
+
+def exists(values: ref.Values) -> lang.Guard:
+    return lang.Overlap(values, values)
+
+
+def lacks(attribute: str) -> lang.Guard:
+    return lang.Not(lang.HasAttribute(attribute))
+
+
+def in_any_dialect(*kinds: str) -> tuple[str, ...]:
+    return tuple(f"{name}.{kind}" for name in dialect.DIALECTS for kind in kinds)
+
+
+def width(values: list[Value]) -> int:
+    return sum(dialect.WIDTHS[value.type] for value in values)
+
+
+@dataclass
+class Draft:
+    example: Operation
+    lowered: str  # The name that the root is to get.
+    row: Row
+    features: Features
+    rules: Converter
+    converter: bool
+    keep_meaning: bool
+    general: bool  # Whether it must match every op of the example's name.
+    guards: list[lang.Guard] = field(default_factory=list)
+    steps: list[lang.Step] = field(default_factory=list)
+    bounded: bool = False
+
+    @property
+    def kind(self) -> str | None:
+        return dialect.kind_of(self.example.name)
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether the root has no regions, and is no terminator."""
+        return not self.example.regions and self.example.next is not None
+
+    @property
+    def has_fixed_arity(self) -> bool:
+        return self.kind in ("const", "add", "br", "cond_br")
+
+    def guard(self, *guards: lang.Guard) -> None:
+        self.guards += (guard for guard in guards if guard not in self.guards)
+
+    def guard_types(self, values: ref.Values, like: list[Value]) -> None:
+        self.guard(lang.SameTypes((ref.TypesOf(values),), tuple(types_of(like))))
+
+    def add(self, step: lang.Step) -> int:
+        self.steps.append(step)
+        return len(self.steps) - 1
+
+    def create(self, step: lang.Create | lang.Clone) -> ref.Created:
+        return ref.Created(self.add(step))
+
+    def operands(self) -> ref.Values:
+        """Mostly the adaptor's values; the originals where their number or types must stay."""
+        return OPERANDS if self.row.chance(10) or self.has_fixed_arity else ADAPTOR
+
+    def result_types(self) -> ref.Types:
+        """Converted, if the pattern has the converter and the op can take the new types."""
+        if not self.converter or not self.rules.rules:
+            return ref.TypesOf(RESULTS)
+        if self.has_fixed_arity and self.example.results:
+            if len(self.rules.convert(self.example.results[0].type) or ()) != 1:
+                return ref.TypesOf(RESULTS)
+            self.guard_types(RESULTS, self.example.results)
+        return self.converted(RESULTS)
+
+    def converted(self, values: ref.Values) -> ref.Types:
+        types = ref.Converted(values)
+        if None in self.rules.rules.values():
+            self.guard(lang.SameTypes((types,), (types,)))
+        return types
+
+    def replace_root(self, values: ref.Values, types: ref.Types) -> None:
+        if "one-to-n" in self.features and isinstance(types, ref.Converted):
+            self.add(lang.ReplaceWithMultiple((ref.Regroup(values, types),)))
+        else:
+            self.add(lang.Replace((values,)))
+
+    def lower_root(
+        self, operands: ref.Values, types: ref.Types, at: ref.Place = ref.BEFORE_ROOT
+    ) -> ref.Created:
+        regions = len(self.example.regions)
+        return self.create(
+            lang.Create(self.lowered, (operands,), (types,), ref.ROOT, regions=regions, at=at)
+        )
+
+    def copy(
+        self, values: ref.Values, types: ref.Types | None = None, at: ref.Place = ref.BEFORE_ROOT
+    ) -> ref.Created:
+        return self.create(
+            lang.Create("lo.copy", (values,), (types or ref.TypesOf(values),), at=at)
+        )
+
+    def mark_done(self, operands: ref.Values | None = None) -> None:
+        """Update the root in place. It must not match again, unless the pattern is bounded."""
+        if not self.bounded:
+            self.guard(lacks(DONE))
+        new = None if operands is None else (operands,)
+        self.add(lang.Modify(attributes={DONE: "unit"}, operands=new))

@@ -1,0 +1,122 @@
+"""The features that are switched on and off for each case, and the type rules that follow."""
+
+from __future__ import annotations
+
+from refmodel.case import Converter, Materializer
+from refmodel.dialect import SCALARS, WIDTHS
+from strategies.choices import Profile, Row
+
+FEATURES: dict[str, tuple[int, *tuple[str, ...]]] = {
+    # Name: how many cases in a hundred have it, and the capabilities that it needs.
+    "types": (90, "conversion:types"),
+    "one-to-n": (75, "conversion:one-to-n", "step:replace_with_multiple"),
+    "chained-types": (35,),  # A converted type converts again.
+    "failing-types": (8,),
+    "declining": (10,),  # A materializer is missing, or declines a type.
+    "keep-casts": (25, "conversion:keep-casts"),
+    "converterless": (45,),  # Some patterns have no converter.
+    "no-rollback": (18, "conversion:no-rollback"),
+    "full": (25, "conversion:full"),
+    "analysis": (10, "conversion:analysis"),
+    "listener": (50, "listener"),
+    "meaning": (40,),  # Every pattern and type rule preserves meaning.
+    "renames": (5,),  # Each illegal op has a chain of plain renames.
+    "decoys": (75, "step:fail"),  # Patterns that fail late, or lead to a dead end.
+    "doomed": (8,),  # One kind of op has no way to become legal.
+    "ties": (35,),
+    "generated": (20,),
+    "any-op": (12, "any-op"),
+    "dynamic": (50,),
+    "recursive": (12,),
+    "signatures": (75,),
+    "replace-uses": (15, "conversion:replace-uses"),
+    "forwarding": (50,),  # Many patterns replace their root with its operands.
+    "folders": (40,),
+    "no-folding": (15, "conversion:fold-never"),
+    "late-folding": (25, "conversion:fold-after-patterns"),
+    "casts": (20,),
+    "unregistered": (12,),
+    "regions": (70,),
+    "blocks": (55,),
+    "jumps": (75,),
+    "graphs": (15,),
+    "unreachable": (15,),
+    "cycles": (35,),
+    "top-level": (15,),
+    "mixed-dialects": (15,),
+}
+
+Features = frozenset[str]
+
+_PARTS = {"tuple<>": (), "tuple<i32, i32>": ("i32", "i32"), "tuple<i64, f32>": ("i64", "f32")}
+_PARTS["tuple<i16, i16, i16>"] = ("i16", "i16", "i16")
+_TUPLES = tuple(_PARTS)
+
+
+def draw_features(row: Row, profile: Profile) -> Features:
+    on = {
+        name for name, (odds, *needs) in FEATURES.items() if profile.switch(row, name, odds, *needs)
+    }
+    if "conversion:rollback" not in profile.capabilities:
+        on.add("no-rollback")
+    if "conversion:fold-before-patterns" not in profile.capabilities:
+        on.add("no-folding")
+    if "types" not in on:
+        on.discard("one-to-n")
+    if "no-rollback" in on:
+        on.discard("decoys")
+    return frozenset(on)
+
+
+def draw_types(row: Row, features: Features) -> tuple[str, ...]:
+    """Few types to a case, so that the same rules meet again and again."""
+    scalars = [SCALARS[(row.below(len(SCALARS)) + 1) % len(SCALARS)] for _ in range(2)]
+    tuples = [row.pick(_TUPLES), row.pick(_TUPLES)][: 1 + row.below(2)]
+    return tuple(dict.fromkeys(scalars + (tuples if "one-to-n" in features else [])))
+
+
+def draw_converter(row: Row, features: Features, types: tuple[str, ...]) -> Converter:
+    if "types" not in features:
+        return Converter()
+    rules: dict[str, tuple[str, ...] | None] = {}
+    for type in types:
+        if (rule := _rule(row, features, type)) != (type,):
+            rules[type] = rule
+    products = dict.fromkeys(type for rule in rules.values() for type in rule or ())
+    for type in products:
+        if "chained-types" not in features:
+            rules.pop(type, None)
+        elif type not in rules and (rule := _rule(row, features, type)) != (type,):
+            rules[type] = rule
+    if "failing-types" in features:
+        rules[row.pick(types)] = None
+    source, target = (_materializer(row, features, [*types, *products]) for _ in range(2))
+    return Converter(rules, source, target)
+
+
+def _rule(row: Row, features: Features, type: str) -> tuple[str, ...]:
+    changes, other, unusual = row.chance(80), row.pick(SCALARS), row.chance(15)
+    if not changes:
+        return (type,)
+    if unusual and "one-to-n" in features and "meaning" not in features:
+        return row.pick([(), (other, other), (type, other)])
+    return _PARTS.get(type, (other,))
+
+
+def _materializer(row: Row, features: Features, types: list[str]) -> Materializer | None:
+    whole = Materializer()
+    if "declining" not in features:
+        return whole
+    return row.pick([whole, None, Materializer((row.pick(types),))])
+
+
+def same_width(row: Row, type: str) -> str:
+    return row.pick([other for other, width in WIDTHS.items() if width == WIDTHS[type]])
+
+
+def terminates(converter: Converter) -> bool:
+    """Whether converting a type again and again ends at legal types."""
+    types = set(converter.rules)
+    for _ in range(len(converter.rules)):
+        types = {new for old in types for new in converter.rules.get(old) or ()}
+    return types.isdisjoint(converter.rules)
