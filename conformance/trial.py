@@ -5,11 +5,15 @@ from __future__ import annotations
 from functools import cached_property
 from typing import Protocol
 
+from msgspec.structs import replace
+
 import refmodel
+from conformance.history import History
 from refmodel import capabilities
 from refmodel.case import Case
 from refmodel.errors import CaseError
 from refmodel.ir.core import Operation
+from refmodel.ir.equivalence import equivalent
 from refmodel.ir.parser import ParseError
 from refmodel.outcome import Outcome
 
@@ -46,7 +50,7 @@ class Trial:
         """The IR afterwards. None where it is unspecified, or too broken to be written down."""
         if self.outcome.ir is None or not self.ir_is_specified:
             return None
-        if self.outcome.ir == self.case.ir:
+        if self.outcome.ir.rstrip() == self.case.ir.rstrip():
             return self.before
         try:
             return refmodel.parse(self.outcome.ir)
@@ -54,6 +58,13 @@ class Trial:
             if self.outcome.verifies is False:
                 return None
             raise
+
+    @cached_property
+    def rewrote(self) -> bool:
+        """Whether the IR afterwards is specified, and differs from the input."""
+        if self.after is None or self.after is self.before:
+            return False
+        return not equivalent(self.before, self.after)
 
     @property
     def succeeded(self) -> bool:
@@ -66,6 +77,20 @@ class Trial:
     @property
     def ir_is_specified(self) -> bool:
         return self.case.has_specified_ir(self.outcome.status, self.outcome.failure)
+
+    @cached_property
+    def with_other_listener(self) -> Trial:
+        """The same case with a listener if it had none, and the other way round."""
+        return self.repeat(replace(self.case, listener=not self.case.listener))
+
+    @property
+    def with_listener(self) -> Trial:
+        return self if self.case.listener else self.with_other_listener
+
+    @cached_property
+    def history(self) -> History:
+        """For a conversion: which pattern applications lasted. It needs a trace and a listener."""
+        return History(self.case, self.before, self.with_listener.outcome)
 
     def follow_up(self, case: Case) -> Trial | None:
         """Another run on the same implementation; None if it is beyond it, or misuse."""

@@ -1,0 +1,203 @@
+"""Laws about the values that patterns and surviving users see."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from conformance.history import (
+    Application,
+    History,
+    Key,
+    Replacements,
+    behind_bridges,
+    behind_casts,
+    is_bridge,
+    key_of,
+    resolve,
+)
+from conformance.laws.law import Violation, law
+from conformance.trial import Trial
+from refmodel.case import Converter
+from refmodel.ir.core import Operation, types_of
+from refmodel.outcome import Attempt, TracedValue
+from refmodel.patterns import language as lang
+from refmodel.patterns import references as ref
+
+HISTORY = ("trace", "listener")
+TYPE_SAFETY = 'Dialect Conversion, "Type Safety"'
+
+
+def _show(keys: Sequence[Key]) -> str:
+    return f"({', '.join(map(str, keys))})"
+
+
+@law(
+    "conversion.adaptor-operands",
+    source='Dialect Conversion, "Remapped Operands / Adaptor"',
+    needs=HISTORY,
+    on=["types", "listener"],
+)
+def adaptor_operands(trial: Trial) -> bool:
+    """A pattern gets the latest replacements of its operands, in order, in its converter's types.
+
+    Casts may lie between. A replaced value may stand in for its replacement where that has other
+    types than the pattern wants, or is itself a cast, or is nothing.
+    """
+    if not trial.finished:
+        return False
+    history, exercised = trial.history, False
+    for call in history.calls:
+        attempt = call.attempt
+        if len(attempt.adaptor) != len(attempt.operands):
+            raise Violation("count", f"{attempt.pattern} did not get a group for each operand")
+        converter = trial.case.converter if call.pattern.converter else None
+        for index, (operand, group) in enumerate(
+            zip(attempt.operands, attempt.adaptor, strict=True)
+        ):
+            where = f"for operand {index} of '{attempt.op}', {attempt.pattern} got"
+            _check_types(where, operand, group, converter)
+            if group or converter is None:
+                _check_values(where, operand, group, history, call)
+            exercised |= group != [operand]
+    return exercised
+
+
+def _check_types(
+    where: str, operand: TracedValue, group: list[TracedValue], converter: Converter | None
+) -> None:
+    types = tuple(value.type for value in group)
+    if converter is not None and types != converter.convert(operand.type):
+        raise Violation("types", f"{where} ({', '.join(types)}), against the converter")
+
+
+def _check_values(
+    where: str, operand: TracedValue, group: list[TracedValue], history: History, call: Application
+) -> None:
+    original, given = behind_casts([operand]), behind_casts(group)
+    expected = resolve(original, call.known)
+    if not history.can_follow([*original, *given, *_passed(original, call.known)]):
+        return
+    if resolve(given, call.known) != expected:
+        raise Violation("values", f"{where} {_show(given)} for {_show(expected)}")
+    direct = _direct(key_of(operand), call.known) if operand.inputs is None else None
+    if direct and given != expected:
+        suits = [key.type for key in direct] == [value.type for value in group]
+        if suits or not call.pattern.converter:
+            raise Violation(
+                "stale", f"{where} {_show(given)}, since replaced with {_show(expected)}"
+            )
+
+
+def _passed(keys: Sequence[Key], replacements: Replacements) -> set[Key]:
+    """Every value on the way from these to their last replacements."""
+    seen: set[Key] = set()
+    pending = list(keys)
+    while pending:
+        if (key := pending.pop()) not in seen:
+            seen.add(key)
+            pending += behind_casts(replacements.get(key, ()))
+    return seen
+
+
+def _direct(key: Key, replacements: Replacements) -> list[Key] | None:
+    """The last replacements, unless a cast or an erasure lies on the way."""
+    groups = [replacements[each] for each in _passed([key], replacements) if each in replacements]
+    plain = all(group and all(value.inputs is None for value in group) for group in groups)
+    return resolve([key], replacements) if plain else None
+
+
+@law("conversion.use-types-kept", source=TYPE_SAFETY, needs=HISTORY, on=["types", "listener"])
+def use_types_kept(trial: Trial) -> bool:
+    """A surviving user sees its original type and, through any casts, the right replacements.
+
+    That goes for the ops of the input, and for those that a pattern gave its root's operands.
+    """
+    if not trial.succeeded or trial.after is None or trial.case.conversion.mode == "analysis":
+        return False
+    if not trial.history.is_certain:
+        return False
+    history, given, exercised = trial.history, _given_operands(trial), False
+    for op in trial.after.walk():
+        if is_bridge(op) or (operands := given.get((op.id, op.name))) is None:
+            continue
+        if types_of(op.operands) != [type for type, _ in operands]:
+            raise Violation("type", f"the operand types of op '{op.id}' changed unasked")
+        for index, (_, was) in enumerate(operands):
+            if not history.can_follow(_passed(was, history.replacements)):
+                continue
+            expected = resolve(was, history.replacements)
+            found = [key_of(value) for value in behind_bridges([op.operands[index]])]
+            if found != expected:
+                where = f"operand {index} of '{op.id}' comes from {_show(found)}"
+                symptom = "lost" if set(found) < set(expected) else "value"
+                raise Violation(symptom, f"{where}, not {_show(expected)}")
+            exercised |= expected != was
+    return exercised
+
+
+Operands = list[tuple[str, list[Key]]]
+"""For each operand, its type and the values behind it."""
+
+
+def _given_operands(trial: Trial) -> dict[tuple[str, str], Operands | None]:
+    """By id and name, the operands that each op was last given. None where the trace is silent."""
+    given: dict[tuple[str, str], Operands | None] = {
+        (op.id, op.name): [(value.type, [key_of(value)]) for value in op.operands]
+        for op in trial.before.walk()
+    }
+    for call in trial.history.lasting:
+        attempt, steps = call.attempt, call.pattern.steps
+        rewired = [s for s in steps if isinstance(s, lang.Modify) and s.operands is not None]
+        if any(not isinstance(step.op, ref.Root | ref.Created) for step in rewired):
+            return {}
+        for index, step in enumerate(steps):
+            if isinstance(step, lang.Create):
+                made = f"{attempt.op}/{attempt.pattern}.{index}", step.name
+                unclear = rewired or made in given
+                given[made] = None if unclear else _operands_from(attempt, step.operands)
+            elif isinstance(step, lang.Modify) and step.op == ref.ROOT and step in rewired:
+                clear = len(rewired) == 1 and not step.cancel
+                operands = _operands_from(attempt, step.operands) if clear else None
+                given[attempt.op, attempt.name] = operands
+    folded = (attempt for attempt in trial.outcome.trace if attempt.pattern is None)
+    return given | {(attempt.op, attempt.name): None for attempt in folded}
+
+
+def _operands_from(attempt: Attempt, values: tuple[ref.Values, ...] | None) -> Operands | None:
+    if values == (ref.Adaptor(),):
+        traced = [value for group in attempt.adaptor for value in group]
+    elif values == (ref.Operands(),):
+        traced = attempt.operands
+    else:
+        return None
+    return [(value.type, behind_casts([value])) for value in traced]
+
+
+@law(
+    "conversion.no-needless-casts",
+    source='Dialect Conversion, "Type Safety"; `reconcileUnrealizedCasts`',
+    needs=["conversion:types"],
+    on=["types"],
+    off=["analysis"],
+    since=20,
+)
+def no_needless_casts(trial: Trial) -> bool:
+    """After success no cast of the driver's is unused, and no chain of them is a round trip."""
+    if not trial.succeeded or trial.after is None or any(map(is_bridge, trial.before.walk())):
+        return False
+    casts = [op for op in trial.after.walk() if is_bridge(op)]
+    for cast in casts:
+        if not any(result.uses for result in cast.results):
+            raise Violation("unused", f"the cast at '{cast.id}' has no use")
+        if any(types_of(link.operands) == types_of(cast.results) for link in _chain(cast)):
+            raise Violation("round-trip", f"the cast at '{cast.id}' ends a round trip")
+    return bool(casts)
+
+
+def _chain(cast: Operation) -> list[Operation]:
+    chain = [cast]
+    while chain[-1].operands and (op := chain[-1].operands[0].defining_op):
+        if not is_bridge(op) or op.results != chain[-1].operands or op in chain:
+            break
+        chain.append(op)
+    return chain

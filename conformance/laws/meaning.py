@@ -1,0 +1,30 @@
+"""The law that catches valid but wrong IR, without trusting any driver."""
+
+from __future__ import annotations
+
+from conformance.laws.common import REWRITING, law_of_each
+from conformance.laws.law import Violation
+from conformance.trial import Trial
+from refmodel.interpreter import effects
+
+
+@law_of_each(
+    REWRITING,
+    "meaning-preserved",
+    source="Basic soundness: a driver adds no meaning of its own to its patterns",
+    on=["meaning"],
+)
+def meaning_preserved(trial: Trial) -> bool:
+    """If each pattern preserves meaning, the program has the same effects before and after.
+
+    Where the interpreter runs out of fuel, only the effects up to there are compared.
+    """
+    if "meaning-preserving" not in trial.case.claims or trial.after is None or not trial.rewrote:
+        return False
+    (old, old_cut), (new, new_cut) = effects(trial.before), effects(trial.after)
+    for index, (was, now) in enumerate(zip(old, new, strict=False)):
+        if was != now:
+            raise Violation("other-effect", f"effect {index} was {was}, and is now {now}")
+    if (len(old) > len(new) and not new_cut) or (len(new) > len(old) and not old_cut):
+        raise Violation("effect-count", f"there were {len(old)} effects, and are now {len(new)}")
+    return bool(old)
