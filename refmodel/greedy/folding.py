@@ -61,7 +61,7 @@ def stays_in_use(op: Operation, values: Sequence[Value]) -> bool:
 class ConstantPool:
     """The constants met in one sweep over the IR, one of each in each barrier region.
 
-    A constant that moves, or stands for several, loses its location, and with it its id.
+    A constant that leaves its block, or stands for several, loses its location, and with it its id.
     """
 
     def __init__(self, rewriter: Rewriter, observer: Listener) -> None:
@@ -93,10 +93,12 @@ class ConstantPool:
 
     def hoist(self, op: Operation, home: Region) -> None:
         """The move enqueues nothing. MLIR 22 does not report it to the listener either."""
+        old, entry = op.block, home.blocks[0]
         op.detach()
-        home.blocks[0].insert(op, home.blocks[0].first)
+        entry.insert(op, entry.first)
         self.observer.op_moved(op)
-        op.id = ""
+        if old is not entry:
+            op.id = ""
         self.changed = True
 
 

@@ -1,0 +1,311 @@
+"""The closed list of rewrites that greedy patterns are made of.
+
+Each is safe wherever its guards hold, so in any visiting order. Each also makes progress: it
+removes an op, replaces one with ops of a lower dialect or a simpler kind, or sets a mark that it
+requires to be absent and that nothing clears. So any set of them terminates; `LOOPS` do not.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+
+from refmodel import dialect
+from refmodel.ir.core import Operation
+from refmodel.patterns import language as lang
+from refmodel.patterns import references as ref
+from strategies.choices import Row
+
+OPERANDS, RESULTS = ref.Operands(), ref.Results()
+RESULT_TYPES = (ref.TypesOf(RESULTS),)
+NOT_CYCLIC = lang.Not(lang.Overlap(OPERANDS, RESULTS))
+NEIGHBOURS: tuple[ref.OpRef, ...] = (
+    ref.Definer(OPERANDS),
+    ref.User(),
+    ref.Parent(),
+    ref.Definer(ref.Pick(OPERANDS, 1)),
+    ref.Definer(ref.Operands(ref.Definer(OPERANDS))),
+    ref.Last(ref.Body()),
+)
+
+PLAIN = ("op", "pure", "copy", "const", "add")
+VARIADIC = ("op", "pure", "copy")
+HOLDERS = ("scope", "graph", "func")
+TERMINATORS = ("yield", "br", "cond_br", "jump")
+TEST_KINDS = (*PLAIN, *HOLDERS, *TERMINATORS)
+ANY_KIND = (*TEST_KINDS, None)
+
+
+def names(*kinds: str) -> tuple[str, ...]:
+    return tuple(f"{prefix}.{kind}" for kind in kinds for prefix in dialect.DIALECTS)
+
+
+@dataclass(frozen=True)
+class Site:
+    """An op of the IR at hand, under its own name or one that an earlier pattern gives it."""
+
+    name: str
+    op: Operation
+
+    @property
+    def kind(self) -> str | None:
+        return dialect.kind_of(self.name)
+
+    def lower(self, kind: str | None = None) -> str:
+        """The name of an op of the next dialect down."""
+        prefix = "mid" if dialect.dialect_of(self.name) == "hi" else "lo"
+        return f"{prefix}.{kind or self.kind}"
+
+
+@dataclass(frozen=True)
+class Draft:
+    """A pattern's steps and the guards that make them safe. `marks` is the op that it marks."""
+
+    steps: Sequence[lang.Step]
+    guards: Sequence[lang.Guard] = ()
+    marks: ref.OpRef | None = None
+
+
+@dataclass(frozen=True)
+class Template:
+    build: Callable[[Site, Row], Draft] = field(repr=False)
+    kinds: Sequence[str | None]
+    lowers: bool = False  # It needs a dialect below its root's.
+    keeps_meaning: bool = True
+    local: bool = True  # It changes only its root, and what is within it or uses it.
+    moves_uses: bool = False  # Unsafe where a use may precede its definition in dead code.
+
+
+def same_types(left: ref.Values, right: ref.Values) -> lang.Guard:
+    return lang.SameTypes((ref.TypesOf(left),), (ref.TypesOf(right),))
+
+
+def results_of(step: int) -> tuple[ref.Values]:
+    return (ref.Results(ref.Created(step)),)
+
+
+def rebuild(name: str, at: ref.Place = ref.BEFORE_ROOT, regions: int = 0) -> lang.Create:
+    return lang.Create(name, (OPERANDS,), RESULT_TYPES, like=ref.ROOT, regions=regions, at=at)
+
+
+def renamed(site: Site, name: str) -> Draft:
+    counts = tuple(len(region.blocks) for region in site.op.regions)
+    new = ref.Created(0)
+    moves = [lang.InlineRegion(region=n, into=new, into_region=n) for n in range(len(counts))]
+    steps: list[lang.Step] = [
+        rebuild(name, regions=len(counts)),
+        *moves,
+        lang.Replace(results_of(0)),
+    ]
+    return Draft(steps, [lang.HasBlocks(counts)] if site.kind in HOLDERS else [])
+
+
+def rename(site: Site, row: Row) -> Draft:
+    return renamed(site, site.lower())
+
+
+def expand(site: Site, row: Row) -> Draft:
+    copy = lang.Create(site.lower("copy"), results_of(0), RESULT_TYPES)
+    return Draft([rebuild(site.lower()), copy, lang.Replace(results_of(1))])
+
+
+def wrap(site: Site, row: Row) -> Draft:
+    end = ref.End(ref.CreatedBlock(1))
+    return Draft(
+        [
+            lang.Create(site.lower("scope"), (), RESULT_TYPES, regions=1),
+            lang.CreateBlock(ref.Created(0)),
+            rebuild(site.lower(), end),
+            lang.Create(site.lower("yield"), results_of(2), at=end),
+            lang.Replace(results_of(0)),
+        ]
+    )
+
+
+def inline(site: Site, row: Row) -> Draft:
+    body = ref.Body()
+    last = ref.Last(body)
+    yielded = ref.Operands(last)
+    steps: list[lang.Step] = [
+        lang.Create("lo.copy", (yielded,), RESULT_TYPES, at=ref.Before(last)),
+        lang.Erase(last),
+        lang.InlineBlock(body, (OPERANDS,)),
+        lang.Replace(results_of(0)),
+    ]
+    guards: list[lang.Guard] = [
+        lang.HasBlocks((1,)),
+        lang.Named(names("yield"), last),
+        same_types(OPERANDS, ref.Arguments(body)),
+        same_types(yielded, RESULTS),
+    ]
+    return Draft(steps, guards)
+
+
+def forward(site: Site, row: Row) -> Draft:
+    return Draft([lang.Replace((OPERANDS,))], [same_types(OPERANDS, RESULTS), NOT_CYCLIC])
+
+
+def forward_first(site: Site, row: Row) -> Draft:
+    operand, result = ref.Pick(OPERANDS), ref.Pick(RESULTS)
+    guards: list[lang.Guard] = [same_types(operand, result), NOT_CYCLIC]
+    return Draft([lang.ReplaceUses(result, (operand,))], guards, ref.ROOT)
+
+
+def look_through_copy(site: Site, row: Row) -> Draft:
+    copy = ref.Definer(OPERANDS)
+    one = (ref.TypesOf(ref.Pick(OPERANDS)),)
+    guards: list[lang.Guard] = [
+        lang.Named(names("copy"), copy),
+        *(
+            lang.SameTypes((ref.TypesOf(values),), one)
+            for values in (OPERANDS, ref.Operands(copy), ref.Results(copy))
+        ),
+    ]
+    return Draft([lang.Modify(operands=(ref.Operands(copy),))], guards, ref.ROOT)
+
+
+def to_constant(site: Site, row: Row) -> Draft:
+    value = {"value": dialect.integer(row.below(3))}
+    constant = lang.Create(site.lower("const"), (), RESULT_TYPES, properties=value)
+    one_result = same_types(RESULTS, ref.Pick(RESULTS))
+    return Draft([constant, lang.Replace(results_of(0))], [one_result])
+
+
+def set_constant(site: Site, row: Row) -> Draft:
+    return Draft([lang.Modify(properties={"value": dialect.integer(row.below(3))})], (), ref.ROOT)
+
+
+def swap_operands(site: Site, row: Row) -> Draft:
+    swapped = (ref.Pick(OPERANDS, 1), ref.Pick(OPERANDS, 0))
+    return Draft([lang.Modify(operands=swapped)], (), ref.ROOT)
+
+
+def drop_operands(site: Site, row: Row) -> Draft:
+    return Draft([lang.Modify(operands=())], (), ref.ROOT)
+
+
+def erase(site: Site, row: Row) -> Draft:
+    return Draft([lang.Erase()], [lang.Unused(RESULTS)])
+
+
+def erase_user(site: Site, row: Row) -> Draft:
+    user = ref.User()
+    guards: list[lang.Guard] = [lang.Named(names(*VARIADIC), user), lang.Unused(ref.Results(user))]
+    return Draft([lang.Erase(user)], guards)
+
+
+def erase_body(site: Site, row: Row) -> Draft:
+    return Draft([lang.EraseBlock(ref.Body())], [lang.HasBlocks((1,))])
+
+
+def mark(site: Site, row: Row) -> Draft:
+    return Draft([], (), ref.ROOT)
+
+
+def mark_neighbour(site: Site, row: Row) -> Draft:
+    other = row.pick(NEIGHBOURS[:3])
+    return Draft([], [lang.Named(names(*PLAIN, "scope", "graph"), other)], other)
+
+
+def clone(site: Site, row: Row) -> Draft:
+    return Draft([lang.Clone(), lang.Replace(results_of(0))], [NOT_CYCLIC], ref.Created(0))
+
+
+def hoist(site: Site, row: Row) -> Draft:
+    no_operands = lang.SameTypes((ref.TypesOf(OPERANDS),))
+    return Draft([lang.MoveOp(ref.Start(ref.BlockOf()))], [no_operands], ref.ROOT)
+
+
+def hoist_out(site: Site, row: Row) -> Draft:
+    guards: list[lang.Guard] = [
+        lang.SameTypes((ref.TypesOf(OPERANDS),)),
+        lang.Named(names("scope"), ref.Parent()),
+    ]
+    return Draft([lang.MoveOp(ref.Before(ref.Parent()))], guards, ref.ROOT)
+
+
+def sink(site: Site, row: Row) -> Draft:
+    guards: list[lang.Guard] = [lang.Named(names(*VARIADIC), ref.User()), NOT_CYCLIC]
+    return Draft([lang.MoveOp(ref.Before(ref.User()))], guards, ref.ROOT)
+
+
+IN_CONTROL_FLOW = lang.Named((*names("func", "scope"), dialect.FUNC), ref.Parent())
+
+
+def split(site: Site, row: Row) -> Draft:
+    end, tail = ref.End(ref.BlockOf()), ref.CreatedBlock(0)
+    # Either the halves are joined by a branch, or they are merged again.
+    branch = lang.Create("lo.br", successors=(tail,), at=end)
+    join: lang.Step = lang.InlineBlock(tail, at=end) if row.chance(35) else branch
+    return Draft([lang.SplitBlock(ref.After()), join], [IN_CONTROL_FLOW], ref.ROOT)
+
+
+def take_branch(site: Site, row: Row) -> Draft:
+    taken = row.below(2)
+    passed = tuple(ref.Pick(OPERANDS, index) for index in dialect.forwarded(site.op, taken))
+    branch = lang.Create("lo.br", passed, successors=(ref.Successor(index=taken),))
+    guard = lang.HasAttribute("segments", site.op.attributes["segments"])
+    return Draft([branch, lang.Erase()], [guard])
+
+
+FIRST, SECOND = ref.Successor(index=0), ref.Successor(index=1)
+
+
+def swap_successors(site: Site, row: Row) -> Draft:
+    alike = same_types(ref.Arguments(FIRST), ref.Arguments(SECOND))
+    return Draft([lang.Modify(successors=(SECOND, FIRST))], [alike], ref.ROOT)
+
+
+def reorder_blocks(site: Site, row: Row) -> Draft:
+    return Draft([lang.MoveBlock(SECOND, FIRST)], (), ref.ROOT)
+
+
+def give_up(site: Site, row: Row) -> Draft:
+    return Draft([lang.Modify(cancel=True), lang.Fail()] if row.chance(50) else [lang.Fail()])
+
+
+RENAME = Template(rename, TEST_KINDS, lowers=True)
+MARK = Template(mark, ANY_KIND)
+TEMPLATES = (
+    *[RENAME] * 6,
+    *[MARK] * 4,
+    *[Template(mark_neighbour, ANY_KIND, local=False)] * 2,
+    *[Template(expand, PLAIN, lowers=True)] * 2,
+    Template(wrap, PLAIN, lowers=True, moves_uses=True),
+    *[Template(inline, ("scope",), moves_uses=True)] * 2,
+    Template(forward, ("copy",), moves_uses=True),
+    Template(forward, ("op", "pure"), keeps_meaning=False, moves_uses=True),
+    Template(forward_first, ("copy",), moves_uses=True),
+    Template(look_through_copy, VARIADIC, moves_uses=True),
+    Template(to_constant, (*VARIADIC, "scope"), lowers=True, keeps_meaning=False),
+    Template(set_constant, ("const",), keeps_meaning=False),
+    Template(swap_operands, ("add",)),
+    Template(drop_operands, VARIADIC, keeps_meaning=False),
+    Template(erase, ("op", *HOLDERS), keeps_meaning=False),
+    Template(erase_user, PLAIN, keeps_meaning=False),
+    Template(erase_body, ("scope",), keeps_meaning=False),
+    Template(clone, (*PLAIN, *HOLDERS)),
+    Template(hoist, ("const", "pure")),
+    Template(hoist_out, ("const", "pure"), local=False),
+    Template(sink, ("const", "pure", "copy", "add"), moves_uses=True),
+    Template(split, PLAIN),
+    Template(take_branch, ("cond_br",), keeps_meaning=False),
+    Template(swap_successors, ("cond_br",), keeps_meaning=False),
+    Template(reorder_blocks, ("cond_br",)),
+    Template(give_up, ANY_KIND),
+)
+
+
+def touch(site: Site, row: Row) -> Draft:
+    return Draft([lang.Modify(attributes={"touched": "unit"})])
+
+
+def rename_up(site: Site, row: Row) -> Draft:
+    return renamed(site, f"hi.{site.kind}")
+
+
+def clone_again(site: Site, row: Row) -> Draft:
+    return Draft([lang.Clone(), lang.Replace(results_of(0))], [NOT_CYCLIC])
+
+
+LOOPS = (Template(touch, ANY_KIND), Template(rename_up, TEST_KINDS), Template(clone_again, PLAIN))
