@@ -1,0 +1,72 @@
+"""A probe: a tiny case on which every correct driver ends with the same IR."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import count, product
+
+from msgspec.structs import replace
+
+from refmodel.case import Case, Legality, Target
+from refmodel.ir.parser import parse
+from refmodel.ir.printer import print_op
+
+LOWER_DIALECTS = {"mid": Legality("legal"), "lo": Legality("legal")}
+LOWER_IS_LEGAL = Target(dialects=LOWER_DIALECTS)
+
+
+SWITCHES: dict[str, dict[str, tuple[object, ...]]] = {
+    "conversion": {
+        "rollback": (True, False),
+        "folding": ("before-patterns", "never", "after-patterns"),
+    },
+    "greedy": {
+        "top_down": (False, True),
+        "fold": (False, True),
+        "merge_constants": (False, True),
+        "max_iterations": (None,),
+        "simplify": ("disabled",),
+    },
+}
+"""For each driver, settings of its config that do not matter to a probe that leaves them open."""
+
+
+@dataclass(frozen=True)
+class Probe:
+    feature: str
+    case: Case
+    settings: dict[str, object] = field(default_factory=dict)  # The config that it is about.
+
+    @property
+    def name(self) -> str:
+        return f"{self.case.driver}: {self.feature}"
+
+    def variants(self) -> Iterator[Case]:
+        """The case under each setting of the open switches. An adapter may support only one."""
+        driver = self.case.driver
+        if driver not in SWITCHES:
+            yield self.case
+            return
+        for values in product(*SWITCHES[driver].values()):
+            settings = dict(zip(SWITCHES[driver], values, strict=True)) | self.settings
+            yield replace(self.case, **{driver: replace(getattr(self.case, driver), **settings)})
+
+
+def program(body: str) -> str:
+    """A function of `%a: i32` and `%b: i64` that runs `body` and yields, with ids filled in."""
+    module = parse(f"""
+        "builtin.module"() ({{
+          "lo.func"() ({{
+          ^entry(%a: i32, %b: i64):
+            {body}
+            "lo.yield"() {{tag = 9 : i32}} : () -> ()
+          }}) {{tag = 8 : i32}} : () -> ()
+        }}) : () -> ()""")
+    argument_numbers = count(1)
+    for number, op in enumerate(module.walk()):
+        op.id = str(number or "m")
+        for block in (block for region in op.regions for block in region.blocks):
+            for argument in block.arguments:
+                argument.id = f"a{next(argument_numbers)}"
+    return print_op(module, ids=True)
