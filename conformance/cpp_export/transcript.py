@@ -1,0 +1,35 @@
+"""What an exported program prints when the driver gives a certain outcome."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from refmodel.case import Case
+from refmodel.ir.parser import parse
+from refmodel.outcome import Outcome
+
+
+def transcript(case: Case, outcome: Outcome) -> Iterator[str]:
+    if case.driver == "verify":
+        yield _verdict(outcome.status == "success")
+        return
+    yield from _events(outcome)
+    flags = {"allErased": outcome.all_erased, "changed": outcome.changed}
+    yield from (f"{name}: {flag:d}" for name, flag in flags.items() if flag is not None)
+    for op in parse(case.ir).walk():
+        if op.id in (outcome.legalizable or ()):
+            yield f"legalizable: {op.name}"
+    yield f"status: {outcome.status}"
+    if outcome.ir is not None:
+        yield _verdict(bool(outcome.verifies))
+        yield from str(parse(outcome.ir)).splitlines()
+
+
+def _verdict(valid: bool) -> str:
+    return f"verifier: {'valid' if valid else 'invalid'}"
+
+
+def _events(outcome: Outcome) -> Iterator[str]:
+    for event in outcome.events:
+        if not event.kind.startswith("pattern"):
+            yield f"listener: {event.kind} {event.name}".rstrip()
