@@ -204,8 +204,17 @@ def _mapped(part: Any, change: Callable[[Any], Any]) -> Any:
     elif isinstance(part, dict):
         part = {change(key): _mapped(member, change) for key, member in part.items()}
     elif isinstance(part, msgspec.Struct):
-        part = replace(part, **{name: _mapped(v, change) for name, v in asdict(part).items()})
+        mapped = replace(part, **{name: _mapped(v, change) for name, v in asdict(part).items()})
+        part = _with_shared_defaults(mapped)
     return change(part)
+
+
+def _with_shared_defaults(part: msgspec.Struct) -> msgspec.Struct:
+    """JSON leaves a field out only if it holds the very object that is its default."""
+    defaults = _defaults(part).items()
+    return replace(
+        part, **{name: value for name, value in defaults if getattr(part, name) == value}
+    )
 
 
 def _with_pattern(case: Case, index: int, pattern: Pattern) -> Case:
