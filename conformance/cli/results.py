@@ -8,7 +8,7 @@ from pathlib import Path
 import click
 from rich.text import Text
 
-from conformance import files, reference
+from conformance import files, pretty, reference
 from conformance import known as known_failures
 from conformance.cli import options
 from conformance.errors import ImplementationError
@@ -95,6 +95,10 @@ def smoke(impl: str, timeout: float, python: str | None) -> None:
         if result.status != "unsupported":
             problem = f": {result.problem}" if result.problem else ""
             terminal.say(f"{result.status}  {result.name}{problem}", terminal.STYLES[result.status])
+    for result in [each for each in results if each.status == "failed" and each.case][:1]:
+        assert result.case is not None
+        shown = pretty.setup(result.case), result.case.ir
+        terminal.say("\n".join([f"\nThe case of '{result.name}':", *filter(None, shown)]))
     statuses = [result.status for result in results]
     kinds = ("passed", "failed", "unsupported")
     terminal.say(", ".join(f"{statuses.count(kind)} {kind}" for kind in kinds), "bold")

@@ -78,7 +78,7 @@ def _expected(case: Case) -> str:
 def _preamble(code: str, release: int) -> str:
     includes = [f'#include "mlir/{header}"' for header, sign in HEADERS.items() if sign in code]
     lines = [
-        f"// A reproducer for MLIR {release}. Save it as repro.cpp, and with that llvm-config, run:",
+        f"// A reproducer for MLIR {release}. Save it as repro.cpp. With its llvm-config, run:",
         f"//   {BUILD_COMMAND} && ./repro",
         *includes,
         "",

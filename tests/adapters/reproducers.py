@@ -30,6 +30,11 @@ def release_of(mlir):
     return int(mlir.version.partition(".")[0])
 
 
+def prefix_under_test():
+    prefix = os.environ.get("MLIR_CONFORMANCE_TEST_IMPL", "").partition(":")[2]
+    return Path(prefix) if prefix else None
+
+
 def build(program, folder, prefix=None):
     """Run the command in the program's own first lines."""
     (folder / "repro.cpp").write_text(program, encoding="utf-8")
