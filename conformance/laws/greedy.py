@@ -40,7 +40,7 @@ def fixed_point(trial: Trial) -> bool:
             raise Violation("folds", f"{label(op)} still folds")
         for pattern in reach.applicable(trial.case, op):
             raise Violation("matches", f"pattern '{pattern.name}' still matches {label(op)}")
-    return bool(ops) and reach.rewrote(trial)
+    return bool(ops) and trial.rewrote
 
 
 def _ops_at_rest(trial: Trial) -> list[Operation]:
@@ -91,7 +91,7 @@ def idempotent(trial: Trial) -> bool:
         raise Violation("changes", f"a second run changed the IR to:\n{second.after}")
     if not second.succeeded:
         raise Violation("fails", "a second run changed nothing, and reported failure")
-    return reach.rewrote(trial)
+    return trial.rewrote
 
 
 def _with_unique_ids(module: Operation) -> str:
@@ -122,7 +122,7 @@ def converges(trial: Trial) -> bool:
         return False
     if trial.outcome.status == "failure":
         raise Violation("gave-up", "the driver reported failure, though no limit was set")
-    return trial.succeeded and reach.rewrote(trial)
+    return trial.succeeded and trial.rewrote
 
 
 @law(
@@ -153,7 +153,7 @@ def confluent(trial: Trial) -> bool:
             if not equivalent(other.after, trial.after):
                 raise Violation("differs", f"with {order}, the result is:\n{other.after}")
             compared = True
-    return compared and reach.rewrote(trial)
+    return compared and trial.rewrote
 
 
 def _other_orders(case: Case) -> Iterator[tuple[str, Case]]:
@@ -207,12 +207,13 @@ def _most_rewrites(iterations: int | None, rewrites: int | None) -> int | None:
     "greedy.flags",
     source=f"{HEADER}: `changed` is set 'if the IR was modified at all'; `allOpsErased`",
     needs=["greedy:flags", "trace"],
+    on=["live", "few-patterns"],
 )
 def flags(trial: Trial) -> bool:
     """`changed` says whether the IR was modified, and `all_erased` whether no listed op is left."""
     if trial.after is None:
         return False
-    modified = bool(reach.rewrites(trial)) or not equivalent(trial.before, trial.after)
+    modified = bool(reach.rewrites(trial)) or trial.rewrote
     if modified and not trial.outcome.changed:
         what = _what_changed(trial, trial.after)
         raise Violation(f"unreported-{what}", f"`changed` is false, though {what} changed")

@@ -11,6 +11,7 @@ from conformance.laws.greedy_reach import HEADER, label
 from conformance.laws.law import Violation, law
 from conformance.trial import Trial
 from refmodel.dialect import traits
+from refmodel.greedy.folding import barrier
 from refmodel.ir.core import Block, Operation, Region
 from refmodel.ir.dominance import reachable_blocks
 
@@ -129,21 +130,22 @@ def _text(block: Block) -> Hashable:
     "greedy.switches-respected",
     source=f"{HEADER}: enableFolding, enableConstantCSE and setRegionSimplificationLevel",
     needs=["greedy:no-fold"],
-    off=["ops"],
+    off=["ops", "merge-blocks"],
     rerun=True,
 )
 def switches_respected(trial: Trial) -> bool:
     """What the config switches off is not done.
 
     Without folding no folder runs. In a second run with no patterns and no folding: without
-    constant merging, each op keeps its constants and each constant its place; without
-    simplification, reachable blocks keep their arguments; below the aggressive level, they stay.
+    constant merging, each op keeps its constants and each constant its place, and with it, none
+    leaves its barrier region; without simplification, reachable blocks keep their arguments; below
+    the aggressive level, they stay.
     """
     config = trial.case.greedy
     for attempt in trial.outcome.trace:
         if attempt.pattern is None and not config.fold:
             raise Violation("folded", f"op '{attempt.op}' was folded, with folding off")
-    if config.merge_constants and config.simplify == "aggressive":
+    if config.simplify == "aggressive":
         return trial.finished and not config.fold
     bare = trial.follow_up(replace(trial.case, patterns=(), greedy=replace(config, fold=False)))
     if bare is None or bare.after is None:
@@ -151,18 +153,31 @@ def switches_respected(trial: Trial) -> bool:
     originals = {reach.key(op): op for op in trial.before.walk()}
     for op in bare.after.walk():
         original = originals.get(reach.key(op))
-        if not config.merge_constants and config.simplify != "aggressive":
+        if not config.merge_constants:
             _keeps_constants(op, original)
-        if original is not None and config.simplify != "aggressive":
+        if original is not None:
+            _keeps_barriers(op, original)
             _keeps_blocks(op, original, config.simplify)
     return True
+
+
+def _constants_of(op: Operation) -> list[Operation]:
+    definers = (operand.defining_op for operand in op.operands)
+    return [each for each in definers if each is not None and traits(each).constant]
+
+
+def _keeps_barriers(op: Operation, original: Operation) -> None:
+    def barriers(user: Operation) -> set[str]:
+        return {owner.id for each in _constants_of(user) if (owner := barrier(each).parent)}
+
+    if not barriers(op) <= barriers(original):
+        raise Violation("crossed-barrier", f"a constant of {label(op)} left its barrier region")
 
 
 def _keeps_constants(op: Operation, original: Operation | None) -> None:
     def surroundings(op: Operation) -> set[str]:
         """The ids of the ops that give it constants, and of its parent if it is one itself."""
-        definers = (operand.defining_op for operand in op.operands)
-        ids = {each.id for each in definers if each is not None and traits(each).constant}
+        ids = {each.id for each in _constants_of(op)}
         return ids | {f"in {op.parent.id}"} if traits(op).constant and op.parent else ids
 
     if original is None or not surroundings(op) <= surroundings(original):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 
 from conformance.trial import Trial
 from refmodel.case import Case, GreedyConfig
@@ -31,6 +32,7 @@ def label(op: Operation) -> str:
     return f"op '{op.id}' ({op.name})"
 
 
+@lru_cache(maxsize=1)  # One law after another asks about the same trial.
 def extent(trial: Trial) -> Extent:
     return Extent(trial.case.greedy, trial.before)
 
@@ -67,10 +69,6 @@ def applicable(case: Case, op: Operation) -> Iterator[Pattern]:
 
 def rewrites(trial: Trial) -> list[Attempt]:
     return [each for each in trial.outcome.trace if each.pattern and each.result == "applied"]
-
-
-def rewrote(trial: Trial) -> bool:
-    return trial.after is not None and str(trial.after) != str(trial.before)
 
 
 def visited(trial: Trial) -> set[Key]:

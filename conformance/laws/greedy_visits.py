@@ -102,7 +102,7 @@ def strictness(trial: Trial) -> bool:
         symptom = "visited-moved-op" if (id, name) in moved else "visited"
         raise Violation(symptom, f"op '{id}' ({name}) is excluded, and was visited")
     excluded = [op for op in trial.after.walk() if is_excluded(reach.key(op))]
-    return reach.rewrote(trial) and _would_show(trial, excluded)
+    return trial.rewrote and _would_show(trial, excluded)
 
 
 def _with_listener(trial: Trial) -> Trial:
@@ -186,7 +186,7 @@ def follows_changes(trial: Trial) -> bool:
         for op in admitted:
             if not op.regions and is_trivially_dead(op) and reach.key(op) not in exempt:
                 raise Violation("dead-op", f"{label(op)} is dead, and was not erased")
-    return reach.rewrote(trial)
+    return trial.rewrote
 
 
 def _admits(trial: Trial, op: Key, listed: set[Key], original: set[Key]) -> bool:

@@ -7,10 +7,10 @@ from collections.abc import Hashable, Sequence
 
 from refmodel.greedy.branches import (
     edges_to,
-    erase_argument,
     has_only_branch_predecessors,
     pass_also,
     passed_to,
+    stop_passing,
 )
 from refmodel.greedy.dead_code import regions_within
 from refmodel.ir.core import Block, Operation, Region, Use, Value, types_of
@@ -144,9 +144,11 @@ def drop_redundant_arguments(rewriter: Rewriter, root: Region) -> bool:
             for argument in block.arguments:
                 if value := only_value(argument):
                     rewriter.replace_all_uses(argument, value)
-                    redundant.append(argument.index)
-            for index in reversed(redundant):
-                erase_argument(rewriter, block, index)
+                    redundant.append(argument)
+            for argument in reversed(redundant):
+                for edge in edges_to(block):
+                    stop_passing(rewriter, edge, argument)
+                block.erase_argument(argument.index)
                 dropped = True
     return dropped
 

@@ -1,4 +1,4 @@
-"""Changes to a block's arguments, with the branches to it kept in step.
+"""Changes to what branches pass, which keep them in step with their successors' arguments.
 
 MLIR 22 makes them without telling the listener, which breaks `greedy.listener-complete`.
 """
@@ -29,12 +29,10 @@ def passed_to(argument: Value) -> list[Value | None]:
     ]
 
 
-def erase_argument(rewriter: Rewriter, block: Block, index: int) -> None:
-    for branch, successor in edges_to(block):
-        position = forwarded(branch, successor)[index]
-        _splice(branch, successor, position, 1, [])
-        rewriter.finalize_modification(branch)
-    block.erase_argument(index)
+def stop_passing(rewriter: Rewriter, edge: Use, argument: Value) -> None:
+    branch, successor = edge
+    _splice(branch, successor, forwarded(branch, successor)[argument.index], 1, [])
+    rewriter.finalize_modification(branch)
 
 
 def pass_also(rewriter: Rewriter, block: Block, values: Sequence[Value]) -> None:

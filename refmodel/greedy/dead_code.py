@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 
 from refmodel.dialect import forwarded, traits
-from refmodel.greedy.branches import erase_argument, passed_to
+from refmodel.greedy.branches import passed_to, stop_passing
 from refmodel.ir.core import Block, Operation, Region, Value
 from refmodel.ir.dominance import postorder
 from refmodel.rewriter import Rewriter
@@ -90,24 +90,38 @@ def own_operands(op: Operation) -> list[Value]:
     return op.operands[: forwarded(op, 0).start] if traits(op).branch else op.operands
 
 
+def backwards(root: Region) -> Iterator[Operation]:
+    """Users before definitions. The caller may erase each op before those in it are looked up."""
+
+    def last_on_top(region: Region) -> list[Operation]:
+        return [op for block in reversed(reachable(region)) for op in block.ops()]
+
+    pending = last_on_top(root)
+    while pending:
+        op = pending.pop()
+        yield op
+        for region in reversed(op.regions):
+            pending += last_on_top(region)
+
+
 def erase_dead_ops(rewriter: Rewriter, root: Region, live: Live) -> bool:
+    """Branches also stop passing values to dead arguments."""
     erased = False
-    for region in regions_within(root):
-        for block in reachable(region):
-            for op in reversed(block.ops()):
-                if op not in live:
-                    rewriter.erase_op(op)
-                    erased = True
-    return erased
-
-
-def erase_dead_arguments(rewriter: Rewriter, root: Region, live: Live) -> bool:
-    """An entry block's arguments belong to its op, and stay."""
-    erased = False
-    for region in regions_within(root):
-        for block in region.blocks[1:]:
-            for argument in reversed(block.arguments.copy()):
+    for op in backwards(root):
+        if op not in live:
+            rewriter.erase_op(op)
+            erased = True
+        for successor, block in reversed(list(enumerate(op.successors))):
+            for argument in reversed(block.arguments):
                 if argument not in live:
-                    erase_argument(rewriter, block, argument.index)
-                    erased = True
+                    stop_passing(rewriter, (op, successor), argument)
     return erased
+
+
+def erase_dead_arguments(root: Region, live: Live) -> bool:
+    """An entry block's arguments belong to its op, and stay."""
+    blocks = (block for region in regions_within(root) for block in region.blocks[1:])
+    dead = [(block, each) for block in blocks for each in block.arguments if each not in live]
+    for block, argument in dead:
+        block.erase_argument(argument.index)
+    return bool(dead)

@@ -149,8 +149,8 @@ class RegionDriver(GreedyDriver):
     def simplify(self, region: Region) -> bool:
         again = dead_code.erase_unreachable_blocks(self.rewriter, region)
         live = dead_code.find_live(region)
-        lost_arguments = dead_code.erase_dead_arguments(self.rewriter, region, live)
         again |= dead_code.erase_dead_ops(self.rewriter, region, live)
+        lost_arguments = dead_code.erase_dead_arguments(region, live)
         if self.config.simplify == "aggressive":
             again |= block_merging.merge_identical_blocks(self.rewriter, region)
             again |= block_merging.drop_redundant_arguments(self.rewriter, region)

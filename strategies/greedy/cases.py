@@ -49,6 +49,8 @@ class Features:
     merge_constants: bool
     simplify: bool
     merge_blocks: bool
+    live: bool
+    few_patterns: bool
 
 
 def draw_features(row: Row, profile: Profile) -> Features:
@@ -82,6 +84,8 @@ def draw_features(row: Row, profile: Profile) -> Features:
         merge_constants=either("merge-constants", 60, "keep-constants") and not confluent,
         simplify=simplify,
         merge_blocks=switch("merge-blocks", 60) and simplify and not confluent,
+        live=profile.switch(row, "live", 35),
+        few_patterns=profile.switch(row, "few-patterns", 8) and not looping,
     )
 
 
@@ -185,11 +189,22 @@ def outlives_simplification(op: Operation) -> bool:
     return in_entry_blocks and not dialect.traits(op).recursive_effects
 
 
+def use_every_result(module: Operation) -> None:
+    """End each block with an op that keeps its results alive, for patterns and folds to work on."""
+    blocks = [block for op in module.walk() for region in op.regions for block in region.blocks]
+    for number, block in enumerate(blocks):
+        if unused := [result for op in block.ops() for result in op.results if not result.uses]:
+            end = block.last if block.last and dialect.traits(block.last).terminator else None
+            block.insert(Operation("lo.op", unused, id=f"u{number}"), end)
+
+
 def decode(choices: Choices, profile: Profile) -> Case:
     header = choices.header
     features = draw_features(Row(header[16:40]), profile)
     shape = draw_shape(Row(header[40:60]), profile, features)
     module = build_program(Row(header[:16]), choices.ops, shape)
+    if features.live:
+        use_every_result(module)
     config = draw_config(Row(header[60:]), features, module)
     extent = Extent(config, module)
     narrowed = config.scope is not None and config.ops is None
@@ -206,8 +221,10 @@ def decode(choices: Choices, profile: Profile) -> Case:
     patterns = PatternSet(
         extent.all_ops[1:] if features.scope or features.ops else extent.ops, demands
     )
-    for index, data in enumerate(choices.patterns):
-        loops = features.looping and index == len(choices.patterns) - 1
+    # With one pattern or none, a lone kind of change must show in the outcome.
+    rows = choices.patterns[: header[-1] % 2] if features.few_patterns else choices.patterns
+    for index, data in enumerate(rows):
+        loops = features.looping and index == len(rows) - 1
         usual = CONFLUENT if features.confluent else templates.TEMPLATES
         patterns.add(Row(data), templates.LOOPS if loops else usual)
     claims: dict[Claim, bool] = {
