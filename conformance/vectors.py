@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import islice
 from pathlib import Path
@@ -12,28 +12,54 @@ from msgspec.structs import replace
 
 from conformance import __version__, files
 from conformance.engine.verdicts import MODEL, Unjudgeable, judge, new_trial
+from conformance.history import is_bridge
 from conformance.laws import LAWS, Law
 from conformance.stored_cases import count_ops
 from conformance.trial import Trial
 from refmodel.capabilities import ALL, required
 from refmodel.case import Case, Driver
-from refmodel.dialect import is_driver_cast
+from refmodel.dialect import CAST, kind_of
 from refmodel.errors import CaseError
 from refmodel.ir.verifier import verify
-from refmodel.outcome import Outcome
 from strategies.choices import Choices
 from strategies.sources import decode
 
 MAX_OPS = 12
 OP_ROWS, PATTERN_ROWS = 6, 3
 DRAWS_PER_VECTOR = 100
-FIELDS = ("status", "failure", "faulty_op", "verifies", "ir")
+
+TOPICS = (
+    "verify.accepts-valid",
+    "verify.dominance",
+    "verify.isolation",
+    "verify.structure",
+    "conversion.adaptor-operands",
+    "conversion.analysis-is-pure",
+    "conversion.legalizable-succeeds",
+    "conversion.rollback-restores-ir",
+    "conversion.signature-applied",
+    "conversion.success-is-legal",
+    "greedy.confluent",
+)
+"""The laws that can show in a result which no choice left to a driver changes."""
+
+
+class Expected(msgspec.Struct, omit_defaults=True):
+    """Fields of an outcome, and `ops`: how many of each name its IR has.
+
+    That leaves out the driver's own casts, and the materializations that take their place.
+    """
+
+    status: str
+    failure: str | None = None
+    faulty_op: str | None = None
+    ops: dict[str, int] | None = None
+    ir: str | None = None
 
 
 class Vector(msgspec.Struct, kw_only=True):
-    """`expected` is the model's outcome. Any correct implementation agrees with it on the fields
-    in `must_match` (on `ir`, up to value names and locations), and may not on those in
-    `may_differ`.
+    """Any correct implementation agrees with `expected` on the fields in `must_match` (on `ir`, up
+    to value names and locations), and need not on those in `may_differ`.
     """
 
     format: int = files.FORMAT
@@ -42,7 +68,7 @@ class Vector(msgspec.Struct, kw_only=True):
     must_match: list[str]
     may_differ: list[str]
     case: Case
-    expected: Outcome
+    expected: Expected
 
 
 class Index(msgspec.Struct, kw_only=True):
@@ -53,16 +79,23 @@ class Index(msgspec.Struct, kw_only=True):
 
 
 def export(folder: Path, drivers: Sequence[Driver], examples: int, seed: str) -> int:
-    """Write up to `examples` vectors for each law that one run can show, and return the count."""
+    """Write up to `examples` vectors for each topic, and return the count."""
     paths = []
-    for law in LAWS.values():
-        if law.driver in drivers and law.kind == "contract" and not law.rerun:
-            found = _vectors(law, seed, examples * DRAWS_PER_VECTOR)
-            for number, vector in enumerate(islice(found, examples), 1):
-                paths.append(f"{law.driver}/{law.id}-{number}.json")
-                files.write(folder / paths[-1], files.to_json(vector))
+    for law in (LAWS[id] for id in TOPICS if LAWS[id].driver in drivers):
+        found = _vectors(law, seed, examples * DRAWS_PER_VECTOR)
+        for number, vector in enumerate(islice(found, examples), 1):
+            paths.append(f"{law.driver}/{law.id}-{number}.json")
+            files.write(folder / paths[-1], files.to_json(vector))
     files.write(folder / "index.json", files.to_json(Index(seed=seed, vectors=paths)))
     return len(paths)
+
+
+def observed(trial: Trial) -> Expected:
+    outcome = trial.outcome
+    if trial.after is None:
+        return Expected(outcome.status, outcome.failure, outcome.faulty_op)
+    ops = Counter(op.name for op in trial.after.walk() if not is_bridge(op))
+    return Expected(outcome.status, outcome.failure, ops=dict(sorted(ops.items())), ir=outcome.ir)
 
 
 def _vectors(law: Law, seed: str, draws: int) -> Iterator[Vector]:
@@ -72,12 +105,12 @@ def _vectors(law: Law, seed: str, draws: int) -> Iterator[Vector]:
         few = Choices(choices.header, choices.ops[:OP_ROWS], choices.patterns[:PATTERN_ROWS])
         try:
             trial = new_trial(decode(law.driver, few, law.profile(ALL)), MODEL)
+            if trial.case.ir in seen or count_ops(trial.before) > MAX_OPS:
+                continue
             trial = new_trial(_trimmed(trial), MODEL)
         except (CaseError, Unjudgeable):
             continue
-        if trial.case.ir in seen or count_ops(trial.before) > MAX_OPS:
-            continue
-        if judge(law, trial) is True and (must_match := _determined(trial)):
+        if (must_match := _determined(trial)) and judge(law, trial) is True:
             seen.add(trial.case.ir)
             yield _vector(law, trial, must_match)
 
@@ -90,47 +123,35 @@ def _trimmed(trial: Trial) -> Case:
 
 
 def _vector(law: Law, trial: Trial, must_match: list[str]) -> Vector:
-    stated = {name: getattr(trial.model, name) for name in FIELDS}
-    given = [name for name, value in stated.items() if value is not None]
+    expected = observed(trial)
+    given = msgspec.to_builtins(expected)
     return Vector(
         law=law.id,
         needs=sorted(required(trial.case)),
         must_match=[name for name in given if name in must_match],
         may_differ=[name for name in given if name not in must_match],
         case=trial.case,
-        expected=Outcome(**stated),
+        expected=expected,
     )
 
 
 def _determined(trial: Trial) -> list[str]:
-    """The fields that no choice left to a driver can change."""
+    """The fields that no choice left to a driver can change. Empty if the status is not one."""
     if trial.case.driver == "verify":
         return ["status", "failure", "faulty_op"] if len(verify(trial.before)) < 2 else ["status"]
-    return _greedy(trial) if trial.case.driver == "greedy" else _conversion(trial)
-
-
-def _greedy(trial: Trial) -> list[str]:
-    case, config = trial.case, trial.case.greedy
-    unlimited = config.max_iterations is None and config.max_rewrites is None
-    if not unlimited or "terminating" not in case.claims:
+    if trial.case.driver == "greedy":
+        return ["status", "ops", "ir"] if "confluent" in trial.case.claims else []
+    if trial.after is None or _conversion_has_a_choice(trial):
         return []
-    whole = config.ops is None and config.scope is None and config.strictness == "any-op"
-    tidies = config.fold or config.merge_constants or config.simplify != "disabled"
-    one_result = "confluent" in case.claims and whole and not tidies
-    return ["status", "verifies", "ir"] if one_result else ["status", "verifies"]
+    converter = trial.case.converter
+    casts = converter.source or converter.target or any(map(is_bridge, trial.after.walk()))
+    return ["status", "failure", "ops", *["ir"] * (not casts or not trial.rewrote)]
 
 
-def _conversion(trial: Trial) -> list[str]:
-    """A conversion chooses between the patterns that match one op, and where its casts go."""
-    case, outcome = trial.case, trial.model
-    matching = defaultdict(set)
-    for attempt in outcome.trace:
-        matching[attempt.op].add(attempt.pattern)
+def _conversion_has_a_choice(trial: Trial) -> bool:
+    """Between patterns for one op, or of folding, whose result depends on the order of visits."""
+    case = trial.case
     roots = [pattern.root for pattern in case.patterns]
     rivals = len(set(roots)) < len(roots) or (None in roots and len(roots) > 1)
-    if rivals or trial.after is None or any(len(names) > 1 for names in matching.values()):
-        return []
-    converter = case.converter
-    casts = converter.source or converter.target or any(map(is_driver_cast, trial.after.walk()))
-    fixed_ir = outcome.status == "failure" or not casts
-    return ["status", "failure", "verifies", *["ir"] * fixed_ir]
+    foldable = any(op.name == CAST or kind_of(op.name) == "add" for op in trial.before.walk())
+    return rivals or (foldable and case.conversion.folding != "never")

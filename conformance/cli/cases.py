@@ -5,7 +5,6 @@ from __future__ import annotations
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +13,7 @@ import click
 from conformance import files, vectors
 from conformance.adapters.mlir.releases import RELEASES
 from conformance.cli import options
+from conformance.cpp_export import export_cpp
 from conformance.engine import single
 from conformance.engine.witness import Witness, reduced
 from conformance.errors import InputError
@@ -26,6 +26,7 @@ from conformance.reports.schema import label_of
 from conformance.stored_cases import count_ops
 from conformance.suite.plan import select
 from refmodel.case import DRIVERS, Driver
+from refmodel.explain import explain as explanation
 
 against = click.option(
     "--against", metavar="J", help="Compare with this implementation, in place of the laws."
@@ -121,7 +122,7 @@ def explain(case: str) -> None:
     """Show the model's reasoning on a case, step by step."""
     loaded = single.named_case(case)
     with single.blaming_the_case(case, loaded):
-        text = import_module("refmodel.explain").explain(loaded)
+        text = explanation(loaded)
     click.echo(printable(text).rstrip("\n"))
 
 
@@ -142,7 +143,7 @@ def explain(case: str) -> None:
     type=click.IntRange(1, 1000),
     default=10,
     show_default=True,
-    help="Vectors per law.",
+    help="Vectors per topic.",
 )
 @options.seed
 @click.option(
@@ -161,7 +162,7 @@ def export(
         return
     case = single.named_case(cpp)
     with single.blaming_the_case(cpp, case):
-        program = import_module("conformance.cpp_export").export_cpp(case, release)
+        program = export_cpp(case, release)
     if out is None:
         click.echo(program, nl=False)
     else:

@@ -26,7 +26,7 @@ class Seconds(click.FloatRange):
         super().__init__(0, MAX_SECONDS, min_open=True)
 
     def convert(
-        self, value: str, param: click.Parameter | None, ctx: click.Context | None
+        self, value: float, param: click.Parameter | None, ctx: click.Context | None
     ) -> float:
         seconds: float = super().convert(value, param, ctx)
         if math.isnan(seconds):

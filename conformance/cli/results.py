@@ -99,7 +99,7 @@ def smoke(impl: str, timeout: float, python: str | None) -> None:
         assert result.case is not None
         shown = pretty.setup(result.case), result.case.ir
         terminal.say("\n".join([f"\nThe case of '{result.name}':", *filter(None, shown)]))
-    statuses = [result.status for result in results]
+    statuses: list[str] = [result.status for result in results]
     kinds = ("passed", "failed", "unsupported")
     terminal.say(", ".join(f"{statuses.count(kind)} {kind}" for kind in kinds), "bold")
     if "failed" in statuses:

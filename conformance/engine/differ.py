@@ -15,7 +15,6 @@ from conformance.engine.witness import (
     reduced,
 )
 from conformance.implementations import Implementation
-from conformance.implementations.client import Client
 from conformance.laws import LAWS
 from conformance.reports.schema import label_of
 from conformance.trial import Trial
@@ -56,6 +55,9 @@ class Differ:
                 self._ledger.results.report.unsupported += 1
                 return True
             kind = self._settle(witness, (first, second), seed) if witness else "identical"
+            for each, trial in zip(self._pair, (first, second), strict=True):
+                if trial.outcome.verifies is False and trial.ir_is_specified:
+                    verdicts.refresh(each)
             report = self._ledger.results.report
             setattr(report, kind, (getattr(report, kind) or 0) + 1)
             self._ledger.count(first)
@@ -63,20 +65,15 @@ class Differ:
         return False
 
     def _settle(self, witness: Witness, trials: tuple[Trial, Trial], seed: str) -> str:
-        try:
-            if any(self._explains(side, trial) for side, trial in enumerate(trials)):
-                return "explained"
-            if witness.doubtful and witness.breach not in self._found:
-                confirmed = difference(witness.trial.case, self._pair, None)[2]
-                if confirmed is None:
-                    return "identical"
-                witness = confirmed
-            self._report(witness, seed)
-            return "unexplained"
-        finally:
-            for each, trial in zip(self._pair, trials, strict=True):
-                if isinstance(each, Client) and trial.outcome.verifies is False:
-                    each.reset()  # What went wrong may have corrupted its memory.
+        if any(self._explains(side, trial) for side, trial in enumerate(trials)):
+            return "explained"
+        if witness.doubtful and witness.breach not in self._found:
+            confirmed = difference(witness.trial.case, self._pair, None)[2]
+            if confirmed is None:
+                return "identical"
+            witness = confirmed
+        self._report(witness, seed)
+        return "unexplained"
 
     def _explains(self, side: int, trial: Trial) -> bool:
         """Whether this side breaks a law that the model keeps, in the way of a known failure."""

@@ -7,19 +7,21 @@ from collections.abc import Sequence
 
 from conformance.engine import verdicts
 from conformance.engine.ledger import Budget, Ledger
-from conformance.engine.verdicts import Verdicts, check, is_doubtful, lacks, new_trial
-from conformance.engine.witness import HASTY, PATIENT, Witness, attempt, law_probe, reduced
+from conformance.engine.verdicts import Verdicts, check, is_doubtful, lacks, new_trial, refresh
+from conformance.engine.witness import HASTY, PATIENT, Probe, Witness, attempt, law_probe, reduced
+from conformance.errors import ImplementationError
 from conformance.implementations import Implementation
-from conformance.implementations.client import Client
 from conformance.known import NOTHING, Entry, KnownFailures
 from conformance.laws import LAWS, Law, Violation
 from conformance.reports.schema import label_of
 from conformance.trial import Trial
 from refmodel.capabilities import required
 from refmodel.case import Case, Driver
+from refmodel.errors import CaseError
 
 HOPELESS_AFTER = 6
 FLAKY_TRIES = 20
+UNCONFIRMED_LIMIT = 3
 
 
 class Examiner:
@@ -39,6 +41,7 @@ class Examiner:
         self._label = label_of(implementation)
         self._budget = Budget()
         self._found: set[str] = set()
+        self._unconfirmed = 0
         self._tried: Counter[Driver] = Counter()
         self._answered: set[Driver] = set()
         for law in laws:
@@ -60,13 +63,15 @@ class Examiner:
         if not required(case) <= self.capabilities:
             return
         with self._ledger.examining(case):
-            trial = new_trial(case, self.implementation, HASTY)
-            verdicts.screen(trial)
             self._tried[case.driver] += 1
-            result = self._check(trial, laws)
+            try:
+                result = self._check(new_trial(case, self.implementation, HASTY), laws)
+                self._count(result, focus)
+            except CaseError:
+                refresh(self.implementation)
+                raise
             if result.trial.outcome.status not in ("crash", "timeout"):
                 self._answered.add(case.driver)
-            self._count(result, focus)
             if result.violations:
                 self._triage(result, seed, focus)
 
@@ -104,26 +109,28 @@ class Examiner:
             suspect = self._suspect(witness)
             familiar = suspect is not None or witness.breach in self._found
             if not familiar or self._budget.allows(witness.breach):
+                held = [] if familiar else [self._ledger.send_unreduced(witness, self._label, seed)]
                 with self._budget.spending(witness.breach):
-                    self._finish(witness, pending, seed, hold=not familiar)
+                    self._finish(witness, pending, seed)
+                self._ledger.results.withdrawn += held
             elif suspect is None or witness.breach in self._found:
                 self._blame(witness)
             else:
                 self._excuse(witness, suspect, presumed=True)
-        if isinstance(self.implementation, Client):
-            self.implementation.reset()  # What went wrong may have corrupted its memory.
+        if any(verdicts.is_basic(law) for law, _ in ordered):
+            refresh(self.implementation)
 
-    def _finish(self, witness: Witness, pending: list[Witness], seed: str, hold: bool) -> None:
+    def _finish(self, witness: Witness, pending: list[Witness], seed: str) -> None:
         """Reduce a violation, and settle with it those of `pending` that the small case shows."""
-        held = [self._ledger.send_unreduced(witness, self._label, seed)] if hold else []
         probe = law_probe(LAWS[witness.law], witness, self.implementation)
         small = reduced(witness, probe)
         entry = self._known.excuse(small.breach, small.facts)
-        if entry is None and small.doubtful and small.breach not in self._found:
-            confirmed = attempt(probe, small.trial.case, None)
-            if confirmed is None and witness.doubtful:
-                return  # It was only slow.
-            small = confirmed or witness
+        if entry is None and small.breach not in self._found:
+            confirmed = self._confirmed(probe, small) or self._confirmed(probe, witness)
+            if confirmed is None:
+                self._dismiss(witness, pending)
+                return
+            small = confirmed
         unexcused = []
         for each in (small, *_shown_by(small, pending)):
             if entry := self._known.excuse(each.breach, small.facts):
@@ -131,13 +138,29 @@ class Examiner:
             else:
                 self._blame(each)
                 unexcused.append(each)
-        results = self._ledger.results
-        results.withdrawn += held
         if unexcused:
+            results = self._ledger.results
             finding = unexcused[0].finding(results, self._label, seed)
             finding.also = [each.breach for each in unexcused[1:]]
             results.report.findings.append(finding)
             self._found.add(finding.breach)
+
+    def _confirmed(self, probe: Probe, witness: Witness) -> Witness | None:
+        """The violation again, in a fresh process and with the whole timeout."""
+        refresh(self.implementation)
+        tries = range(1 if witness.doubtful else FLAKY_TRIES)
+        return next(filter(None, (attempt(probe, witness.trial.case, None) for _ in tries)), None)
+
+    def _dismiss(self, witness: Witness, pending: list[Witness]) -> None:
+        """A slow reply is no fault. A rare wrong one may come of an earlier case's misuse."""
+        if witness.doubtful:
+            return
+        pending.clear()
+        self._unconfirmed += 1
+        message = f"{witness.breach} broke on a case, and then held on it in a fresh process"
+        if self._unconfirmed >= max(UNCONFIRMED_LIMIT, self._tried.total() / 1000):
+            raise ImplementationError(f"{self._label} keeps state between cases: {message}")
+        self._ledger.results.report.notes.append(f"{message}.")
 
     def _blame(self, witness: Witness) -> None:
         self._ledger.results.law(witness.law, self._label).violations += 1
@@ -157,8 +180,7 @@ class Examiner:
             return True
         for _ in range(FLAKY_TRIES):
             result = check(new_trial(case, self.implementation, PATIENT), [law])
-            if isinstance(self.implementation, Client):
-                self.implementation.reset()
+            refresh(self.implementation)
             if any(broken is law for broken, _ in result.violations):
                 return True
         self._ledger.results.known(entry.name, self._label, entry.reason).stale = True

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from conformance.engine.verdicts import Unjudgeable
+from conformance.engine.verdicts import Unjudgeable, screen
 from conformance.engine.witness import Witness
 from conformance.errors import ImplementationError
 from conformance.facts import facts
@@ -40,12 +40,13 @@ class Ledger:
 
     def count(self, trial: Trial) -> None:
         report = self.results.report
-        report.cases += 1
-        report.ops += count_ops(trial.before)
         if self._cases % SAMPLE_EVERY == 0:
+            screen(trial)
             report.sampled += 1
+            report.ops += count_ops(trial.before)
             for fact in facts(trial):
                 report.coverage[fact] = report.coverage.get(fact, 0) + 1
+        report.cases += 1
         self._cases += 1
 
     @contextmanager

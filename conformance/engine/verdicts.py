@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from conformance import trial as trials
-from conformance.errors import ConformanceError
+from conformance.errors import ConformanceError, ImplementationError
 from conformance.implementations import Implementation
 from conformance.implementations.client import Client
 from conformance.implementations.model import Model
@@ -27,6 +27,9 @@ MODEL_BYTES_PER_SECOND = 10_000
 
 BASIC = ("no-crash", "terminates", "output-verifies")
 """When one of these breaks, whatever else breaks is likely a consequence."""
+
+SHARED = ("before", "model")
+"""What a trial computes from its case alone."""
 
 
 class Unjudgeable(Exception):
@@ -59,7 +62,7 @@ def new_trial(
         implementation = Hasty(implementation, patience)
     trial = Trial(case, implementation)
     if like is not None:
-        trial.before, trial.model = like.before, like.model
+        vars(trial).update({name: vars(like)[name] for name in SHARED if name in vars(like)})
     if isinstance(implementation, Model):
         screen(trial)
         trial.outcome = trial.model
@@ -84,9 +87,14 @@ def running_the_model(case: Case) -> Iterator[None]:
         yield
 
 
-def vet(trial: Trial) -> None:
-    """Run the case, and raise `Unjudgeable` unless the reply has IR that can be read."""
+def vet(trial: Trial, expected: str | None = None) -> None:
+    """Run the case, and raise `Unjudgeable` unless the reply has IR that can be read.
+
+    Text that is just the `expected` one is not parsed to find that out.
+    """
     outcome = trial.outcome
+    if expected and outcome.ir and outcome.ir.rstrip() == expected.rstrip():
+        return
     if trial.case.driver == "verify" or not trial.ir_is_specified:
         return
     if outcome.ir is None and outcome.verifies is not False:
@@ -115,8 +123,21 @@ class Verdicts:
 
 
 def check(trial: Trial, laws: Sequence[Law]) -> Verdicts:
-    """Check those of `laws` that are for the case's driver. Raises `CaseError`, `Unjudgeable`."""
-    screen(trial)
+    """Check those of `laws` that are for the case's driver. Raises `CaseError`, `Unjudgeable`.
+
+    Misuse is rare and the model is slow, so the case is screened only if something went wrong.
+    """
+    try:
+        verdicts = _check(trial, laws)
+    except (ImplementationError, Unjudgeable):
+        screen(trial)
+        raise
+    if verdicts.violations or not verdicts.checked:
+        screen(trial)
+    return verdicts
+
+
+def _check(trial: Trial, laws: Sequence[Law]) -> Verdicts:
     vet(trial)
     verdicts = Verdicts(trial)
     if trial.outcome.status == "unsupported":
@@ -143,6 +164,12 @@ def model_keeps(law: Law, trial: Trial) -> bool:
 
 def is_basic(law: Law) -> bool:
     return law.id.endswith(BASIC)
+
+
+def refresh(implementation: Implementation) -> None:
+    """Misuse, or whatever broke a basic law, may have corrupted an adapter's memory."""
+    if isinstance(implementation, Client):
+        implementation.reset()
 
 
 def lacks(implementation: Implementation, law: Law) -> str:

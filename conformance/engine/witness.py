@@ -107,11 +107,12 @@ def difference(
     first = new_trial(case, pair[0], patience)
     verdicts.screen(first)
     second = new_trial(case, pair[1], patience, like=first)
-    verdicts.vet(first)
-    verdicts.vet(second)
+    for trial in (first, second):
+        verdicts.vet(trial, expected=trial.model.ir)
     declined = "unsupported" in (first.outcome.status, second.outcome.status)
     violation = None if declined else compare.difference(first, second)
-    return first, second, violation and Witness(f"{case.driver}.agrees", violation, first, second)
+    witness = Witness(f"{case.driver}.agrees", violation, first, second) if violation else None
+    return first, second, witness
 
 
 def difference_probe(like: Witness, pair: tuple[Implementation, Implementation]) -> Probe:

@@ -157,7 +157,7 @@ class Client:
             if reply.verifies is not False:
                 raise self._error(f"sent a tree that stands for no IR: {error}") from None
             text = None
-        return Outcome(**{name: getattr(reply, name) for name in _FIELDS} | {"ir": text})
+        return Outcome(ir=text, **{name: getattr(reply, name) for name in _FIELDS})
 
     def _exchange(self, request: object, seconds: float) -> bytes:
         assert self._process is not None

@@ -3,6 +3,7 @@
 Usage: python -P host.py MODULE OBJECT SEARCH_FOLDER MSGSPEC_FOLDER
 """
 
+import gc
 import os
 import sys
 from importlib import import_module
@@ -49,6 +50,8 @@ def main(module: str, attribute: str, search_folder: str, msgspec_folder: str) -
     for needed in ("capabilities", "run"):
         if not hasattr(adapter, needed):
             sys.exit(f"{module}:{attribute} has no `{needed}`")
+    gc.freeze()
+    gc.set_threshold(50_000, 20, 100)  # IR is cyclic: collecting it often costs a third.
     serve(adapter, f"{module}:{attribute}", sys.stdin.buffer, replies)
 
 

@@ -97,7 +97,6 @@ class Report(Struct, kw_only=True):
     seeds: list[str] = []
     cases: int
     seconds: float
-    ops: int = 0  # In all those cases together.
     discarded: int = 0  # Generated cases that the model's misuse checks turned down.
     unsupported: int = 0  # Cases that the implementation answered with `unsupported`.
     interrupted: bool = False
@@ -111,4 +110,5 @@ class Report(Struct, kw_only=True):
     problems: list[Problem] = []
     notes: list[str] = []
     sampled: int = 0
+    ops: int = 0  # In the sampled cases together.
     coverage: dict[str, int] = {}  # In how many of the sampled cases each fact held.

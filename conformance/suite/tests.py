@@ -9,6 +9,7 @@ from contextlib import ExitStack
 import pytest
 
 from conformance.engine import sources
+from conformance.implementations.model import collect_garbage_rarely
 from conformance.known import Entry
 from conformance.laws import LAWS
 from conformance.suite.plan import DIFF_BATCH, plan_of
@@ -36,6 +37,7 @@ def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
 
 @pytest.fixture(scope="session")
 def worker(pytestconfig: pytest.Config) -> Iterator[Worker]:
+    collect_garbage_rarely()
     with ExitStack() as stack:
         yield Worker(plan_of(pytestconfig), stack)
 
