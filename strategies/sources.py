@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+from hashlib import shake_128
 from importlib import import_module
 
 from hypothesis import strategies as st
@@ -25,8 +27,12 @@ def seeded_case(driver: Driver, seed: int | str, profile: Profile = ANY) -> Case
 
 
 @st.composite
-def cases(draw: st.DrawFn, driver: Driver, profile: Profile = ANY) -> Case:
-    """Cases for one driver, which shrink towards few ops, few patterns and no features."""
+def cases(draw: st.DrawFn, driver: Driver, profile: Profile = ANY, shrinks: bool = True) -> Case:
+    """Cases for one driver, which shrink towards few ops, few patterns and no features.
+
+    Hypothesis makes most examples by copying one row of the last, so four in five repeat a header.
+    Without `shrinks` each has a header of its own, and finds more.
+    """
 
     def row(width: int) -> bytes:
         return draw(st.binary(min_size=width, max_size=width))
@@ -40,4 +46,7 @@ def cases(draw: st.DrawFn, driver: Driver, profile: Profile = ANY) -> Case:
         rows(choices.OP_BYTES, choices.AVERAGE_OPS, choices.MAX_OPS),
         rows(choices.PATTERN_BYTES, choices.AVERAGE_PATTERNS, choices.MAX_PATTERNS),
     )
+    if not shrinks:
+        digest = shake_128(b"".join([drawn.header, *drawn.ops, *drawn.patterns]))
+        drawn = replace(drawn, header=digest.digest(choices.HEADER_BYTES))
     return decode(driver, drawn, profile)

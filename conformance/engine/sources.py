@@ -47,7 +47,9 @@ def run_law(
         derandomize=False,
         suppress_health_check=list(hypothesis.HealthCheck),
     )
-    @hypothesis.given(strategies.cases(law.driver, law.profile(examiner.capabilities)))
+    @hypothesis.given(
+        strategies.cases(law.driver, law.profile(examiner.capabilities), shrinks=False)
+    )
     def examine(case: Case) -> None:
         if examiner.violations[law.id] - before >= enough or examiner.is_hopeless(law.driver):
             raise _Enough
