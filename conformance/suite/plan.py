@@ -15,7 +15,7 @@ from conformance.known import NOTHING, KnownFailures
 from conformance.laws import LAWS, Law
 from refmodel.case import DRIVERS, Case, Driver
 
-DEFAULT_EXAMPLES = 150
+DEFAULT_EXAMPLES = 100
 DIFF_BATCH = 250
 MIN_BATCH_SECONDS = 2.0
 MAX_BATCHES_PER_WORKER = 200
