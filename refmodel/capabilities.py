@@ -49,7 +49,8 @@ DESCRIPTIONS = {
     "conversion:fold-after-patterns": "Folding after patterns",
     "conversion:types": "A type converter with 1:1 rules, and materializations",
     "conversion:one-to-n": "1:N and 1:0 type rules, adaptors and signatures",
-    "conversion:one-to-one-patterns": "A `one_to_one` pattern that meets a 1:N value fails to match",
+    "conversion:one-to-one-patterns": "A `one_to_one` pattern fails to match on a 1:N value",
+    "conversion:convert-once": "`convert_region_types` does not convert its new types again",
     "conversion:remap-to-n": "A dropped argument may be remapped to several values",
     "conversion:replace-uses": "`replace_uses` in a conversion",
     "conversion:keep-casts": "`build_materializations` may be off",
@@ -73,6 +74,8 @@ def required(case: Case) -> Capabilities:
         needs.update(_greedy(case.greedy))
     else:
         needs.update(_conversion(case.conversion), _converter(case))
+        if "step:convert_region_types" in needs and not case.converter.gives_legal_types():
+            needs.add("conversion:convert-once")
     return frozenset(needs)
 
 

@@ -1,5 +1,7 @@
 """A case: IR, and all that a driver needs to run on it. It is plain data, with a JSON form."""
 
+# ruff: noqa: RUF012 (msgspec gives each instance its own copy of an empty default)
+
 from __future__ import annotations
 
 from typing import Annotated, Literal
@@ -63,6 +65,9 @@ class Converter(Data, frozen=True):
 
     def is_legal(self, type: str) -> bool:
         return self.convert(type) == (type,)
+
+    def gives_legal_types(self) -> bool:
+        return all(self.is_legal(type) for types in self.rules.values() for type in types or ())
 
 
 class ConversionConfig(Data, frozen=True, omit_defaults=False):

@@ -133,14 +133,11 @@ def _block_steps() -> Iterator[Probe]:
         DONE,
         drivers=CONVERSION,
     )
-    yield from _probe(
-        "step convert_region_types",
-        AFTER_BLOCK,
-        lang.ConvertRegionTypes(DEFINER),
-        DONE,
-        drivers=CONVERSION,
-        converter=CONVERTER,
-    )
+    steps = lang.ConvertRegionTypes(DEFINER), DONE
+    chained = Converter({"i64": ("f64",), "f64": ("f32",)})
+    for detail, converter in {"": CONVERTER, ", to a type that converts again": chained}.items():
+        name = f"step convert_region_types{detail}"
+        yield from _probe(name, AFTER_BLOCK, *steps, drivers=CONVERSION, converter=converter)
 
 
 def _guards() -> Iterator[Probe]:

@@ -61,6 +61,8 @@ def draw_features(row: Row, profile: Profile) -> Features:
         on.add("no-rollback")
     if "conversion:fold-before-patterns" not in profile.capabilities:
         on.add("no-folding")
+    if "conversion:convert-once" not in profile.capabilities:
+        on.add("reconverting")
     if "types" not in on:
         on.discard("one-to-n")
     if "no-rollback" in on:

@@ -21,12 +21,16 @@ def convert(draft: Draft, owner: ref.OpRef) -> None:
             continue
         if owner is ref.ROOT and (draft.row.chance(60) or blocks < len(region.blocks)):
             _convert_block(draft, ref.Body(region=index, index=draft.row.below(blocks)))
-        elif blocks == len(region.blocks) and not _may_fail_late(draft):
+        elif blocks == len(region.blocks) and not (_may_fail_late(draft) or _may_repeat(draft)):
             draft.add(lang.ConvertRegionTypes(owner, index))
 
 
 def _may_fail_late(draft: Draft) -> bool:
     return "no-rollback" in draft.features and None in draft.rules.rules.values()
+
+
+def _may_repeat(draft: Draft) -> bool:
+    return "reconverting" in draft.features and not draft.rules.gives_legal_types()
 
 
 def sync_function_type(draft: Draft, op: ref.OpRef) -> None:

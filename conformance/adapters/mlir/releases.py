@@ -19,6 +19,7 @@ ADDED = {
         "conversion:fold-never",
         "conversion:fold-after-patterns",
         "conversion:one-to-one-patterns",
+        "conversion:convert-once",
     },
 }
 

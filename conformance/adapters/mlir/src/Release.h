@@ -46,6 +46,8 @@ inline std::vector<StringRef> capabilities() {
       "conversion:fold-never", "conversion:fold-after-patterns",
       // Releases 20 and 21 abort instead, and 19 has no 1:N values.
       "conversion:one-to-one-patterns",
+      // Before 22, the driver converts those blocks again after the pattern.
+      "conversion:convert-once",
 #endif
   };
   // clang-format on
