@@ -106,7 +106,7 @@ def test_a_frequent_bug_leaves_time_for_a_rare_one(monkeypatch):
             now[0] += 5
     assert now[0] == 5 * ledger.ALWAYS_REDUCED
     assert budget.allows("rare")
-    now[0] += 60
+    now[0] += 120
     assert budget.allows("hang")
 
 
