@@ -54,7 +54,7 @@ def _untidy_constants(region: Region) -> Iterator[tuple[str, str]]:
     "greedy.regions-simplified",
     source="RegionUtils.h: simplifyRegions; GreedySimplifyRegionLevel",
     needs=["greedy:simplify"],
-    on=["simplify", "blocks", "terminating"],
+    on=["simplify", "blocks", "forks", "terminating"],
     off=["ops"],
 )
 def regions_simplified(trial: Trial) -> bool:

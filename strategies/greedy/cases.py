@@ -14,6 +14,7 @@ from refmodel.ir.printer import print_op
 from strategies.choices import Choices, Profile, Row
 from strategies.greedy import templates
 from strategies.greedy.patterns import Demands, PatternSet
+from strategies.greedy.programs import fork, use_every_result
 from strategies.programs import Shape, build_program
 
 KIND_MIXES = (
@@ -50,6 +51,7 @@ class Features:
     simplify: bool
     merge_blocks: bool
     live: bool
+    forks: bool
     few_patterns: bool
 
 
@@ -85,6 +87,7 @@ def draw_features(row: Row, profile: Profile) -> Features:
         simplify=simplify,
         merge_blocks=switch("merge-blocks", 60) and simplify and not confluent,
         live=profile.switch(row, "live", 35),
+        forks=profile.switch(row, "forks", 30) and "blocks" not in profile.off,
         few_patterns=profile.switch(row, "few-patterns", 8) and not looping,
     )
 
@@ -189,23 +192,22 @@ def outlives_simplification(op: Operation) -> bool:
     return in_entry_blocks and not dialect.traits(op).recursive_effects
 
 
-def use_every_result(module: Operation) -> None:
-    """End each block with an op that keeps its results alive, for patterns and folds to work on."""
-    blocks = [block for op in module.walk() for region in op.regions for block in region.blocks]
-    for number, block in enumerate(blocks):
-        if unused := [result for op in block.ops() for result in op.results if not result.uses]:
-            end = block.last if block.last and dialect.traits(block.last).terminator else None
-            block.insert(Operation("lo.op", unused, id=f"u{number}"), end)
+def draw_program(choices: Choices, shape: Shape, features: Features) -> Operation:
+    module = build_program(Row(choices.header[:16]), choices.ops, shape)
+    if features.live:
+        use_every_result(module)
+    row = Row(choices.header[160:255])
+    for number in range(row.pick((1, 1, 2, 3)) if features.forks else 0):
+        fork(row, module, f"f{number}")
+    return module
 
 
 def decode(choices: Choices, profile: Profile) -> Case:
     header = choices.header
     features = draw_features(Row(header[16:40]), profile)
     shape = draw_shape(Row(header[40:60]), profile, features)
-    module = build_program(Row(header[:16]), choices.ops, shape)
-    if features.live:
-        use_every_result(module)
-    config = draw_config(Row(header[60:]), features, module)
+    module = draw_program(choices, shape, features)
+    config = draw_config(Row(header[60:160]), features, module)
     extent = Extent(config, module)
     narrowed = config.scope is not None and config.ops is None
     demands = Demands(
