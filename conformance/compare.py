@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from conformance.history import behind_bridges, is_bridge
+from conformance.history import behind_bridges, is_bridge, narrows
 from conformance.laws.law import Violation
 from conformance.trial import Trial
 from refmodel.ir.core import Block, Operation, Value, types_of
@@ -50,18 +50,29 @@ def _order(trial: Trial) -> list[str]:
     return [*(f"{attempt.pattern} on '{attempt.op}'" for attempt in attempts), "the end"]
 
 
+class _Sources:
+    def __init__(self, numbers: list[int | None]) -> None:
+        self.numbers = numbers
+
+    def __eq__(self, other: object) -> bool:
+        assert isinstance(other, _Sources)
+        return narrows(self.numbers, other.numbers) or narrows(other.numbers, self.numbers)
+
+
 def without_casts(top: Operation) -> object:
     """A form of the IR that is blind to the number, place and length of chains of casts."""
     ops = [op for op in top.walk() if not is_bridge(op)]
     numbers: dict[Value | Block | None, int] = {}
     for op in ops:
         blocks = [block for region in op.regions for block in region.blocks]
-        for part in (*op.results, *blocks, *(v for block in blocks for v in block.arguments)):
+        arguments = [argument for block in blocks for argument in block.arguments]
+        parts: list[Value | Block] = [*op.results, *blocks, *arguments]
+        for part in parts:
             numbers[part] = len(numbers)
 
-    def sources(value: Value) -> list[int | None]:
+    def sources(value: Value) -> _Sources:
         # Reconciliation looks through anyone's casts.
-        return [numbers.get(each) for each in behind_bridges([value], any_cast=True)]
+        return _Sources([numbers.get(each) for each in behind_bridges([value], any_cast=True)])
 
     return [
         (

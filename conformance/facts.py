@@ -57,6 +57,7 @@ DESCRIPTIONS = {
     "pattern:any-op": "A pattern has no root",
     "pattern:generated": "A pattern declares the ops that it makes",
     "pattern:bounded": "A pattern may recurse",
+    "pattern:cast": "A pattern creates a cast of its own",
     **{f"step:{step.tag()}": f"A `{step.tag()}` step" for step in get_args(steps.Step)},
     "modify:operands": "A `modify` step sets operands",
     "modify:successors": "A `modify` step sets successors",
@@ -187,6 +188,7 @@ def _pattern(pattern: Pattern, case: Case) -> Iterator[str]:
         any_op=pattern.root is None,
         generated=pattern.generated,
         bounded=pattern.bounded,
+        cast=any(isinstance(s, steps.Create) and s.name == dialect.CAST for s in pattern.steps),
     )
 
 

@@ -71,6 +71,15 @@ def behind_casts(values: Iterable[TracedValue], depth: int = 0) -> list[Key]:
     return list(dict.fromkeys(keys))
 
 
+def narrows(some: Sequence[object], sources: Sequence[object]) -> bool:
+    """Whether `some` are the same sources, or a part of them in the same order.
+
+    Each result of an N:M cast counts as coming from all N, until a round trip is reconciled.
+    """
+    remaining = iter(sources)
+    return all(each in remaining for each in some) and bool(some) == bool(sources)
+
+
 Replacements = dict[Key, Sequence[TracedValue]]
 
 

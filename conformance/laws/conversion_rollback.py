@@ -167,7 +167,7 @@ def modes_agree(trial: Trial) -> bool:
     the two modes. A failure to materialize depends on the chains, so it is not compared.
     """
     case = trial.case
-    if not (case.conversion.rollback and trial.succeeded) or _may_fold(trial):
+    if not (case.conversion.rollback and trial.succeeded) or may_fold(trial):
         return False
     if not all(pattern.converter for pattern in case.patterns):
         return False
@@ -181,7 +181,7 @@ def modes_agree(trial: Trial) -> bool:
     return bool(trial.history.lasting)
 
 
-def _may_fold(trial: Trial) -> bool:
+def may_fold(trial: Trial) -> bool:
     steps = (step for pattern in trial.case.patterns for step in pattern.steps)
     names = {op.name for op in trial.before.walk()}
     names.update(step.name for step in steps if isinstance(step, lang.Create))

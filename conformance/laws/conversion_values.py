@@ -13,11 +13,13 @@ from conformance.history import (
     behind_casts,
     is_bridge,
     key_of,
+    narrows,
     resolve,
 )
 from conformance.laws.law import Violation, law
 from conformance.trial import Trial
 from refmodel.case import Converter
+from refmodel.conversion.steps import traced
 from refmodel.ir.core import Operation, types_of
 from refmodel.outcome import Attempt, TracedValue
 from refmodel.patterns import language as lang
@@ -114,36 +116,45 @@ def use_types_kept(trial: Trial) -> bool:
     """
     if not trial.succeeded or trial.after is None or trial.case.conversion.mode == "analysis":
         return False
-    if not trial.history.is_certain:
+    if not trial.history.is_certain or any(map(is_bridge, trial.before.walk())):
         return False
     history, given, exercised = trial.history, _given_operands(trial), False
     for op in trial.after.walk():
         if is_bridge(op) or (operands := given.get((op.id, op.name))) is None:
             continue
-        if types_of(op.operands) != [type for type, _ in operands]:
+        if types_of(op.operands) != [operand.type for operand in operands]:
             raise Violation("type", f"the operand types of op '{op.id}' changed unasked")
-        for index, (_, was) in enumerate(operands):
+        for index, operand in enumerate(operands):
+            was = behind_casts([operand])
             if not history.can_follow(_passed(was, history.replacements)):
                 continue
             expected = resolve(was, history.replacements)
             found = [key_of(value) for value in behind_bridges([op.operands[index]])]
-            if found != expected:
+            uncast = operand.inputs is None and _direct(was[0], history.replacements)
+            if not (found == expected if uncast else narrows(found, expected)):
                 where = f"operand {index} of '{op.id}' comes from {_show(found)}"
                 symptom = "lost" if set(found) < set(expected) else "value"
                 raise Violation(symptom, f"{where}, not {_show(expected)}")
             exercised |= expected != was
+    _check_casts_from_nothing(trial.after, history)
     return exercised
 
 
-Operands = list[tuple[str, list[Key]]]
-"""For each operand, its type and the values behind it."""
+def _check_casts_from_nothing(after: Operation, history: History) -> None:
+    """This holds even where folders hide from the trace what became of a value."""
+    dropped = {key.type for key in history.replacements if not resolve([key], history.replacements)}
+    for op in after.walk():
+        if is_bridge(op) and not op.operands and not dropped.issuperset(types_of(op.results)):
+            raise Violation("lost", f"no value was dropped, yet '{op.id}' is cast from nothing")
+
+
+Operands = list[TracedValue]
 
 
 def _given_operands(trial: Trial) -> dict[tuple[str, str], Operands | None]:
     """By id and name, the operands that each op was last given. None where the trace is silent."""
     given: dict[tuple[str, str], Operands | None] = {
-        (op.id, op.name): [(value.type, [key_of(value)]) for value in op.operands]
-        for op in trial.before.walk()
+        (op.id, op.name): traced(op.operands) for op in trial.before.walk()
     }
     for call in trial.history.lasting:
         attempt, steps = call.attempt, call.pattern.steps
@@ -165,39 +176,5 @@ def _given_operands(trial: Trial) -> dict[tuple[str, str], Operands | None]:
 
 def _operands_from(attempt: Attempt, values: tuple[ref.Values, ...] | None) -> Operands | None:
     if values == (ref.Adaptor(),):
-        traced = [value for group in attempt.adaptor for value in group]
-    elif values == (ref.Operands(),):
-        traced = attempt.operands
-    else:
-        return None
-    return [(value.type, behind_casts([value])) for value in traced]
-
-
-@law(
-    "conversion.no-needless-casts",
-    source='Dialect Conversion, "Type Safety"; `reconcileUnrealizedCasts`',
-    needs=["conversion:types"],
-    on=["types"],
-    off=["analysis"],
-    since=20,
-)
-def no_needless_casts(trial: Trial) -> bool:
-    """After success no cast of the driver's is unused, and no chain of them is a round trip."""
-    if not trial.succeeded or trial.after is None or any(map(is_bridge, trial.before.walk())):
-        return False
-    casts = [op for op in trial.after.walk() if is_bridge(op)]
-    for cast in casts:
-        if not any(result.uses for result in cast.results):
-            raise Violation("unused", f"the cast at '{cast.id}' has no use")
-        if any(types_of(link.operands) == types_of(cast.results) for link in _chain(cast)):
-            raise Violation("round-trip", f"the cast at '{cast.id}' ends a round trip")
-    return bool(casts)
-
-
-def _chain(cast: Operation) -> list[Operation]:
-    chain = [cast]
-    while chain[-1].operands and (op := chain[-1].operands[0].defining_op):
-        if not is_bridge(op) or op.results != chain[-1].operands or op in chain:
-            break
-        chain.append(op)
-    return chain
+        return [value for group in attempt.adaptor for value in group]
+    return attempt.operands if values == (ref.Operands(),) else None

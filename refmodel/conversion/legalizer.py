@@ -75,7 +75,8 @@ class Legalizer:
         self.stack.append(pattern)
         legalized = self.legalize_products([*products.modified, *products.created], checkpoint)
         self.stack.pop()
-        self.rewriter.listener.pattern_end(pattern.name, legalized)
+        for _ in range(1 if legalized else 2):  # A quirk: MLIR reports this failure twice.
+            self.rewriter.listener.pattern_end(pattern.name, legalized)
         return legalized
 
     def would_recurse(self, pattern: Pattern) -> bool:

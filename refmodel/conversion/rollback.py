@@ -22,6 +22,9 @@ class RollbackRewriter(ConversionRewriter):
         self.silent = Rewriter(Listener())  # For changes that are announced at the commit.
         self.plain = Rewriter(listener)  # For changes that are made at the commit.
         self.garbage: list[Operation | Block] = []
+        self.committed: dict[
+            Value | None, Value | None
+        ] = {}  # What each value's users have been given.
 
     def checkpoint(self) -> int:
         return len(self.log)
@@ -44,6 +47,13 @@ class RollbackRewriter(ConversionRewriter):
 
     def final_value(self, old: Value, converter: Converter | None) -> Value | None:
         """What the remaining users of a replaced value get. None if there can be none."""
+        new = self.find_or_build(old, converter)
+        while new in self.committed:  # It is too late to use that one.
+            new = self.committed[new]
+        self.committed[old] = new
+        return new
+
+    def find_or_build(self, old: Value, converter: Converter | None) -> Value | None:
         found = self.mapping.lookup(old, [old.type])
         if found and found != (old,):
             return found[0]

@@ -33,8 +33,8 @@ class ConversionInterpreter:
         return attempt
 
     def call(self, pattern: lang.Pattern, op: Operation, adaptor: Groups) -> Attempt:
-        attempt = Attempt(pattern.name, op.id, op.name, "no-match", _traced(op.operands))
-        attempt.adaptor = [_traced(group) for group in adaptor]
+        attempt = Attempt(pattern.name, op.id, op.name, "no-match", traced(op.operands))
+        attempt.adaptor = [traced(group) for group in adaptor]
         self.trace.append(attempt)
         matcher = Matcher(self.case, op, adaptor)
         if matcher.matches(pattern):
@@ -47,7 +47,7 @@ class ConversionRewrite(Rewrite):
     check: ConversionChecker
 
     def note(self, old: Sequence[Value], new: Groups) -> None:
-        pairs = zip(_traced(old), map(_traced, new), strict=False)
+        pairs = zip(traced(old), map(traced, new), strict=False)
         self.attempt.replacements += (Replacement(*pair) for pair in pairs)
 
     def replace(self, step: lang.Replace) -> None:
@@ -104,11 +104,11 @@ class ConversionRewrite(Rewrite):
         return new
 
 
-def _traced(values: Sequence[Value], casts_left: int = TRACED_CASTS) -> list[TracedValue]:
-    traced = []
+def traced(values: Sequence[Value], casts_left: int = TRACED_CASTS) -> list[TracedValue]:
+    result = []
     for value in values:
         op = value.defining_op
-        traced.append(TracedValue(id_of(value), value.index, value.type, argument=op is None))
+        result.append(TracedValue(id_of(value), value.index, value.type, argument=op is None))
         if op is not None and is_driver_cast(op):
-            traced[-1].inputs = _traced(op.operands, casts_left - 1) if casts_left else []
-    return traced
+            result[-1].inputs = traced(op.operands, casts_left - 1) if casts_left else []
+    return result

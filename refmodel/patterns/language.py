@@ -1,5 +1,7 @@
 """A pattern is a root, a benefit, guards, and steps that are each one rewriter call."""
 
+# ruff: noqa: RUF012 (msgspec gives each instance its own copy of an empty default)
+
 from __future__ import annotations
 
 from typing import Annotated

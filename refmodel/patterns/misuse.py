@@ -6,12 +6,12 @@ the driver. So the model checks each, and a case that breaks one is never blamed
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Sequence, Sized
 
 from refmodel.dialect import CAST, is_driver_cast, traits
 from refmodel.errors import MisuseError
 from refmodel.ir.core import Block, InsertPoint, Operation, Region, Value, types_of
-from refmodel.ir.dominance import Dominance, reachable_blocks
+from refmodel.ir.dominance import Dominance, NearbyDominance, reachable_blocks
 from refmodel.patterns.language import Modify, Step
 from refmodel.patterns.matcher import Groups
 from refmodel.rewriter import Rewriter
@@ -67,9 +67,10 @@ class Checker:
     def insert_op(self, op: Operation, at: InsertPoint) -> None:
         self.change_block(at.block)
         self.require(not is_driver_cast(op), "a pattern's own cast needs an attribute")
-        self.require(op.results or op.name != CAST, "a cast needs a result")
+        is_sound_cast = op.results and not op.properties
+        self.require(op.name != CAST or is_sound_cast, "a cast needs a result and no properties")
         kind = traits(op)
-        counts = [
+        counts: list[tuple[int | None, Sized]] = [
             (kind.operands, op.operands),
             (kind.results, op.results),
             (kind.regions, op.regions),
@@ -86,6 +87,7 @@ class Checker:
             self.mutated = mutated
             self.cancel(step)
         self.touched_root |= op is self.root and not step.cancel
+        self.require(not (step.properties and op.name == CAST), "a cast has no properties")
         same_count = step.successors is None or len(step.successors) == len(op.successors)
         self.require(same_count, "the number of successors cannot change")
         self.will_use([op])
@@ -167,7 +169,7 @@ class Checker:
     def success(self) -> None:
         self.step = None
         self.require(self.mutated, "a pattern that succeeds must change the IR")
-        dominance = Dominance()
+        dominance = NearbyDominance()
         for self.step, user in self.users:  # noqa: B020
             for operand in user.operands:
                 self.can_use(dominance, operand, user)

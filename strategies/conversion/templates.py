@@ -43,7 +43,7 @@ def update_in_place(draft: Draft) -> bool:
     signatures.sync_function_type(draft, ref.ROOT)
     if "no-rollback" not in draft.features and draft.row.chance(25):
         draft.add(lang.Modify(attributes={"tag": dialect.integer(99)}, cancel=True))
-    if draft.row.chance(25):
+    if draft.row.chance(25) and draft.kind is not None:
         draft.add(lang.Modify(properties={"note": dialect.integer(1)}))
     draft.mark_done(draft.operands())
     return True
