@@ -85,7 +85,9 @@ class Operation:
         self.resources = ""  # For a top op: the `{-# ... #-}` section of its file, as text.
         self.attributes = {} if attributes is None else attributes
         self.properties = {} if properties is None else properties
-        self.results = [Value(type, self, index) for index, type in enumerate(result_types)]
+        self.results: list[Value] = []
+        for type in result_types:
+            self.results.append(Value(type, self, len(self.results)))
         self.regions = [Region(self) for _ in range(regions)] if regions else []
         self.block: Block | None = None
         self.previous: Operation | None = None
@@ -112,7 +114,7 @@ class Operation:
 
     @property
     def parent(self) -> Operation | None:
-        return self.block.parent if self.block else None
+        return self.block.region.parent if self.block and self.block.region else None
 
     def ancestors(self) -> Iterator[Operation]:
         """This op, then each op around it."""

@@ -52,12 +52,15 @@ class Dominance:
         if home is None or home.region is None:
             return False
         # A use within a region counts as a use by the op that holds the region.
-        for op in user.ancestors():
+        op: Operation | None = user
+        while op is not None and op.block is not None:
             if op.block is home:
-                definer = value.defining_op
-                return definer is None or definer.is_before(op) or is_graph_region(home.region)
-            if op.block is not None and op.block.region is home.region:
+                definer = value.owner
+                is_earlier = isinstance(definer, Block) or definer.is_before(op)
+                return is_earlier or is_graph_region(home.region)
+            if op.block.region is home.region:
                 return self.block_dominates(home, op.block)
+            op = op.parent
         return False
 
     def block_dominates(self, first: Block, second: Block) -> bool:
@@ -67,6 +70,25 @@ class Dominance:
             self._trees[first.region] = _subtrees(first.region)
         subtree = self._trees[first.region]
         return second not in subtree or subtree[second].start in subtree.get(first, ())
+
+
+class NearbyDominance(Dominance):
+    """For a few questions between changes: it builds no tree, and searches back from the use."""
+
+    def block_dominates(self, first: Block, second: Block) -> bool:
+        seen, pending = {first}, [] if first.is_entry else [second]
+        while pending:
+            if (block := pending.pop()) not in seen:
+                if block.is_entry:
+                    return False
+                seen.add(block)
+                pending += predecessors(block)
+        return True
+
+
+def predecessors(block: Block) -> list[Block]:
+    ends = (op for op in block.users() if op.next is None and op.region is block.region)
+    return [op.block for op in ends if op.block]
 
 
 def _subtrees(region: Region) -> dict[Block, range]:

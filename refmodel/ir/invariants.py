@@ -18,14 +18,14 @@ def complaint(op: Operation) -> tuple[str, str] | None:
     traits = dialect.traits(op)
     if None in op.operands:
         return "null-operand", "has a null operand"
-    for noun, wanted, parts in (
-        ("operands", traits.operands, op.operands),
-        ("results", traits.results, op.results),
-        ("regions", traits.regions, op.regions),
-        ("successors", traits.successors, op.successors),
-    ):
-        if wanted is not None and wanted != len(parts):
-            return "count", f"requires {wanted} {noun}, but has {len(parts)}"
+    if traits.operands not in (None, len(op.operands)):
+        return "count", f"requires {traits.operands} operands, but has {len(op.operands)}"
+    if traits.results not in (None, len(op.results)):
+        return "count", f"requires {traits.results} results, but has {len(op.results)}"
+    if traits.regions not in (None, len(op.regions)):
+        return "count", f"requires {traits.regions} regions, but has {len(op.regions)}"
+    if traits.successors not in (None, len(op.successors)):
+        return "count", f"requires {traits.successors} successors, but has {len(op.successors)}"
     if op.next is not None and op.successors:
         return "early-branch", "with block successors must terminate its parent block"
     if op.next is not None and traits.terminator:
@@ -77,7 +77,8 @@ def _module(op: Operation) -> Iterator[str]:
 
 
 def _func(op: Operation) -> Iterator[str]:
-    if (declared := inherent(op, "function_type")) is None:
+    declared = inherent(op, "function_type")
+    if declared is None or _inputs(declared) is None:
         yield "requires attribute 'function_type'"
     yield from _symbol(op)
     if not op.regions[0].blocks and inherent(op, "sym_visibility") in (None, '"public"'):

@@ -3,29 +3,30 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from refmodel.dialect import MODULE
 from refmodel.ir.core import Attributes, Block, Operation, Region, Type, Value
-from refmodel.ir.scanner import STRING, ParseError, Scanner, split, unquote
-from refmodel.ir.symbols import Aliases, OpenRegion, ValueNames
+from refmodel.ir.parts import PartParser
+from refmodel.ir.scanner import STRING, ParseError, Scanner, unquote
+from refmodel.ir.symbols import OpenRegion, ValueNames
 
 __all__ = ["MAX_DEPTH", "ParseError", "parse"]
 
 MAX_DEPTH = 2000
 """How deep regions may nest."""
 
-_NAME = r"[\w$.-]+"
-_RESULT = re.compile(rf"(%{_NAME})(?:\s*:\s*([1-9]\d{{0,8}}))?\s*(,?)\s*")
-_OP_NAME = re.compile(rf"({STRING})\s*")
-_OPERAND = re.compile(rf"%{_NAME}(?:#\d{{1,9}})?")
-_OPERANDS = re.compile(rf"\(\s*((?:{_OPERAND.pattern}(?:\s*,\s*{_OPERAND.pattern})*)?)\s*\)\s*")
+_NAME = r"(?:[0-9]++|[A-Za-z_$.-][A-Za-z0-9_$.-]*+)"
+_RESULT = re.compile(rf"(%{_NAME})(?:\s*:\s*([1-9][0-9]{{0,8}}))?")
+_RESULTS = re.compile(rf"(?P<results>{_RESULT.pattern}(?:\s*,\s*{_RESULT.pattern})*+)\s*=\s*")
+_OP_NAME = re.compile(rf'(?!"")(?P<name>{STRING})\s*')
+_OPERAND = re.compile(rf"(%{_NAME})(?:#([0-9]{{1,9}}))?")
+_OPERANDS = rf"\(\s*(?P<operands>(?:{_OPERAND.pattern}(?:\s*,\s*{_OPERAND.pattern})*+)?)\s*\)\s*"
+_OP_START = re.compile(f"(?:{_RESULTS.pattern})?{_OP_NAME.pattern}{_OPERANDS}")
 _LABEL = re.compile(rf"(\^{_NAME})\s*")
 _ARGUMENT = re.compile(rf"(%{_NAME})\s*:\s*")
-_TYPE_NAME = re.compile(r"(!?[A-Za-z_][\w$.]*)\s*")
 _ID = re.compile(rf"loc\(({STRING})\)\s*")
 _LOCATION = re.compile(r"loc\s*(?=\()")
-_ENTRY = re.compile(rf"(?:([A-Za-z_][\w$.]*)|({STRING}))\s*(?:=\s*(\S.*))?", re.DOTALL)
 _ALIAS = re.compile(rf"([#!]{_NAME})\s*=\s*")
 _RESOURCES = re.compile(r"(\{-#.*?#-\})\s*", re.DOTALL)
 
@@ -42,20 +43,17 @@ def parse(text: str) -> Operation:
 class _Head:
     """What comes before an op's regions. The op is built after them, as its types come last."""
 
-    results: list[tuple[str, int]]
-    offset: int
-    name: str
-    operands: re.Match[str]
+    start: re.Match[str]  # Its results, name and operands.
     successors: list[Block]
     properties: Attributes
-    regions: list[Region] = field(default_factory=list)
+    regions: list[Region]
 
 
 class _Parser:
     def __init__(self, text: str) -> None:
         self.scanner = Scanner(text)
         self.values = ValueNames(self.scanner)
-        self.aliases = Aliases(self.scanner)
+        self.parts = PartParser(self.scanner)
         self.open_regions = [OpenRegion(self.scanner)]
         self.open_ops: list[_Head] = []
         self.resources = ""
@@ -81,7 +79,7 @@ class _Parser:
 
     def definition(self) -> None:
         if alias := self.scanner.match(_ALIAS):
-            self.aliases.definitions[alias[1]] = self.aliases.expand(self.scanner.rest_of_line())
+            self.parts.aliases.define(alias[1], self.scanner.rest_of_line())
         elif resources := self.scanner.match(_RESOURCES):
             self.resources += resources[1]
         else:
@@ -98,29 +96,26 @@ class _Parser:
 
     def start_op(self) -> None:
         scanner = self.scanner
-        results = self.result_names() if scanner.peek() == "%" else []
-        offset = scanner.position
-        if not (name := scanner.match(_OP_NAME)) or name[1] == '""':
-            raise self.not_an_op()
-        if not (operands := scanner.match(_OPERANDS)):
-            raise scanner.error("expected a list of operands in parentheses")
-        successors = self.successors() if scanner.accept("[") else []
-        properties = self.properties() if scanner.peek() == "<" else {}
-        head = _Head(results, offset, unquote(name[1]), operands, successors, properties)
-        if scanner.accept("("):
-            self.open_ops.append(head)
-            self.open_region()
-        else:
-            self.finish_op(head)
+        if not (start := scanner.match(_OP_START)):
+            raise self.bad_start()
+        head = _Head(start, [], {}, [])
+        if scanner.peek() in "[<(":
+            if scanner.accept("["):
+                head.successors += self.successors()
+            if scanner.peek() == "<":
+                head.properties = self.parts.properties()
+            if scanner.accept("("):
+                self.open_ops.append(head)
+                self.open_region()
+                return
+        self.finish_op(head)
 
-    def result_names(self) -> list[tuple[str, int]]:
-        names = []
-        while result := self.scanner.match(_RESULT):
-            names.append((result[1], int(result[2] or 1)))
-            if not result[3]:
-                self.scanner.expect("=", "after the names of the results")
-                return names
-        raise self.scanner.error("expected the name of a result")
+    def bad_start(self) -> ParseError:
+        if self.scanner.peek() == "%" and not self.scanner.match(_RESULTS):
+            return self.scanner.error("expected the names of results, then '='")
+        if not self.scanner.match(_OP_NAME):
+            return self.not_an_op()
+        return self.scanner.error("expected a list of operands in parentheses")
 
     def successors(self) -> list[Block]:
         blocks = []
@@ -154,97 +149,49 @@ class _Parser:
         while more:
             if not (name := scanner.match(_ARGUMENT)):
                 raise scanner.error("expected a block argument, as in '%name: type'")
-            self.define(name[1], [block.add_argument(self.type(), self.id())], name.start())
+            argument = block.add_argument(self.parts.type(), self.id())
+            self.define(name[1], [argument], name.start())
             if not (more := scanner.accept(",")):
                 scanner.expect(")", "after the block's arguments")
         scanner.expect(":", "after the name of a block")
 
     def finish_op(self, head: _Head) -> None:
-        scanner = self.scanner
-        attributes = self.dictionary() if scanner.peek() == "{" else {}
-        scanner.expect(":", "and the operation's type")
-        operands = self.operands(head.operands)
-        scanner.expect("->", "and the types of the results")
+        attributes, operand_types, result_types = self.parts.tail()
         op = Operation(
-            head.name,
-            operands,
-            self.type_list() if scanner.peek() == "(" else [self.type()],
-            attributes=attributes,
+            unquote(head.start["name"]),
+            self.operands(head.start, operand_types),
+            result_types,
+            attributes=dict(attributes),
             properties=head.properties,
             successors=head.successors,
             id=self.id(),
         )
-        op.offset, op.regions = head.offset, head.regions
+        op.offset, op.regions = head.start.start("name"), head.regions
         for region in op.regions:
             region.parent = op
         self.open_regions[-1].current_block().insert(op)
-        if head.results:
-            self.name_results(op, head.results)
+        if results := head.start["results"]:
+            self.name_results(op, results)
 
-    def operands(self, listed: re.Match[str]) -> list[Value]:
-        position, types = self.scanner.position, self.type_list()
-        names = list(_OPERAND.finditer(self.scanner.text, *listed.span(1)))
+    def operands(self, start: re.Match[str], types: tuple[Type, ...]) -> list[Value]:
+        names = list(_OPERAND.finditer(self.scanner.text, *start.span("operands")))
         if len(names) != len(types):
             message = f"expected {len(names)} operand types, but had {len(types)}"
-            raise self.scanner.error(message, position)
-        use = self.values.use
-        return [use(name[0], type, name.start()) for name, type in zip(names, types, strict=True)]
+            raise self.scanner.error(message, start.start("name"))
+        return list(map(self.values.use, names, types))
 
-    def name_results(self, op: Operation, names: list[tuple[str, int]]) -> None:
-        start = 0
-        for name, count in names:
-            self.define(name, op.results[start : start + count], op.offset)
-            start += count
-        if start != len(op.results):
-            message = f"operation defines {len(op.results)} results, but {start} are named"
+    def name_results(self, op: Operation, names: str) -> None:
+        named = 0
+        for name, count in _RESULT.findall(names):
+            first, named = named, named + int(count or 1)
+            self.define(name, op.results[first:named], op.offset)
+        if named != len(op.results):
+            message = f"operation defines {len(op.results)} results, but {named} are named"
             raise self.scanner.error(message, op.offset)
 
     def define(self, name: str, values: list[Value], position: int) -> None:
         self.values.define(name, values, position)
         self.open_regions[-1].value_names.append(name)
-
-    def type_list(self) -> tuple[Type, ...]:
-        position = self.scanner.position
-        if self.scanner.peek() != "(" or "" in (types := split(self.group())):
-            raise self.scanner.error("expected a list of types in parentheses", position)
-        return types
-
-    def type(self) -> Type:
-        """A function type's result is a list, or else no function type, so one level is enough."""
-        if self.scanner.peek() != "(":
-            return self.named_type()
-        inputs = self.group()
-        self.scanner.expect("->", "in a function type")
-        results = f"({self.group()})" if self.scanner.peek() == "(" else self.named_type()
-        return f"({inputs}) -> {results}"
-
-    def named_type(self) -> Type:
-        if not (name := self.scanner.match(_TYPE_NAME)):
-            raise self.scanner.error("expected a type")
-        if self.scanner.peek() == "<":
-            return f"{name[1]}<{self.group()}>"
-        return self.aliases.expand(name[1])
-
-    def properties(self) -> Attributes:
-        """An unregistered op's properties may be any attribute. That is kept under no name."""
-        position = self.scanner.position
-        text = self.group().strip()
-        return self.entries(text[1:-1], position) if text.startswith("{") else {"": text}
-
-    def dictionary(self) -> Attributes:
-        position = self.scanner.position
-        return self.entries(self.group(), position)
-
-    def entries(self, text: str, position: int) -> Attributes:
-        entries: Attributes = {}
-        for item in split(text):
-            if not (entry := _ENTRY.fullmatch(item)):
-                raise self.scanner.error("expected 'name' or 'name = value' entries", position)
-            name = entry[1] or unquote(entry[2])
-            if name in entries:
-                raise self.scanner.error(f"duplicate key '{name}' in a dictionary", position)
-            entries[name] = entry[3] or "unit"
-        return entries
 
     def id(self) -> str:
         if found := self.scanner.match(_ID):
@@ -252,9 +199,6 @@ class _Parser:
         if self.scanner.match(_LOCATION):
             self.scanner.group()
         return ""
-
-    def group(self) -> str:
-        return self.aliases.expand(self.scanner.group())
 
 
 def _as_module(body: Block) -> Operation:

@@ -9,12 +9,12 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
-STRING = r'"(?:[^"\\\n]|\\.)*"'
+STRING = r'"(?:[^"\\\n]++|\\.)*+"'
 
-_COMMENT = re.compile(rf"{STRING}|(//[^\n]*)")
+_COMMENT = re.compile(rf'^((?:[^"\n/]++|{STRING}|/(?!/))*+)(//.*)', re.MULTILINE)
 _SPACE = re.compile(r"\s*")
 _PUNCTUATION = re.compile(rf'{STRING}|->|<=|[<>()\[\]{{}},"\n]')
-_FLAT_GROUP = re.compile(r'(?:\(([^()"]*)\)|\{([^{}"]*)\})\s*')
+_FLAT_GROUP = re.compile(r'(?:\(([^()"]*)\)|\{([^{}"]*)\}|<(\{[^{}"]*\})>)\s*')
 _ESCAPE = re.compile(rb'\\([0-9A-Fa-f]{2}|[nt"\\])')
 _NEEDS_ESCAPE = re.compile(r"[^ !#-\[\]-~]")
 _CLOSER = {"(": ")", "[": "]", "{": "}", "<": ">"}
@@ -66,12 +66,12 @@ class Scanner:
 
     def group(self) -> str:
         """Consume the bracket here and its partner, and return what is between them."""
-        if flat := self.match(_FLAT_GROUP):
-            return flat[1] or flat[2] or ""
+        flat = _FLAT_GROUP.match(self.text, self.position)
+        if flat and _is_balanced(flat[0].rstrip()):
+            self.position = flat.end()
+            return flat[1] or flat[2] or flat[3] or ""
         start = self.position
-        for token, depth in _nesting(self.text, start):
-            if depth < 0:
-                raise self.error(f"unbalanced '{token[0]}'", token.start())
+        for token, depth in self._balanced():
             if depth == 0:
                 self.move_to(token.end())
                 return self.text[start + 1 : token.start()]
@@ -79,16 +79,20 @@ class Scanner:
 
     def rest_of_line(self) -> str:
         """Consume up to the first line break outside brackets."""
-        breaks = (
-            t for t, depth in _nesting(self.text, self.position) if (t[0], depth) == ("\n", 0)
-        )
+        breaks = (t for t, depth in self._balanced() if (t[0], depth) == ("\n", 0))
         start, end = self.position, next((token.start() for token in breaks), len(self.text))
         self.move_to(end)
         return self.text[start:end].strip()
 
+    def _balanced(self) -> Iterator[tuple[re.Match[str], int]]:
+        for token, depth in _nesting(self.text, self.position):
+            if depth < 0:
+                raise self.error(f"unbalanced '{token[0]}'", token.start())
+            yield token, depth
+
 
 def _blank_comment(found: re.Match[str]) -> str:
-    return " " * len(found[0]) if found[1] else found[0]
+    return found[1] + " " * len(found[2])
 
 
 def _nesting(text: str, start: int) -> Iterator[tuple[re.Match[str], int]]:
@@ -103,6 +107,12 @@ def _nesting(text: str, start: int) -> Iterator[tuple[re.Match[str], int]]:
         elif mark in (")", "]", "}", '"'):  # A stray `>` is a comparison, as in an affine set.
             yield token, -1
         yield token, len(closers)
+
+
+@lru_cache(maxsize=4096)
+def _is_balanced(text: str) -> bool:
+    depths = [depth for _, depth in _nesting(text, 0)]
+    return min(depths) == depths[-1] == 0
 
 
 @lru_cache(maxsize=4096)

@@ -21,22 +21,27 @@ class ValueNames:
         self.visible: dict[str, list[Value]] = {}
         self.placeholders: dict[str, dict[int, tuple[Value, int]]] = {}
 
-    def use(self, reference: str, type: Type, position: int) -> Value:
-        name, _, number = reference.partition("#")
-        index = int(number) if number else 0
+    def use(self, reference: re.Match[str], type: Type) -> Value:
+        """The groups of `reference` are a name and perhaps a result number."""
+        name, index, position = reference[1], int(reference[2] or 0), reference.start()
         if (group := self.visible.get(name)) is None:
             waiting = self.placeholders.setdefault(name, {})
             value, _ = waiting.setdefault(index, (Value(type, Block(), 0), position))
         else:
             value = self._pick(name, group, index, position)
-        self._check_type(reference, value, type, position)
+        if value.type != type:
+            self._check_type(name, value, type, position)
         return value
 
     def define(self, name: str, group: list[Value], position: int) -> None:
         if name in self.visible:
             raise self.scanner.error(f"redefinition of SSA value '{name}'", position)
         self.visible[name] = group
-        for index, (placeholder, used_at) in self.placeholders.pop(name, {}).items():
+        if name in self.placeholders:
+            self._resolve(name, group)
+
+    def _resolve(self, name: str, group: list[Value]) -> None:
+        for index, (placeholder, used_at) in self.placeholders.pop(name).items():
             value = self._pick(name, group, index, used_at)
             self._check_type(name, value, placeholder.type, used_at)
             placeholder.replace_all_uses_with(value)
@@ -52,7 +57,7 @@ class ValueNames:
         return group[index]
 
     def _check_type(self, name: str, value: Value, type: Type, position: int) -> None:
-        if value.type != type and not same_types(value.type, type):
+        if not same_types(value.type, type):
             message = f"'{name}' is used as '{type}', but has the type '{value.type}' elsewhere"
             raise self.scanner.error(message, position)
 
@@ -98,6 +103,9 @@ class Aliases:
         self.scanner = scanner
         self.definitions: dict[str, str] = {}
         self.added = 0
+
+    def define(self, name: str, text: str) -> None:
+        self.definitions[name] = self.expand(text)
 
     def expand(self, text: str) -> str:
         return _ALIAS_USE.sub(self._definition, text) if self.definitions else text

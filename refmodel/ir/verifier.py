@@ -42,9 +42,13 @@ def _malformed(op: Operation, rule: str, message: str) -> Diagnostic:
     return Diagnostic(op, "structure", f"'{op.name}' op {message}", rule=rule)
 
 
-def check_structure(op: Operation) -> Iterator[Diagnostic]:
-    if complaint := invariants.complaint(op):
-        yield _malformed(op, *complaint)
+def check_structure(op: Operation) -> list[Diagnostic]:
+    complaint = invariants.complaint(op)
+    faults = [_malformed(op, *complaint)] if complaint else []
+    return [*faults, *check_regions(op)] if op.regions else faults
+
+
+def check_regions(op: Operation) -> Iterator[Diagnostic]:
     for region in op.regions:
         if region.blocks and region.blocks[0].uses:
             yield _malformed(op, "branch-to-entry", "entry block may not have predecessors")

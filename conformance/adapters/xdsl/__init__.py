@@ -78,7 +78,7 @@ def _rewrite(case: Case) -> Outcome:
     if case.greedy.fold and (lack := next(dialects.missing_folds(module), None)):
         return Outcome("unsupported", message=lack)
     return Outcome(
-        "success", _print(module), verifies=_verifies(module), trace=trace, changed=changed
+        "success", print_generic(module), verifies=_verifies(module), trace=trace, changed=changed
     )
 
 
@@ -108,7 +108,7 @@ def _verifies(module: Operation) -> bool:
     return True
 
 
-def _print(module: Operation) -> str:
+def print_generic(module: Operation) -> str:
     text = StringIO()
     Printer(text, print_generic_format=True, print_debuginfo=True).print_op(module)
     return text.getvalue()

@@ -51,7 +51,8 @@ class References:
                 return present(self.ops.get(step))
             case ref.Definer(values):
                 owner = item(self.values([values]), 0).owner
-                return present(owner if isinstance(owner, Operation) else None)
+                definer: Operation | None = owner if isinstance(owner, Operation) else None
+                return present(definer)
             case ref.User(op):
                 users = {use.operation for result in self.op(op).results for use in result.uses}
                 return present(users.pop() if len(users) == 1 else None)
