@@ -83,6 +83,8 @@ def replay(**arguments: Any) -> None:
         _show(result, Witness("", Violation("", ""), result.trial, result.other))
     for witness in result.witnesses:
         _show_violation(witness)
+        if not result.other and (doubt := witness.why_not_to_blame(result.implementations[0])):
+            terminal.say(f"But {doubt}.", "yellow")
     if result.witnesses:
         sys.exit(1)
     held = ", ".join(law.id for law in result.exercised) or "no law was exercised"

@@ -135,6 +135,8 @@ class Examiner:
         for each in (small, *_shown_by(small, pending)):
             if entry := self._known.excuse(each.breach, small.facts):
                 self._excuse(each, entry, presumed=False)
+            elif doubt := each.why_not_to_blame(self.implementation):
+                self._ledger.add_problem(doubt, small.trial.case)
             else:
                 self._blame(each)
                 unexcused.append(each)

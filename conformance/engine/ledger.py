@@ -49,6 +49,10 @@ class Ledger:
         report.cases += 1
         self._cases += 1
 
+    def add_problem(self, message: str, case: Case) -> None:
+        path = self.results.keep(case, "problems", case.driver)
+        self.results.add_problem(Problem(message, path))
+
     @contextmanager
     def examining(self, case: Case) -> Iterator[None]:
         """Account for a case that cannot be judged, and send what is due afterwards."""
@@ -57,8 +61,7 @@ class Ledger:
         except CaseError:
             self.results.report.discarded += 1
         except (Unjudgeable, ImplementationError) as error:
-            path = self.results.keep(case, "problems", case.driver)
-            self.results.add_problem(Problem(str(error), path))
+            self.add_problem(str(error), case)
             if isinstance(error, ImplementationError):
                 raise
         if self.results.report.findings or time.monotonic() - self._sent_at > SEND_SECONDS:

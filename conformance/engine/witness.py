@@ -12,7 +12,7 @@ from conformance.engine.verdicts import Unjudgeable, is_doubtful, new_trial
 from conformance.facts import Facts, facts
 from conformance.implementations import Implementation
 from conformance.implementations.model import Model
-from conformance.laws import Law, Violation
+from conformance.laws import LAWS, Law, Violation
 from conformance.reports.results import FINDINGS, Results
 from conformance.reports.schema import Finding
 from conformance.stored_cases import count_ops
@@ -48,6 +48,11 @@ class Witness:
     @cached_property
     def facts(self) -> Facts:
         return facts(self.trial)
+
+    def why_not_to_blame(self, implementation: Implementation) -> str:
+        if isinstance(implementation, Model) or verdicts.model_keeps(LAWS[self.law], self.trial):
+            return ""
+        return f"the model breaks {self.law} too: the case's claims or the suite are at fault"
 
     def finding(self, results: Results, implementation: str, seed: str = "") -> Finding:
         """A finding whose case is kept in `results`."""

@@ -1,12 +1,13 @@
 """`run`, `fuzz` and `diff`, in this process."""
 
 import re
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 from harness_kit import cli, faulty, read_report, replay_command, session
 
-from conformance.laws import LAWS
+from conformance.laws import LAWS, Violation
 
 
 def results(report):
@@ -128,8 +129,6 @@ def test_bad_usage(arguments, cause):
 
 
 def test_a_fault_in_a_law_is_a_problem_with_its_case_and_not_a_finding(monkeypatch):
-    from dataclasses import replace
-
     monkeypatch.setitem(
         LAWS, "verify.no-crash", replace(LAWS["verify.no-crash"], check=lambda trial: 1 / 0)
     )
@@ -138,3 +137,16 @@ def test_a_fault_in_a_law_is_a_problem_with_its_case_and_not_a_finding(monkeypat
     assert result.exit_code == 3
     assert "the law verify.no-crash raised ZeroDivisionError" in problem["message"]
     assert Path("conformance-out", problem["case"]).exists()
+
+
+def test_a_law_that_the_model_breaks_too_is_not_blamed_on_the_implementation(monkeypatch):
+    def too_strong(trial):
+        raise Violation("always", "nothing is good enough")
+
+    monkeypatch.setitem(LAWS, "verify.no-crash", replace(LAWS["verify.no-crash"], check=too_strong))
+    options = ["--impl", faulty("correct"), "-k", "verify.no-crash"]
+    result, report = session("run", *options, "--examples", 1)
+    assert (result.exit_code, report["findings"]) == (3, [])
+    case = Path("conformance-out", report["problems"][0]["case"])
+    assert "But the model breaks verify.no-crash too" in cli("replay", case, *options).output
+    assert session("run", *options[2:], "--examples", 1)[0].exit_code == 1
