@@ -1,5 +1,6 @@
 """How many deliberately broken drivers the default `run` catches."""
 
+import gc
 import re
 import sys
 from collections import defaultdict
@@ -10,6 +11,7 @@ import click
 from conformance import known as known_failures
 from conformance.errors import InputError
 from conformance.laws import LAWS
+from conformance.suite.plan import DEFAULT_EXAMPLES
 from mutants import MUTANTS, stored
 from mutants.hunt import examples_of, hunt
 from refmodel.case import DRIVERS
@@ -21,11 +23,12 @@ MOST_OPS = 12
 @click.command(help=__doc__)
 @click.option("-k", "words", default="", help="A regular expression for names, or for a driver.")
 @click.option("--seed", "seeds", multiple=True, default=["0"], help="May be repeated.")
+@click.option("--examples", "per_law", type=click.IntRange(1), default=DEFAULT_EXAMPLES)
 @click.option("--known", metavar="FILE", help="Known failures to apply, such as mlir-22.")
 @click.option("--reduce/--no-reduce", default=True, help="Whether to reduce the killing cases.")
 @click.option("--each-law", is_flag=True, help="Also find a mutant for each law that killed none.")
 @click.option("--store", is_flag=True, help="Keep the reduced cases, for the quick test.")
-def main(words, seeds, known, reduce, each_law, store):
+def main(words, seeds, per_law, known, reduce, each_law, store):
     try:
         known = known_failures.load(known) if known else known_failures.NOTHING
         chosen = [m for m in MUTANTS.values() if re.search(words, m.name) or words == m.driver]
@@ -33,12 +36,13 @@ def main(words, seeds, known, reduce, each_law, store):
         raise click.UsageError(str(error)) from None
     if not chosen:
         raise click.UsageError(f"-k {words!r} selects no mutant")
+    gc.set_threshold(50_000, 20, 100)  # IR is cyclic garbage, and the default spends 30% on it.
     kills, by_law = defaultdict(list), {}
     for driver in DRIVERS:
         mutants = [mutant for mutant in chosen if mutant.driver == driver]
         for seed in seeds if mutants else ():
             click.echo(f"\n{f'{driver}, seed {seed}':46} cases  ops patterns  laws")
-            examples = examples_of(driver, seed)
+            examples = examples_of(driver, seed, per_law)
             for mutant in mutants:
                 kill = hunt(mutant, examples, known, reduce)
                 show(mutant, kill)

@@ -1,10 +1,10 @@
 """The default `run` against many mutants, with the work that they share done once."""
 
-import gc
 from collections import Counter
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 from itertools import zip_longest
+from typing import NamedTuple
 
 import refmodel
 from conformance.engine import sources, verdicts
@@ -15,10 +15,11 @@ from conformance.known import NOTHING
 from conformance.laws import LAWS
 from conformance.suite.plan import DEFAULT_EXAMPLES
 from conformance.trial import Trial
-from mutants.mutant import InProcess
+from mutants.mutant import MUTANTS, InProcess, Patches, wrapped
 from refmodel.capabilities import ALL
 from refmodel.case import Case
 from refmodel.errors import CaseError
+from refmodel.outcome import Outcome
 
 
 @dataclass
@@ -31,32 +32,53 @@ class Example:
 
     @cached_property
     def model_runs(self):
-        """Each run that the laws ask of the model, with its outcome.
+        """Each run that the laws ask of the model.
 
-        None for a case that can kill no mutant: one that is discarded, or fails on the model too.
+        There are none for a case that can kill no mutant: it is discarded, or fails on the model.
         """
-        recorder = _RecordingModel()
+        model = _watched_model(self.case.driver)
+        model.runs = []
+        trial = Trial(self.case, model)
         try:
-            result = verdicts.check(Trial(self.case, recorder), self.laws)
+            trial.model = trial.outcome
+            result = verdicts.check(trial, self.laws)
         except (CaseError, Unjudgeable):
-            return None
-        return None if result.violations else recorder.runs
+            return []
+        return [] if result.violations else model.runs
 
     def tells_apart(self, implementation):
         """Laws see only outcomes, so where all are the model's, no law can break."""
-        runs = self.model_runs or ()
-        return any(implementation.run(case) != outcome for case, outcome in runs)
+        reaching = (run for run in self.model_runs if implementation.mutant.original in run.called)
+        return any(implementation.run(run.case) != run.outcome for run in reaching)
 
 
-class _RecordingModel:
+class ModelRun(NamedTuple):
+    case: Case
+    outcome: Outcome
+    called: set  # Of the functions that mutants replace. Any other mutant would run just the same.
+
+
+class _WatchedModel:
     capabilities = ALL
 
-    def __init__(self):
+    def __init__(self, driver):
         self.runs = []
+        targets = {m.target: m.original for m in MUTANTS.values() if m.driver == driver}
+        self._spies = Patches((*at, wrapped(old, self._spy)) for at, old in targets.items())
+
+    def _spy(self, original, *arguments, **keywords):
+        self._called.add(original)
+        return original(*arguments, **keywords)
 
     def run(self, case):
-        self.runs.append((case, refmodel.run(case)))
-        return self.runs[-1][1]
+        self._called = set()
+        with self._spies.applied():
+            outcome = refmodel.run(case)
+        self.runs.append(ModelRun(case, outcome, self._called))
+        return outcome
+
+
+_watched_model = cache(_WatchedModel)
 
 
 class _Collector:
@@ -112,7 +134,6 @@ def hunt(mutant, examples, known=NOTHING, reduce=True, only=None):
 
     examiner = Examiner(implementation, allowed, Ledger(watch), known)
     drawn = (example for example in examples if example.focus in allowed)
-    gc.freeze()  # The cached cases would make each collection long enough to look like a hang.
     for number, example in enumerate(drawn, 1):
         laws = [law for law in example.laws if law in allowed and only in (None, law)]
         if not laws or not example.tells_apart(implementation):

@@ -1,12 +1,11 @@
 """A mutant: the model with one function replaced, run as a release build would run it."""
 
+import gc
 import signal
 import sys
 import threading
-from contextlib import ExitStack, contextmanager, suppress
-from functools import cached_property
+from contextlib import contextmanager, suppress
 from types import ModuleType
-from unittest.mock import patch
 
 import refmodel
 from refmodel import capabilities
@@ -36,12 +35,7 @@ def mutant(driver, owner, attribute, *, order_only=False):
         name = function.__name__
         if name in MUTANTS:
             raise ValueError(f"two mutants are called {name}")
-        original = getattr(owner, attribute)
-
-        def replacement(*arguments, **keywords):
-            return function(original, *arguments, **keywords)
-
-        MUTANTS[name] = Mutant(name, driver, [(owner, attribute, replacement)], order_only)
+        MUTANTS[name] = Mutant(function, driver, owner, attribute, order_only)
         return function
 
     return register
@@ -69,11 +63,13 @@ class Mutant:
 
     capabilities = capabilities.ALL
 
-    def __init__(self, name, driver, replacements, order_only=False):
-        self.name = name
+    def __init__(self, bug, driver, owner, attribute, order_only):
+        self.name = bug.__name__
         self.driver = driver
-        self.replacements = replacements
         self.order_only = order_only
+        self.target = owner, attribute
+        self.original = getattr(owner, attribute)
+        self.patches = Patches([(*self.target, wrapped(self.original, bug)), *RELEASE_BUILD])
 
     def run(self, case):
         try:
@@ -85,11 +81,11 @@ class Mutant:
         if case.driver != self.driver:
             return refmodel.run(case)
         if case.driver == "verify":
-            with self.applied():
+            with self.patches.applied():
                 return refmodel.run(case)
         module = refmodel.parse(case.ir)
         try:
-            with self.applied():
+            with self.patches.applied():
                 outcome = rewrite(case, module)
         except MisuseError as error:
             raise RuntimeError(f"undefined behaviour: {error}") from None
@@ -102,20 +98,33 @@ class Mutant:
                 outcome.verifies = not refmodel.verify(module)
         return outcome
 
-    @contextmanager
-    def applied(self):
-        with ExitStack() as stack:
-            for each in self._patches:
-                stack.enter_context(each)
-            yield
 
-    @cached_property
-    def _patches(self):
-        return [
-            patch.object(holder, attribute, new)
-            for owner, attribute, new in self.replacements + RELEASE_BUILD
+def wrapped(original, wrapper):
+    return lambda *arguments, **keywords: wrapper(original, *arguments, **keywords)
+
+
+class Patches:
+    """Like `unittest.mock.patch.object`, which would take longer than many a case."""
+
+    def __init__(self, replacements):
+        self._swaps = [
+            (holder, attribute, vars(holder).get(attribute), new)
+            for owner, attribute, new in replacements
             for holder in _holders(owner, attribute)
         ]
+
+    @contextmanager
+    def applied(self):
+        try:
+            for holder, attribute, _, new in self._swaps:
+                setattr(holder, attribute, new)
+            yield
+        finally:
+            for holder, attribute, old, _ in self._swaps:
+                if old is not None:
+                    setattr(holder, attribute, old)
+                elif attribute in vars(holder):  # It was inherited.
+                    delattr(holder, attribute)
 
 
 def _holders(owner, attribute):
@@ -131,11 +140,11 @@ class InProcess:
 
     version = ""
 
-    def __init__(self, mutant):
+    def __init__(self, mutant, seconds=HANG_SECONDS):
         self.mutant = mutant
         self.name = mutant.name
         self.capabilities = mutant.capabilities
-        self._seconds = HANG_SECONDS
+        self._seconds = seconds
 
     def run(self, case):
         try:
@@ -154,8 +163,10 @@ def _cpu_limit(seconds):
         raise Hang
 
     signal.signal(signal.SIGPROF, expire)
+    gc.disable()  # A full collection can take long enough to look like a hang.
     signal.setitimer(signal.ITIMER_PROF, seconds)
     try:
         yield
     finally:
         signal.setitimer(signal.ITIMER_PROF, 0)
+        gc.enable()
