@@ -206,7 +206,8 @@ def _cpu_limit(seconds: float) -> Iterator[None]:
         yield
         return
     signal.signal(signal.SIGVTALRM, expire)
-    signal.setitimer(signal.ITIMER_VIRTUAL, seconds)
+    # It repeats, since an exception that is raised within a callback of the collector is lost.
+    signal.setitimer(signal.ITIMER_VIRTUAL, seconds, seconds)
     try:
         yield
     finally:

@@ -170,7 +170,7 @@ class Client:
         try:
             return msgspec.json.decode(line, type=type)
         except (ValueError, RecursionError) as error:
-            start = line[:120].decode(errors="replace").rstrip()
+            start = line[:120].partition(b"\n")[0].decode(errors="replace").rstrip()
             raise self._error(
                 f"broke the protocol in its reply to `{request}`: {error}\n"
                 f"The reply starts {start!r}. Only replies belong on stdout; log to stderr."

@@ -10,6 +10,7 @@ from conformance.laws import LAWS, Violation
 from conformance.trial import Trial
 from refmodel import capabilities
 from refmodel.case import RegionRef
+from refmodel.interpreter import effects
 from refmodel.outcome import Attempt, Event
 from refmodel.patterns import language as lang
 from refmodel.patterns import references as ref
@@ -38,6 +39,14 @@ def adding(trace=(), events=()):
     def run(c):
         outcome = refmodel.run(c)
         return replace(outcome, trace=[*outcome.trace, *trace], events=[*outcome.events, *events])
+
+    return Broken(run)
+
+
+def omitting(kind):
+    def run(c):
+        outcome = refmodel.run(c)
+        return replace(outcome, events=[event for event in outcome.events if event.kind != kind])
 
     return Broken(run)
 
@@ -156,6 +165,19 @@ BREACHES = [
         case(DEAD_CHAIN, ops=("b",), listener=True),
         ignoring(strictness="existing-ops"),
     ),
+    ("events-add-up/ops", case(TWICE, merge_constants=True, listener=True), omitting("erased")),
+    (
+        "events-add-up/blocks",
+        case(TWINS, simplify="aggressive", listener=True),
+        omitting("block-erased"),
+    ),
+    ("events-add-up/replacements", case(ONE, RENAME, listener=True), omitting("replaced")),
+    ("moves-reported/constant", case(LOW, merge_constants=True, listener=True), omitting("moved")),
+    (
+        "moves-reported/constant",
+        case(INNER, merge_constants=True, listener=True),
+        omitting("moved"),
+    ),
     ("constants-merged/not-merged", case(TWICE, merge_constants=True), IDLE),
     ("constants-merged/not-hoisted", case(INNER, merge_constants=True), IDLE),
     (
@@ -211,3 +233,15 @@ def test_the_contract_laws_accept_another_visiting_order(variant):
             law.check(trial)
         reordered += trial.outcome.trace != trial.model.trace
     assert reordered >= 50
+
+
+def test_folding_a_round_trip_that_loses_a_scalar_is_no_change_of_meaning_to_blame():
+    pair, cast = "tuple<i32, i32>", '"builtin.unrealized_conversion_cast"'
+    ir = f"""
+        %0 = "hi.op"() : () -> {pair}
+        %1 = {cast}(%0) {{own}} : ({pair}) -> i32
+        %2 = {cast}(%1) {{own}} : (i32) -> {pair}
+        "lo.op"(%2) : ({pair}) -> ()"""
+    trial = Trial(case(str(refmodel.parse(ir)), fold=True, claims=("meaning-preserving",)), Model)
+    assert effects(trial.before) != effects(trial.after)
+    assert LAWS["greedy.meaning-preserved"].check(trial) is False

@@ -1,3 +1,4 @@
+import itertools
 from itertools import islice
 
 import pytest
@@ -75,13 +76,20 @@ def test_misuse_is_never_blamed_on_an_implementation(driver):
     assert (report.cases, report.discarded, report.findings) == (0, 1, [])
 
 
-def test_patterns_that_loop_do_not_hang_the_suite(monkeypatch):
+def test_a_model_that_is_stuck_does_not_hang_the_suite(monkeypatch):
     monkeypatch.setattr(verdicts, "MODEL_SECONDS", 0.05)
+    monkeypatch.setattr("refmodel.run", lambda case: any(False for _ in itertools.count()))
+    result = cli("replay", saved(LOWERED, "case.json"))
+    assert result.exit_code == 2
+    assert "the model does not finish in 0.05 s" in result.output
+
+
+def test_patterns_that_loop_do_not_hang_the_suite():
     touch = steps.Pattern("touch", "hi.op", (steps.Modify(attributes={"again": "unit"}),))
     case = replace(LOWERED, driver="greedy", patterns=(touch,))
     result = cli("replay", saved(case, "case.json"))
     assert result.exit_code == 2
-    assert "do the patterns loop" in result.output
+    assert "the patterns do not stop rewriting" in result.output
 
 
 def test_a_law_is_not_asked_of_a_release_before_its_promise():
