@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from conformance.history import behind_bridges, is_bridge, narrows
+from conformance.history import behind_bridges, narrows
 from conformance.laws.law import Violation
 from conformance.trial import Trial
+from refmodel.dialect import is_bridge
 from refmodel.ir.core import Block, Operation, Value, types_of
 from refmodel.ir.equivalence import canonical
 

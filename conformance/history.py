@@ -8,11 +8,10 @@ from typing import NamedTuple
 
 from refmodel import dialect
 from refmodel.case import Case
+from refmodel.dialect import is_bridge
 from refmodel.ir.core import Operation, Value
 from refmodel.outcome import TRACED_CASTS, Attempt, Event, Outcome, TracedValue
 from refmodel.patterns.language import Create, Fail, Pattern
-
-_BRIDGES = (dialect.SOURCE_MATERIALIZATION, dialect.TARGET_MATERIALIZATION)
 
 
 class Key(NamedTuple):
@@ -36,11 +35,6 @@ def key_of(value: Value | TracedValue) -> Key:
         return Key(value.id, value.index, value.type, value.argument)
     op = value.defining_op
     return Key(op.id if op else value.id, value.index, value.type, op is None)
-
-
-def is_bridge(op: Operation | None) -> bool:
-    """Whether the op is a cast of the driver's, or the materialization that took its place."""
-    return op is not None and (op.name in _BRIDGES or dialect.is_driver_cast(op))
 
 
 def behind_bridges(values: Sequence[Value], *, any_cast: bool = False) -> list[Value]:
@@ -202,7 +196,7 @@ def _untraced_ids(case: Case, before: Operation, trace: list[Attempt]) -> set[st
     ids.update(attempt.op.rpartition("/")[2] for attempt in trace if attempt.pattern is None)
     for pattern in case.patterns:
         for index, step in enumerate(pattern.steps):
-            if isinstance(step, Create) and step.name in (dialect.CAST, *_BRIDGES):
+            if isinstance(step, Create) and step.name in (dialect.CAST, *dialect.MATERIALIZATIONS):
                 ids.add(f"{pattern.name}.{index}")
     generations: dict[str, set[Key]] = {}
     for each in (each for attempt in trace for each in attempt.replacements if each.old.argument):

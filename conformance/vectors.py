@@ -12,13 +12,12 @@ from msgspec.structs import replace
 
 from conformance import __version__, files
 from conformance.engine.verdicts import MODEL, Unjudgeable, judge, new_trial
-from conformance.history import is_bridge
 from conformance.laws import LAWS, Law
 from conformance.stored_cases import count_ops
 from conformance.trial import Trial
 from refmodel.capabilities import ALL, required
 from refmodel.case import Case, Driver
-from refmodel.dialect import CAST, kind_of
+from refmodel.dialect import CAST, is_bridge, kind_of
 from refmodel.errors import CaseError
 from refmodel.ir.verifier import verify
 from strategies.choices import Choices

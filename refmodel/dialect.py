@@ -16,6 +16,7 @@ CAST = "builtin.unrealized_conversion_cast"
 FUNC = "func.func"
 SOURCE_MATERIALIZATION = "lo.source"
 TARGET_MATERIALIZATION = "lo.target"
+MATERIALIZATIONS = (SOURCE_MATERIALIZATION, TARGET_MATERIALIZATION)
 
 DIALECTS = ("hi", "mid", "lo")
 DECLINES_CONSTANTS = "mid"
@@ -128,6 +129,11 @@ def forwarded(op: Operation, successor: int) -> range:
 def is_driver_cast(op: Operation | None) -> bool:
     """Casts in a case's IR and patterns carry an attribute, which tells them from a driver's."""
     return op is not None and op.name == CAST and not op.attributes
+
+
+def is_bridge(op: Operation | None) -> bool:
+    """Whether the op is a cast of the driver's, or the materialization that took its place."""
+    return op is not None and (op.name in MATERIALIZATIONS or is_driver_cast(op))
 
 
 def constant_value(value: Value) -> str | None:

@@ -56,9 +56,19 @@ class _Machine:
         self.fuel = fuel
         self.effects: list[Effect] = []
         self.values: dict[Value, Scalars] = {}
+        self.computing: set[Operation] = set()
 
     def read(self, values: Iterable[Value]) -> Scalars:
-        return tuple(scalar for value in values for scalar in self.values.get(value, (POISON,)))
+        return tuple(scalar for value in values for scalar in self.scalars(value))
+
+    def scalars(self, value: Value) -> Scalars:
+        """A driver's cast is computed when read: in a graph region it may precede its inputs."""
+        op = value.defining_op
+        if op is not None and dialect.is_bridge(op) and op not in self.computing:
+            self.computing.add(op)
+            self.write(op.results, self.read(op.operands))
+            self.computing.remove(op)
+        return self.values.get(value, (POISON,) * dialect.WIDTHS.get(value.type, 1))
 
     def write(self, values: Sequence[Value], scalars: Iterable[int]) -> None:
         supply = chain(scalars, repeat(POISON))

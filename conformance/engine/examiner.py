@@ -122,6 +122,9 @@ class Examiner:
 
     def _finish(self, witness: Witness, pending: list[Witness], seed: str) -> None:
         """Reduce a violation, and settle with it those of `pending` that the small case shows."""
+        if doubt := witness.why_not_to_blame(self.implementation):
+            self._ledger.add_problem(doubt, witness.trial.case)  # Reduction would hide why.
+            return
         probe = law_probe(LAWS[witness.law], witness, self.implementation)
         small = reduced(witness, probe)
         entry = self._known.excuse(small.breach, small.facts)

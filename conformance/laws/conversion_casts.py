@@ -5,12 +5,12 @@ from __future__ import annotations
 from msgspec.structs import replace
 
 from conformance import compare
-from conformance.history import is_bridge
 from conformance.laws.common import output_verifies
 from conformance.laws.conversion_rollback import may_fold
 from conformance.laws.conversion_values import HISTORY, use_types_kept
 from conformance.laws.law import Violation, law
 from conformance.trial import Trial
+from refmodel.dialect import is_bridge
 from refmodel.ir.core import Operation, types_of
 
 

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from conformance.history import is_bridge
 from conformance.laws.law import Violation, law
 from conformance.trial import Trial
 from refmodel.case import Case
 from refmodel.conversion import target
+from refmodel.dialect import is_bridge
 from refmodel.ir.core import Operation
 from refmodel.patterns import language as lang
 from refmodel.patterns import references as ref
@@ -51,7 +51,10 @@ def _changed_from_within(case: Case, op: Operation) -> bool:
 
 @law("conversion.legal-ir-untouched", source=TARGET, needs=["trace"], on=["recursive", "regions"])
 def legal_ir_untouched(trial: Trial) -> bool:
-    """No pattern is tried on a legal op, or within a recursively legal one."""
+    """No pattern is tried on a legal op, or within a recursively legal one.
+
+    Exempt is an op whose legality a pattern with another root may have changed.
+    """
     case = trial.case
     if not trial.finished:
         return False
@@ -78,7 +81,7 @@ def _protected(case: Case, top: Operation) -> Iterator[Operation]:
     for op in () if meddling else target.ops_to_convert(case, top):
         if target.is_recursively_legal(case, op):
             yield from op.walk()
-        elif target.is_legal(case, op):
+        elif target.is_legal(case, op) and not _changed_from_within(case, op):
             yield op
 
 

@@ -11,7 +11,6 @@ from conformance.history import (
     Replacements,
     behind_bridges,
     behind_casts,
-    is_bridge,
     key_of,
     narrows,
     resolve,
@@ -20,6 +19,7 @@ from conformance.laws.law import Violation, law
 from conformance.trial import Trial
 from refmodel.case import Converter
 from refmodel.conversion.steps import traced
+from refmodel.dialect import is_bridge
 from refmodel.ir.core import Operation, types_of
 from refmodel.outcome import Attempt, TracedValue
 from refmodel.patterns import language as lang

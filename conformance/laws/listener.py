@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from conformance import compare
-from conformance.history import Key, is_bridge, key_of
+from conformance.history import Key, key_of
 from conformance.laws.common import REWRITING, law_of_each
 from conformance.laws.law import Violation
 from conformance.trial import Trial
 from refmodel import dialect
+from refmodel.dialect import is_bridge
 from refmodel.ir.core import Operation
 
 SOURCE = "`ConversionConfig::listener`, `GreedyRewriteConfig::listener`: told of all IR changes"
@@ -45,6 +46,8 @@ def listener_complete(trial: Trial) -> bool:
         if (kind, op.id, op.name) not in heard:
             raise Violation(f"no-{kind}-event", f"op '{op.id}' was {kind} without an event")
     for id, name in before.keys() & after.keys():
+        if name == dialect.CAST and trial.case.driver == "conversion":
+            continue  # A cast of the driver's has the id of its user, and may share its name.
         if ("erased", id, name) in heard and ("inserted", id, name) not in heard:
             raise Violation("phantom", f"op '{id}' was reported erased, yet is still there")
     return trial.rewrote

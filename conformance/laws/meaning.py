@@ -7,7 +7,7 @@ from conformance.laws.law import Violation
 from conformance.trial import Trial
 from refmodel import dialect
 from refmodel.interpreter import effects
-from refmodel.ir.core import Operation, Value, types_of
+from refmodel.ir.core import Operation, Value
 
 
 @law_of_each(
@@ -20,11 +20,11 @@ def meaning_preserved(trial: Trial) -> bool:
     """If each pattern preserves meaning, the program has the same effects before and after.
 
     Where the interpreter runs out of fuel, only the effects up to there are compared. Exempt is an
-    input that casts to fewer scalars and back, as the casts' folder then changes its meaning.
+    input with a cast that loses or invents scalars: drivers take every cast to be reversible.
     """
     if "meaning-preserving" not in trial.case.claims or trial.after is None or not trial.rewrote:
         return False
-    if _may_lose_scalars_in_a_round_trip(trial.before):
+    if any(map(_is_inexact_cast, trial.before.walk())):
         return False
     (old, old_cut), (new, new_cut) = effects(trial.before), effects(trial.after)
     for index, (was, now) in enumerate(zip(old, new, strict=False)):
@@ -35,13 +35,8 @@ def meaning_preserved(trial: Trial) -> bool:
     return bool(old)
 
 
-def _may_lose_scalars_in_a_round_trip(module: Operation) -> bool:
+def _is_inexact_cast(op: Operation) -> bool:
     def width(values: list[Value]) -> int:
         return sum(dialect.WIDTHS.get(value.type, 1) for value in values)
 
-    casts = [op for op in module.walk() if op.name == dialect.CAST]
-    restored = [types_of(cast.results) for cast in casts]
-    return any(
-        width(cast.results) < width(cast.operands) and types_of(cast.operands) in restored
-        for cast in casts
-    )
+    return op.name == dialect.CAST and width(op.operands) != width(op.results)

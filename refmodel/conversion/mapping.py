@@ -61,7 +61,12 @@ class ValueMapping:
         """The newest stand-in for `value` that has these types, which may be the value itself."""
         wanted = list(types)
         matching = [link for link in self.chain((value,)) if types_of(link) == wanted]
-        return matching[-1] if matching else None
+        if not matching:
+            return None
+        # The chain can skip the last replacements of N values, if one of them leads on to a cast.
+        # MLIR 22 stops at the older list, which breaks `conversion.adaptor-operands`.
+        replaced = self.resolve(matching[-1])
+        return replaced if types_of(replaced) == wanted else matching[-1]
 
     def newest(self, value: Value) -> Values:
         """The end of the chain, casts included."""

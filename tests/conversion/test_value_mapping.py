@@ -68,3 +68,11 @@ def test_a_cast_goes_after_the_last_definition():
     for count, last in enumerate(ops, start=2):
         expected = InsertPoint.after(last)
         assert point_after(defined[:count]) == point_after(defined[:count][::-1]) == expected
+
+
+def test_a_cast_of_one_of_n_values_does_not_hide_the_replacement_of_another():
+    mapping, (whole, left, right, newer, cast) = ValueMapping(), values("t", "l", "r", "l", "x")
+    mapping.replace(whole, [left, right])
+    mapping.replace(left, [newer])
+    mapping.remember_cast((right,), [cast])
+    assert mapping.lookup(whole, ["l", "r"]) == (newer, right)

@@ -124,3 +124,11 @@ def test_an_endless_loop_runs_out_of_fuel():
         }) : () -> ()""")
     assert ran_out
     assert [effect.operands for effect in found] == [(2 * n,) for n in range(1, FUEL - 1)]
+
+
+def test_a_materialization_may_precede_its_input_in_a_graph_region():
+    body = """
+        %0 = "lo.source"(%1, %two) : (i16, i32) -> tuple<i32, i32>
+        %1 = "lo.target"(%minus) : (i32) -> i16
+        "hi.op"(%0) : (tuple<i32, i32>) -> ()"""
+    assert seen(body) == [(2**32 - 1, 2)]
