@@ -16,7 +16,6 @@ MEASURED = [
     "rewriter.py",
     "ir/dominance.py",
     "ir/invariants.py",
-    "ir/symbols.py",
     "ir/verifier.py",
 ]
 MISUSE_CHECKS = ["conversion/misuse.py", "greedy/fuel.py"]

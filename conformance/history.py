@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from refmodel import dialect
@@ -103,9 +103,20 @@ class Application:
     lasted: bool = False
 
 
+@dataclass
+class Try:
+    """A pattern that the driver announced on an op, and those it then tried on the products."""
+
+    op: str
+    pattern: Pattern
+    succeeded: bool = False
+    nested: list[Try] = field(default_factory=list)
+
+
 class History:
     def __init__(self, case: Case, before: Operation, outcome: Outcome) -> None:
         self.calls: list[Application] = []
+        self.tries: list[Try] = []
         self.replacements: Replacements = {}
         self._patterns = {pattern.name: pattern for pattern in case.patterns}
         attempts = [attempt for attempt in outcome.trace if attempt.pattern is not None]
@@ -132,7 +143,7 @@ class History:
 
     def _replay(self, events: list[Event], called: dict[int, Attempt]) -> None:
         # For each pattern that has begun and not ended: what to go back to if it fails.
-        running: list[tuple[int, Replacements, bool]] = []
+        running: list[tuple[Try, int, Replacements, bool]] = []
         # MLIR reports the failure twice when a pattern's product cannot be legalized.
         doubled = 2 * sum(event.kind == "pattern-begin" for event in events) < len(events)
         remaining = enumerate(events)
@@ -140,12 +151,15 @@ class History:
             if event.kind == "pattern-begin":
                 attempt = called.get(position)
                 applied = attempt is not None and attempt.result == "applied"
-                running.append((len(self.calls), self.replacements, applied))
+                begun = Try(event.op, self._patterns[event.name])
+                (running[-1][0].nested if running else self.tries).append(begun)
+                running.append((begun, len(self.calls), self.replacements, applied))
                 if attempt is not None:
                     self._call(attempt)
             elif running:
-                first, known, applied = running.pop()
-                if event.kind == "pattern-failure":
+                ended, first, known, applied = running.pop()
+                ended.succeeded = event.kind != "pattern-failure"
+                if not ended.succeeded:
                     self._undo(first, known)
                     if doubled and applied:
                         next(remaining, None)

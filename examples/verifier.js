@@ -120,10 +120,15 @@ function hasShape(op) {
   return counted && (!op.traits.check || op.traits.check(op));
 }
 
+function redefinesSymbol({ block, position, properties: { sym_name } }) {
+  return sym_name && block.ops.slice(0, position).some((op) => op.properties.sym_name === sym_name);
+}
+
 function structure(op) {
   const mustBeLast = op.traits.terminator || op.successors.length > 0;
   if (!hasShape(op) || (mustBeLast && op !== op.block.ops.at(-1))) return op;
   if (op.traits.graph && op.regions.some((region) => region.length > 1)) return op;
+  if (op.block?.parent.name === "builtin.module" && redefinesSymbol(op)) return op;
   for (const block of op.regions.flat()) {
     const last = block.ops.at(-1);
     if (last?.successors.includes(block.region[0])) return op;

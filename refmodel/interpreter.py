@@ -31,9 +31,12 @@ class _OutOfFuelError(Exception):
     pass
 
 
-def effects(module: Operation, fuel: int = FUEL) -> tuple[list[Effect], bool]:
-    """The effects, and whether the run was cut short for want of fuel."""
-    machine = _Machine(fuel)
+def effects(module: Operation, fuel: int = FUEL, turn: int = 0) -> tuple[list[Effect], bool]:
+    """The effects, and whether the run was cut short for want of fuel.
+
+    `turn` shifts every choice of a successor, so that another run takes other ways.
+    """
+    machine = _Machine(fuel, turn)
     try:
         machine.run_regions(module, ())
     except _OutOfFuelError:
@@ -47,13 +50,14 @@ def _arbitrary(*inputs: int) -> Iterator[int]:
 
 
 def _tag(op: Operation) -> int:
-    digits = op.attributes.get("tag", "").partition(" ")[0]
+    digits = op.properties.get("tag", op.attributes.get("tag", "")).partition(" ")[0]
     return int(digits) if digits.isdecimal() else -1
 
 
 class _Machine:
-    def __init__(self, fuel: int) -> None:
+    def __init__(self, fuel: int, turn: int) -> None:
         self.fuel = fuel
+        self.turn = turn
         self.effects: list[Effect] = []
         self.values: dict[Value, Scalars] = {}
         self.computing: set[Operation] = set()
@@ -102,7 +106,8 @@ class _Machine:
         is_branch = dialect.traits(op).branch
         condition = op.operands[: dialect.segments(op)[0]] if is_branch else op.operands
         # The effects so far take part in the choice, so that most loops end.
-        taken = next(_arbitrary(len(self.effects), *self.read(condition))) % len(op.successors)
+        choice = next(_arbitrary(len(self.effects), *self.read(condition)))
+        taken = (choice + self.turn) % len(op.successors)
         passed = dialect.forwarded(op, taken) if is_branch else range(len(op.operands))
         return op.successors[taken], self.read(op.operands[index] for index in passed)
 

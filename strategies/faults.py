@@ -172,6 +172,43 @@ def graph_of_two_blocks(stage: Stage) -> Operation:
     return graph
 
 
+def wrong_shape(stage: Stage) -> Operation:
+    """An op with too many or too few operands, results or regions, or without its value."""
+    kind, operands, results = stage.row.pick(_WRONG_COUNTS)
+    op = stage.op(kind, [stage.result()] * operands, ["i32"] * results)
+    if kind == "op":
+        stage.region_of(op)
+    elif kind == dialect.CAST:
+        op.attributes["own"] = "unit"
+    return op
+
+
+_WRONG_COUNTS = (("add", 1, 1), ("add", 2, 2), ("const", 0, 1), ("op", 0, 0), (dialect.CAST, 1, 0))
+
+
+def wrong_function_type(stage: Stage) -> Operation:
+    func = stage.op("func")
+    declared, taken = stage.row.pick(((["i32"], []), ([], ["i32"]), (["i32"], ["i64"])))
+    func.properties["function_type"] = dialect.function_type(declared)
+    entry = stage.region_of(func).at.block
+    for type in taken:
+        entry.add_argument(type)
+    return func
+
+
+def _two_symbols(stage: Stage, names: str) -> Operation:
+    table = stage.inside(dialect.MODULE)
+    for name in names:
+        func = table.op(dialect.FUNC)
+        func.properties |= {"sym_name": f'"{name}"', "function_type": dialect.function_type([])}
+        table.region_of(func)
+    return func
+
+
+def symbol_defined_twice(stage: Stage) -> Operation:
+    return _two_symbols(stage, "ff")
+
+
 Fault = Callable[[Stage], Operation]
 
 FAULTS: dict[str, tuple[Fault, ...]] = {
@@ -202,6 +239,9 @@ FAULTS: dict[str, tuple[Fault, ...]] = {
         wrong_branch_operands,
         wrong_successor_count,
         graph_of_two_blocks,
+        wrong_shape,
+        wrong_function_type,
+        symbol_defined_twice,
     ),
 }
 
@@ -264,6 +304,10 @@ def no_terminator_needed(stage: Stage) -> None:
         Stage(stage.row, InsertPoint(block)).op()
 
 
+def distinct_symbols(stage: Stage) -> None:
+    _two_symbols(stage, "fg")
+
+
 NEAR_MISSES: tuple[Callable[[Stage], None], ...] = (
     open_capture,
     operand_of_isolated_op,
@@ -274,6 +318,7 @@ NEAR_MISSES: tuple[Callable[[Stage], None], ...] = (
     use_in_loop,
     unregistered_terminator,
     no_terminator_needed,
+    distinct_symbols,
 )
 
 

@@ -78,7 +78,7 @@ class Differ:
     def _explains(self, side: int, trial: Trial) -> bool:
         """Whether this side breaks a law that the model keeps, in the way of a known failure."""
         implementation, failures = self._pair[side], self._known[side]
-        excusable = {id for e in failures.entries for id in (e.law, *_ids(e.also))}
+        excusable = {id for entry in failures.entries for id in entry.laws}
         laws = [law for law in LAWS.values() if law.id in excusable and law.kind == "contract"]
         laws = [law for law in laws if not verdicts.lacks(implementation, law)]
         for law, violation in verdicts.check(trial, laws).violations:
@@ -104,7 +104,3 @@ class Differ:
         finding.against = self._labels[1]
         results.report.findings.append(finding)
         self._found.add(small.breach)
-
-
-def _ids(breaches: tuple[str, ...]) -> list[str]:
-    return [breach.partition("/")[0] for breach in breaches]

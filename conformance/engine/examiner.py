@@ -180,13 +180,14 @@ class Examiner:
 
     def audit(self, entry: Entry) -> bool:
         """Whether a known failure's own case still fails. If not, that is recorded."""
-        law, case = LAWS[entry.law], entry.case
-        if law not in self.laws or not required(case) <= self.capabilities:
+        if LAWS[entry.law] not in self.laws or not required(entry.case) <= self.capabilities:
             return True
+        # Corrupt memory may show as another of the entry's symptoms from one build to the next.
+        laws = [LAWS[id] for id in entry.laws if not lacks(self.implementation, LAWS[id])]
         for _ in range(FLAKY_TRIES):
-            result = check(new_trial(case, self.implementation, PATIENT), [law])
+            result = check(new_trial(entry.case, self.implementation, PATIENT), laws)
             refresh(self.implementation)
-            if any(broken is law for broken, _ in result.violations):
+            if any(broken in laws for broken, _ in result.violations):
                 return True
         self._ledger.results.known(entry.name, self._label, entry.reason).stale = True
         return False

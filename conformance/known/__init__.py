@@ -35,6 +35,10 @@ class Entry(msgspec.Struct, frozen=True, forbid_unknown_fields=True, kw_only=Tru
     unless: tuple[str, ...] = ()
     case: Case
 
+    @property
+    def laws(self) -> list[str]:
+        return list(dict.fromkeys([self.law, *(each.partition("/")[0] for each in self.also)]))
+
     def may_excuse(self, breach: str, facts: Facts) -> bool:
         """The test for a case not yet reduced, which has many facts that play no part."""
         covered = breach == f"{self.law}/{self.symptom}" or breach in self.also
@@ -100,7 +104,7 @@ def _checked(entry: Entry, path: Path, where: str) -> Entry:
     for breach in entry.also:
         if "/" not in breach:
             raise InputError(f"{path}: error: {breach!r} is not LAW/SYMPTOM at `{where}.also`")
-    for law in (entry.law, *(breach.partition("/")[0] for breach in entry.also)):
+    for law in entry.laws:
         if law not in LAWS or LAWS[law].driver != entry.case.driver:
             raise InputError(f"{path}: error: {law!r} is no {entry.case.driver} law at `{where}`")
     for fact in "|".join(entry.when + entry.unless).split("|"):

@@ -10,8 +10,10 @@ from conformance.laws.conversion_rollback import may_fold
 from conformance.laws.conversion_values import HISTORY, use_types_kept
 from conformance.laws.law import Violation, law
 from conformance.trial import Trial
+from refmodel import dialect
 from refmodel.dialect import is_bridge
 from refmodel.ir.core import Operation, types_of
+from refmodel.patterns.language import Create
 
 
 @law(
@@ -42,6 +44,38 @@ def _chain(cast: Operation) -> list[Operation]:
             break
         chain.append(op)
     return chain
+
+
+@law(
+    "conversion.materializers-respected",
+    source="`addSourceMaterialization`, `addTargetMaterialization`",
+    needs=["conversion:types", "trace"],
+    on=["types"],
+    off=["analysis", "keep-casts", "doomed"],
+)
+def materializers_respected(trial: Trial) -> bool:
+    """After success each cast of the driver's has been built, by the right materializer.
+
+    A source materialization gives back the type of a replaced value. A target materialization
+    gives the types that its original type converts to.
+    """
+    case = trial.case
+    if not (trial.succeeded and case.conversion.build_materializations) or trial.after is None:
+        return False
+    made = {s.name for p in case.patterns for s in p.steps if isinstance(s, Create)}
+    if any(map(is_bridge, trial.before.walk())) or not made.isdisjoint(dialect.MATERIALIZATIONS):
+        return False
+    replaced = {each.old.type for attempt in trial.outcome.trace for each in attempt.replacements}
+    bridges = [op for op in trial.after.walk() if is_bridge(op)]
+    for op in bridges:
+        types, original = tuple(types_of(op.results)), op.attributes.get("original")
+        if op.name == dialect.CAST:
+            raise Violation("unbuilt", f"the cast at '{op.id}' was left without a materialization")
+        if op.name == dialect.SOURCE_MATERIALIZATION and not replaced.issuperset(types):
+            raise Violation("source", f"'{op.id}' gives a type that no replaced value had")
+        if original is not None and case.converter.convert(original) != types:
+            raise Violation("original", f"'{op.id}' gives other types than {original} converts to")
+    return bool(bridges)
 
 
 @law(

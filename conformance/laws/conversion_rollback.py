@@ -11,6 +11,8 @@ from conformance.trial import Trial
 from refmodel import dialect
 from refmodel.case import Case
 from refmodel.conversion.target import ops_to_convert, rule_for
+from refmodel.ir.core import Operation
+from refmodel.ir.dominance import reachable_blocks
 from refmodel.ir.equivalence import canonical
 from refmodel.patterns import language as lang
 from refmodel.patterns import references as ref
@@ -127,10 +129,15 @@ def analysis_is_pure(trial: Trial) -> bool:
 def analysis_predicts(trial: Trial) -> bool:
     """If partial conversion succeeds, each op it visits is legalizable or unlegalized, not both.
 
-    An op that stayed illegal and was erased later is in neither set.
+    An op that stayed illegal and was erased later is in neither set. No illegal op makes the
+    analysis itself fail, though an unreachable block may.
     """
     case = trial.case
-    if case.conversion.mode != "analysis" or trial.outcome.legalizable is None:
+    if case.conversion.mode != "analysis":
+        return False
+    if trial.outcome.failure == "illegal-op" and not _has_unreachable_block(trial.before):
+        raise Violation("stopped", "the analysis failed at an op that it could not legalize")
+    if trial.outcome.legalizable is None:
         return False
     partial = trial.follow_up(replace(case, conversion=replace(case.conversion, mode="partial")))
     if partial is None or not partial.succeeded or partial.after is None:
@@ -149,6 +156,11 @@ def analysis_predicts(trial: Trial) -> bool:
         if ids:
             raise Violation(symptom, f"op '{min(ids)}' is {symptom.replace('-', ' ')}")
     return _tried_something(trial)
+
+
+def _has_unreachable_block(top: Operation) -> bool:
+    regions = (region for op in top.walk() for region in op.regions)
+    return any(len(reachable_blocks(region)) < len(region.blocks) for region in regions)
 
 
 @law(

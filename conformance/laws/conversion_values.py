@@ -43,7 +43,8 @@ def adaptor_operands(trial: Trial) -> bool:
     """A pattern gets the latest replacements of its operands, in order, in its converter's types.
 
     Casts may lie between. A replaced value may stand in for its replacement where that has other
-    types than the pattern wants, or is itself a cast, or is nothing.
+    types than the pattern wants, or is itself a cast, or is nothing, or is one of N values: MLIR
+    promises no particular value, only one of the right type that stands for the replacement.
     """
     if not trial.finished:
         return False
@@ -83,7 +84,7 @@ def _check_values(
         raise Violation("values", f"{where} {_show(given)} for {_show(expected)}")
     direct = _direct(key_of(operand), call.known) if operand.inputs is None else None
     if direct and given != expected:
-        suits = [key.type for key in direct] == [value.type for value in group]
+        suits = len(direct) == len(group) == 1 and direct[0].type == group[0].type
         if suits or not call.pattern.converter:
             raise Violation(
                 "stale", f"{where} {_show(given)}, since replaced with {_show(expected)}"
@@ -106,6 +107,33 @@ def _direct(key: Key, replacements: Replacements) -> list[Key] | None:
     groups = [replacements[each] for each in _passed([key], replacements) if each in replacements]
     plain = all(group and all(value.inputs is None for value in group) for group in groups)
     return resolve([key], replacements) if plain else None
+
+
+@law(
+    "conversion.plain-adaptor",
+    source="llvm-project pull request 151747: the lookup does not depend on other patterns",
+    needs=HISTORY,
+    on=["types", "listener", "converterless"],
+    since=22,
+)
+def plain_adaptor(trial: Trial) -> bool:
+    """A pattern without the converter gets no cast that was made for another pattern.
+
+    It may get a cast that is itself the operand, or a replacement of it.
+    """
+    exercised = False
+    for call in trial.history.calls if trial.finished else ():
+        attempt = call.attempt
+        groups = zip(attempt.operands, attempt.adaptor, strict=False)
+        for operand, group in () if call.pattern.converter else groups:
+            key = key_of(operand)
+            if operand.inputs is not None or not _direct(key, call.known):
+                continue
+            if trial.history.can_follow(_passed([key], call.known)):
+                if any(value.inputs is not None for value in group):
+                    raise Violation("cast", f"on '{attempt.op}', {attempt.pattern} got a cast")
+                exercised = True
+    return exercised
 
 
 @law("conversion.use-types-kept", source=TYPE_SAFETY, needs=HISTORY, on=["types", "listener"])

@@ -20,7 +20,7 @@ from refmodel.ir.dominance import reachable_blocks
     "greedy.constants-merged",
     source="Canonicalization.md: constants are uniqued and hoisted into the first barrier region",
     needs=["greedy:merge-constants"],
-    on=["merge-constants", "terminating"],
+    on=["merge-constants", "constants", "terminating"],
     off=["ops"],
 )
 def constants_merged(trial: Trial) -> bool:
@@ -51,10 +51,48 @@ def _untidy_constants(region: Region) -> Iterator[tuple[str, str]]:
 
 
 @law(
+    "greedy.barriers-kept",
+    source="Canonicalization.md: constants are hoisted no further than the first barrier region",
+    needs=["greedy:merge-constants", "greedy:no-fold"],
+    on=["merge-constants", "constants", "regions", "unregistered", "live"],
+    off=["ops", "merge-blocks"],
+    rerun=True,
+)
+def barriers_kept(trial: Trial) -> bool:
+    """No constant leaves its barrier region, nor gives way to one from outside it.
+
+    This is seen in a second run with no patterns and no folding, as both may move constants.
+    """
+    config = trial.case.greedy
+    if not config.merge_constants or config.simplify == "aggressive":
+        return False
+    exercised = False
+    for op, original in _after_a_bare_run(trial):
+        if original is not None and not _barriers(op) <= _barriers(original):
+            raise Violation("crossed", f"a constant of {label(op)} left its barrier region")
+        exercised |= bool(_barriers(op) - {trial.before.id})
+    return exercised
+
+
+def _barriers(user: Operation) -> set[str]:
+    return {owner.id for each in _constants_of(user) if (owner := barrier(each).parent)}
+
+
+def _after_a_bare_run(trial: Trial) -> list[tuple[Operation, Operation | None]]:
+    """Each op that a run without patterns or folding leaves, and the input op that it was."""
+    config = replace(trial.case.greedy, fold=False)
+    bare = trial.follow_up(replace(trial.case, patterns=(), greedy=config))
+    if bare is None or bare.after is None:
+        return []
+    originals = {reach.key(op): op for op in trial.before.walk()}
+    return [(op, originals.get(reach.key(op))) for op in bare.after.walk()]
+
+
+@law(
     "greedy.regions-simplified",
     source="RegionUtils.h: simplifyRegions; GreedySimplifyRegionLevel",
     needs=["greedy:simplify"],
-    on=["simplify", "blocks", "forks", "terminating"],
+    on=["simplify", "blocks", "forks", "terminating", "live", "few-patterns"],
     off=["ops"],
 )
 def regions_simplified(trial: Trial) -> bool:
@@ -130,6 +168,7 @@ def _text(block: Block) -> Hashable:
     "greedy.switches-respected",
     source=f"{HEADER}: enableFolding, enableConstantCSE and setRegionSimplificationLevel",
     needs=["greedy:no-fold"],
+    on=["constants", "live"],
     off=["ops", "merge-blocks"],
     rerun=True,
 )
@@ -137,9 +176,8 @@ def switches_respected(trial: Trial) -> bool:
     """What the config switches off is not done.
 
     Without folding no folder runs. In a second run with no patterns and no folding: without
-    constant merging, each op keeps its constants and each constant its place, and with it, none
-    leaves its barrier region; without simplification, reachable blocks keep their arguments; below
-    the aggressive level, they stay.
+    constant merging, each op keeps its constants and each constant its place; without
+    simplification, reachable blocks keep their arguments; below the aggressive level, they stay.
     """
     config = trial.case.greedy
     for attempt in trial.outcome.trace:
@@ -147,31 +185,18 @@ def switches_respected(trial: Trial) -> bool:
             raise Violation("folded", f"op '{attempt.op}' was folded, with folding off")
     if config.simplify == "aggressive":
         return trial.finished and not config.fold
-    bare = trial.follow_up(replace(trial.case, patterns=(), greedy=replace(config, fold=False)))
-    if bare is None or bare.after is None:
-        return False
-    originals = {reach.key(op): op for op in trial.before.walk()}
-    for op in bare.after.walk():
-        original = originals.get(reach.key(op))
+    pairs = _after_a_bare_run(trial)
+    for op, original in pairs:
         if not config.merge_constants:
             _keeps_constants(op, original)
         if original is not None:
-            _keeps_barriers(op, original)
             _keeps_blocks(op, original, config.simplify)
-    return True
+    return bool(pairs)
 
 
 def _constants_of(op: Operation) -> list[Operation]:
     definers = (operand.defining_op for operand in op.operands)
     return [each for each in definers if each is not None and traits(each).constant]
-
-
-def _keeps_barriers(op: Operation, original: Operation) -> None:
-    def barriers(user: Operation) -> set[str]:
-        return {owner.id for each in _constants_of(user) if (owner := barrier(each).parent)}
-
-    if not barriers(op) <= barriers(original):
-        raise Violation("crossed-barrier", f"a constant of {label(op)} left its barrier region")
 
 
 def _keeps_constants(op: Operation, original: Operation | None) -> None:

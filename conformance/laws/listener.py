@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator
 
 from conformance import compare
 from conformance.history import Key, key_of
 from conformance.laws.common import REWRITING, law_of_each
-from conformance.laws.law import Violation
+from conformance.laws.law import Violation, law
 from conformance.trial import Trial
 from refmodel import dialect
 from refmodel.dialect import is_bridge
@@ -51,6 +52,30 @@ def listener_complete(trial: Trial) -> bool:
         if ("erased", id, name) in heard and ("inserted", id, name) not in heard:
             raise Violation("phantom", f"op '{id}' was reported erased, yet is still there")
     return trial.rewrote
+
+
+@law(
+    "conversion.block-events-add-up",
+    source=SOURCE,
+    needs=["listener", "step:convert_signature"],
+    on=["listener", "types", "signatures", "regions"],
+    off=["analysis", "doomed"],
+)
+def block_events_add_up(trial: Trial) -> bool:
+    """After success, the blocks heard to come and go turn the input's count into the result's."""
+    case = trial.case
+    if not (case.listener and trial.succeeded) or case.conversion.mode == "analysis":
+        return False
+    if trial.after is None:
+        return False
+    heard = Counter(event.kind for event in trial.outcome.events)
+    before, after = (
+        sum(len(region.blocks) for op in top.walk() for region in op.regions)
+        for top in (trial.before, trial.after)
+    )
+    if surplus := before + heard["block-inserted"] - heard["block-erased"] - after:
+        raise Violation("blocks", f"by the events, the count of blocks is off by {surplus}")
+    return heard["block-inserted"] + heard["block-erased"] > 0
 
 
 Ops = dict[tuple[str, str], Operation]

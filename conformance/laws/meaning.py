@@ -26,7 +26,12 @@ def meaning_preserved(trial: Trial) -> bool:
         return False
     if any(map(_is_inexact_cast, trial.before.walk())):
         return False
-    (old, old_cut), (new, new_cut) = effects(trial.before), effects(trial.after)
+    forks = any(len(op.successors) > 1 for op in trial.before.walk())
+    return sum(_compare(trial.before, trial.after, turn) for turn in range(1 + forks)) > 0
+
+
+def _compare(before: Operation, after: Operation, turn: int) -> bool:
+    (old, old_cut), (new, new_cut) = effects(before, turn=turn), effects(after, turn=turn)
     for index, (was, now) in enumerate(zip(old, new, strict=False)):
         if was != now:
             raise Violation("other-effect", f"effect {index} was {was}, and is now {now}")

@@ -61,12 +61,7 @@ class ValueMapping:
         """The newest stand-in for `value` that has these types, which may be the value itself."""
         wanted = list(types)
         matching = [link for link in self.chain((value,)) if types_of(link) == wanted]
-        if not matching:
-            return None
-        # The chain can skip the last replacements of N values, if one of them leads on to a cast.
-        # MLIR 22 stops at the older list, which breaks `conversion.adaptor-operands`.
-        replaced = self.resolve(matching[-1])
-        return replaced if types_of(replaced) == wanted else matching[-1]
+        return matching[-1] if matching else None
 
     def newest(self, value: Value) -> Values:
         """The end of the chain, casts included."""
@@ -76,6 +71,15 @@ class ValueMapping:
         """The newest stand-in that is not a mere cast, whose presence other patterns decide."""
         links = [link for link in self.chain((value,)) if not self.is_adapted(link)]
         return links[-1] if links else (value,)
+
+    def uncast(self, value: Value) -> Values:
+        """The latest replacement, whatever casts other patterns have asked for.
+
+        MLIR 22 mistakes N values from several casts for a replacement, which breaks
+        `conversion.plain-adaptor`.
+        """
+        replaced = self.resolve([value])
+        return replaced if self.adapted.isdisjoint(replaced) else self.latest_replacement(value)
 
     def is_adapted(self, values: Values) -> bool:
         return values[0] in self.adapted and all(v.owner is values[0].owner for v in values)

@@ -94,7 +94,7 @@ class ConversionRewriter(Rewriter, ABC):
         groups = []
         for operand in op.operands:
             if self.converter is None:
-                groups.append(self.mapping.latest_replacement(operand))
+                groups.append(self.mapping.uncast(operand))
             elif (types := self.converter.convert(operand.type)) is not None:
                 groups.append(self.with_types(operand, types, op) if types else ())
             else:

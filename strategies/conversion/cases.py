@@ -35,11 +35,11 @@ def decode(choices: Choices, profile: Profile) -> Case:
     patterns = PatternSet(features, converter, profile.capabilities)
     target = _draw_target_and_routes(header, ops, patterns)
     candidates = [op for op in ops if target.ops.get(op.name) != LEGAL and _can_lower(op)]
+    structural = [op for op in candidates if op.regions or op.successors]
     for data in choices.patterns if candidates else ():
         row = Row(data)
-        example = row.pick(candidates)
-        rule = target.ops.get(example.name)
-        patterns.add_extra(row, example, in_place=rule is not None and rule.attribute == DONE)
+        example = row.pick(structural if row.chance(30) and structural else candidates)
+        patterns.add_extra(row, example, target)
     if "any-op" in features:
         patterns.add_any_op(Row(header[_TARGET + 8 :]))
     claims: tuple[Claim, ...] = ("terminating", "meaning-preserving")
@@ -102,7 +102,9 @@ def _draw_target_and_routes(header: bytes, ops: list[Operation], patterns: Patte
     if "full" in features or row.chance(50):
         dialects["unreg"] = LEGAL
     if "recursive" in features:
-        rules[row.pick(["lo.scope", "lo.func", "lo.graph"])] = Legality("legal", recursive=True)
+        kinds = [kind for op in ops if op.regions and (kind := dialect.kind_of(op.name))]
+        name = f"{row.pick(['lo', 'mid'])}.{row.pick(kinds or ['scope'])}"
+        rules[name] = Legality("legal", recursive=True)
     if "dynamic" in features and row.chance(12):
         rules["lo.op"] = Legality("dynamic", types=("operands", "results"))
     examples = {_likeness(op): op for op in ops if _can_lower(op) and op.name[:3] != "lo."}

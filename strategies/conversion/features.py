@@ -27,7 +27,7 @@ FEATURES: dict[str, tuple[int, *tuple[str, ...]]] = {
     "generated": (20,),
     "any-op": (12, "any-op"),
     "dynamic": (50,),
-    "recursive": (12,),
+    "recursive": (20,),
     "signatures": (75,),
     "replace-uses": (15, "conversion:replace-uses"),
     "forwarding": (50,),  # Many patterns replace their root with its operands.

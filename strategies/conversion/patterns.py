@@ -8,13 +8,13 @@ from dataclasses import dataclass, field
 from msgspec.structs import replace
 
 from refmodel import capabilities, dialect
-from refmodel.case import Converter
+from refmodel.case import Converter, Legality, Target
 from refmodel.ir.core import Operation
 from refmodel.patterns import language as lang
 from refmodel.patterns import references as ref
 from strategies.choices import Row
 from strategies.conversion import regions, signatures, templates
-from strategies.conversion.draft import ADAPTOR, BOUND, RESULTS, Draft, lacks
+from strategies.conversion.draft import ADAPTOR, BOUND, DONE, RESULTS, Draft, lacks
 from strategies.conversion.features import Features
 
 Template = Callable[[Draft], bool]
@@ -45,6 +45,7 @@ UPDATING: tuple[Template, ...] = (
 )
 """These leave an op of the root's name, which only a dynamic rule can accept."""
 
+_SELDOM_SUITABLE: tuple[Template, ...] = (templates.scatter, templates.swap_successors)
 _ANY_INSTANCE: tuple[Template, ...] = (templates.rename, templates.expand, templates.wrap)
 
 
@@ -74,18 +75,21 @@ class PatternSet:
         if two_hops:
             self.add(row, example, final, [templates.rename], root=middle, general=True)
 
-    def add_extra(self, row: Row, example: Operation, in_place: bool) -> None:
+    def add_extra(self, row: Row, example: Operation, target: Target) -> None:
         """A rival to the routes: a special case, a detour, a cycle or a decoy."""
         decoy = row.chance(45) and "decoys" in self.features
-        pool = REPLACING + UPDATING if in_place or decoy else REPLACING
+        rule = target.ops.get(example.name, Legality("illegal"))
+        pool = REPLACING + UPDATING if rule.attribute == DONE or decoy else REPLACING
         choices = _rotated(row, pool[1:])
-        if row.chance(60) and "forwarding" in self.features:
-            choices.insert(0, templates.forward)
+        if row.chance(60):
+            choices[:0] = self._favourites(rule, pool)
         level, root = "lo", example.name
         if "no-rollback" not in self.features:
             level = row.pick(["lo", "lo", "lo", "mid", "hi"])
             if row.chance(15) and dialect.kind_of(root) and not example.regions:
                 root = lowered_name(root, "mid")
+        if row.chance(60) and lowered_name(root, "mid") in target.ops and "decoys" in self.features:
+            level = "mid"  # The target has a word to say on this detour.
         benefit, tagged = 1 + row.below(4), row.chance(25)
         lowered = lowered_name(root, level)
         if not self.add(row, example, lowered, [*choices, templates.rename], root, decoy=decoy):
@@ -95,6 +99,12 @@ class PatternSet:
             guard = lang.HasAttribute("tag", example.attributes["tag"])
             pattern = replace(pattern, guards=(*pattern.guards, guard))
         self.patterns[-1] = replace(pattern, benefit=benefit if "benefit" in self.supported else 1)
+
+    def _favourites(self, rule: Legality, pool: Sequence[Template]) -> list[Template]:
+        """Templates that suit few ops go first, or they would seldom get their turn."""
+        rare = [each for each in pool if each in _SELDOM_SUITABLE]
+        forwarding: list[Template] = [templates.forward] * ("forwarding" in self.features)
+        return [*[templates.update_until_legal] * bool(rule.types), *forwarding, *rare]
 
     def add(
         self,

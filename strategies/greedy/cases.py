@@ -14,7 +14,7 @@ from refmodel.ir.printer import print_op
 from strategies.choices import Choices, Profile, Row
 from strategies.greedy import templates
 from strategies.greedy.patterns import Demands, PatternSet
-from strategies.greedy.programs import fork, use_every_result
+from strategies.greedy.programs import fork, rotate, use_every_result
 from strategies.programs import Shape, build_program
 
 KIND_MIXES = (
@@ -87,7 +87,7 @@ def draw_features(row: Row, profile: Profile) -> Features:
         simplify=simplify,
         merge_blocks=switch("merge-blocks", 60) and simplify and not confluent,
         live=profile.switch(row, "live", 35),
-        forks=profile.switch(row, "forks", 30) and "blocks" not in profile.off,
+        forks=profile.switch(row, "forks", 40) and "blocks" not in profile.off,
         few_patterns=profile.switch(row, "few-patterns", 8) and not looping,
     )
 
@@ -96,9 +96,10 @@ def draw_shape(row: Row, profile: Profile, features: Features) -> Shape:
     def switch(feature: str, percent: int) -> bool:
         return profile.switch(row, feature, percent)
 
+    kinds = row.pick(KIND_MIXES) + ("const",) * 3 * switch("constants", 10)
     return Shape(
         types=row.pick(TYPE_MIXES),
-        kinds=row.pick(KIND_MIXES),
+        kinds=kinds + ("unregistered",) * switch("unregistered", 10),
         dialects=row.pick(DIALECT_MIXES),
         regions=switch("regions", 65),
         isolated=switch("isolated", 35),
@@ -198,7 +199,7 @@ def draw_program(choices: Choices, shape: Shape, features: Features) -> Operatio
         use_every_result(module)
     row = Row(choices.header[160:255])
     for number in range(row.pick((1, 1, 2, 3)) if features.forks else 0):
-        fork(row, module, f"f{number}")
+        row.pick((fork, fork, fork, rotate))(row, module, f"f{number}")
     return module
 
 

@@ -33,19 +33,63 @@ def fork(row: Row, module: Operation, id: str) -> None:
     assert head.region is not None
     tail = _split_off(head, 1 + row.below(LONGEST_TAIL))
     outer = _taken_from_outside(tail)
-    passed = [row.pick(outer)] if row.chance(40) and outer else []
-    for value in passed:
-        _use_instead(tail, value, tail.add_argument(value.type, f"{id}a"))
+    _observe(row, tail, outer, id)
     arms = [tail, _copy(tail, id)]
     _vary(row, arms[1], outer)
+    passed: list[list[Value]] = [[], []]
+    for side in row.pick(((), (), (0, 1), (0,))) if outer else ():
+        argument = arms[side].add_argument(outer[0].type, f"{id}a{side}")
+        _use_instead(arms[side], outer[0], argument)
+        passed[side] = [_alike(row, outer[0], outer) if side else outer[0]]
     for arm in arms:
         head.region.insert(arm)
+    _choose(head, arms, passed, id)
+
+
+def rotate(row: Row, module: Operation, id: str) -> None:
+    """Make a loop of a block, with one copy of its first ops before the loop and one within.
+
+    The copies are alike, but only the results of the first are used by other blocks.
+    """
+    heads = [block for block in blocks_of(module) if _may_branch(block) and len(block.ops()) > 1]
+    if not heads:
+        return
+    head = row.pick(heads)
+    assert head.region is not None
+    first, body, end = Block(), Block(), Block()
+    *ops, terminator = head.ops()
+    count = min(1 + row.below(2), len(ops))
+    for block, moved in ((first, ops[:count]), (body, ops[count:]), (end, [terminator])):
+        for op in moved:
+            op.detach()
+            block.insert(op)
+    again = _copy(first, id)
+    for number, (block, successor) in enumerate(((head, first), (first, body), (again, body))):
+        block.insert(Operation("hi.br", successors=[successor], id=f"{id}j{number}"))
+    for block in (first, body, again, end):
+        head.region.insert(block)
+    _choose(body, [again, end], [[], []], id)
+
+
+def _choose(block: Block, arms: list[Block], passed: list[list[Value]], id: str) -> None:
     condition = Operation("hi.op", (), ["i32"], id=f"{id}c")
-    head.insert(condition)
-    others = [_alike(row, value, outer) for value in passed]
-    segments = dialect.segments_attribute([1, len(passed), len(others)])
-    operands = [*condition.results, *passed, *others]
-    head.insert(Operation("hi.cond_br", operands, attributes=segments, successors=arms, id=id))
+    block.insert(condition)
+    segments = dialect.segments_attribute([1, *map(len, passed)])
+    operands = [*condition.results, *passed[0], *passed[1]]
+    block.insert(Operation("hi.cond_br", operands, attributes=segments, successors=arms, id=id))
+
+
+def _observe(row: Row, block: Block, outer: list[Value], id: str) -> None:
+    """Start with an effect, perhaps within a region, so that what the block does can be seen."""
+    seen = [row.pick(outer[:2]) for _ in range(2)] if outer else []
+    op = Operation("hi.op", seen, id=f"{id}e")
+    if row.chance(20):
+        effect, body = op, Block()
+        op = Operation("hi.scope", regions=1, id=f"{id}s")
+        op.regions[0].insert(body)
+        body.insert(effect)
+        body.insert(Operation("hi.yield", id=f"{id}y"))
+    block.insert(op, block.first)
 
 
 def _may_branch(block: Block) -> bool:
@@ -81,7 +125,8 @@ def _copy(block: Block, id: str) -> Block:
     [copy] = clone(holder).regions[0].blocks
     block.detach()
     copy.detach()
-    parts: list[Operation | Value] = [*copy.ops(), *copy.arguments]
+    parts: list[Operation | Value] = [*copy.walk(), *copy.arguments]
+    parts += (each for op in copy.ops() for inner in blocks_of(op) for each in inner.arguments)
     for part in parts:
         part.id += f"{id}b"
     return copy
@@ -92,7 +137,7 @@ def _alike(row: Row, value: Value, options: list[Value]) -> Value:
 
 
 def _vary(row: Row, block: Block, outer: list[Value]) -> None:
-    detail = row.pick(("nothing", "outer operands", "outer operands", "an operand", "a label"))
+    detail = row.pick(("nothing", *("outer operands", "a label") * 2, "an operand"))
     op = row.pick(block.ops())
     if detail == "outer operands":
         for user in block.ops():
@@ -103,5 +148,9 @@ def _vary(row: Row, block: Block, outer: list[Value]) -> None:
         earlier = [result for each in block.ops() if each.is_before(op) for result in each.results]
         op.set_operand(0, _alike(row, op.operands[0], [*outer, *block.arguments, *earlier]))
     elif detail == "a label":
-        labels = op.properties if dialect.traits(op).constant else op.attributes
-        labels["value" if labels is op.properties else "tag"] = dialect.integer(7)
+        op = row.pick([op for op in block.walk() if dialect.kind_of(op.name) in ("op", "const")])
+        labels = row.pick((op.attributes, op.properties))
+        if dialect.traits(op).constant:
+            op.properties["value"] = dialect.integer(7)
+        else:
+            labels["tag"] = dialect.integer(7)

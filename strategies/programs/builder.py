@@ -50,7 +50,7 @@ def _holder_kinds(shape: Shape) -> list[str]:
         *["scope"] * 3 * shape.regions,
         *["func"] * (shape.isolated + 2 * shape.top_level),
         *["graph"] * 2 * shape.graphs,
-        *["unregistered"] * (shape.regions and "unregistered" in shape.kinds),
+        *["unregistered"] * 2 * (shape.regions and "unregistered" in shape.kinds),
     ]
 
 

@@ -70,9 +70,11 @@ def test_a_cast_goes_after_the_last_definition():
         assert point_after(defined[:count]) == point_after(defined[:count][::-1]) == expected
 
 
-def test_a_cast_of_one_of_n_values_does_not_hide_the_replacement_of_another():
-    mapping, (whole, left, right, newer, cast) = ValueMapping(), values("t", "l", "r", "l", "x")
+def test_casts_of_each_of_n_values_are_no_replacement():
+    mapping, (whole, left, right, x, y) = ValueMapping(), values("t", "l", "r", "x", "y")
     mapping.replace(whole, [left, right])
-    mapping.replace(left, [newer])
-    mapping.remember_cast((right,), [cast])
-    assert mapping.lookup(whole, ["l", "r"]) == (newer, right)
+    for value, cast in ((left, x), (right, y)):
+        cast.owner = Block()
+        mapping.adapted.add(cast)
+        mapping.remember_cast((value,), [cast])
+    assert (mapping.newest(whole), mapping.uncast(whole)) == ((x, y), (left, right))

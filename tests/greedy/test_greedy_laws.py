@@ -3,6 +3,7 @@
 import pytest
 from greedy_kit import PROBE, TOUCH, Model, case, function, mark, program, rename
 from msgspec.structs import replace
+from mutants import MUTANTS
 from variants.greedy import QUEUE, SHUFFLED
 
 import refmodel
@@ -177,6 +178,11 @@ BREACHES = [
         "moves-reported/constant",
         case(INNER, merge_constants=True, listener=True),
         omitting("moved"),
+    ),
+    (
+        "barriers-kept/crossed",
+        case(program("x.holder() {\n%a = const() 1\nop(%a)\n}"), merge_constants=True),
+        MUTANTS["constants_leave_unregistered_ops"],
     ),
     ("constants-merged/not-merged", case(TWICE, merge_constants=True), IDLE),
     ("constants-merged/not-hoisted", case(INNER, merge_constants=True), IDLE),

@@ -180,3 +180,8 @@ def top_down_skips_nested_ops(original, driver, region):
 @mutant("greedy", Worklist, "reverse", order_only=True)
 def top_down_runs_backwards(original, self):
     pass
+
+
+@mutant("greedy", Scheduler, "op_moved")
+def move_goes_unheard(original, scheduler, op):
+    scheduler.enqueue(op)

@@ -1,0 +1,52 @@
+"""The law that the search for a legalization passes over no pattern."""
+
+from __future__ import annotations
+
+from itertools import groupby
+
+from conformance.history import Try
+from conformance.laws.conversion_values import HISTORY
+from conformance.laws.law import Violation, law
+from conformance.trial import Trial
+from refmodel.case import Case
+from refmodel.patterns.language import Pattern
+
+
+@law(
+    "conversion.patterns-in-turn",
+    source='Pattern Rewriting, "Benefit" and "Application Recursion"',
+    needs=HISTORY,
+    on=["listener", "dynamic"],
+    off=["generated"],
+)
+def patterns_in_turn(trial: Trial) -> bool:
+    """Patterns of one root are tried by benefit, and all are tried before an op is given up.
+
+    The driver may skip a pattern whose own products it is legalizing, unless that is bounded.
+    Exempt are patterns that declare their products, which the cost model may move or rule out.
+    """
+    if not trial.finished or not trial.history.is_certain:
+        return False
+    return _check_visits(trial.case, trial.history.tries, under_way=frozenset())
+
+
+def _check_visits(case: Case, tries: list[Try], under_way: frozenset[str]) -> bool:
+    contested = False
+    for visit in (list(group) for _, group in groupby(tries, key=lambda each: each.op)):
+        tried = {each.pattern.name for each in visit}
+        given_up = not any(each.succeeded for each in visit)
+        for each in visit:
+            for rival in _rivals(case, each.pattern, under_way):
+                contested = True
+                if rival.name not in tried and (given_up or rival.benefit > each.pattern.benefit):
+                    symptom = "given-up" if given_up else "passed-over"
+                    raise Violation(symptom, f"{rival.name} was not tried on op '{each.op}'")
+            contested |= _check_visits(case, each.nested, under_way | {each.pattern.name})
+    return contested
+
+
+def _rivals(case: Case, pattern: Pattern, under_way: frozenset[str]) -> list[Pattern]:
+    if pattern.generated:
+        return []
+    others = (p for p in case.patterns if p.root == pattern.root and p is not pattern)
+    return [p for p in others if not p.generated and (p.bounded or p.name not in under_way)]
