@@ -13,7 +13,7 @@ from refmodel.patterns import language as lang
 from refmodel.patterns import references as ref
 from refmodel.run import rewrite
 
-REPEATS = 5
+REPEATS = 3
 LOWER = lang.Pattern(
     "lower",
     "hi.op",
@@ -71,6 +71,7 @@ def seconds(body):
 
 
 if __name__ == "__main__":
+    gc.disable()  # As `timeit` does: the collector's pauses depend on the whole heap.
     ops = int(sys.argv[1]) if sys.argv[1:] else 10_000
     print(f"CPU seconds for {ops} and {10 * ops} ops, the best of {REPEATS}")
     for shape in (one_block, many_blocks, nested_functions):

@@ -11,7 +11,7 @@ from greedy_scaling import function, links, many_blocks, nested_functions, one_b
 
 import refmodel
 
-REPEATS = 5
+REPEATS = 3
 
 
 def one_deep_nest(ops):
@@ -35,6 +35,7 @@ def seconds(text):
 
 
 if __name__ == "__main__":
+    gc.disable()  # As `timeit` does: the collector's pauses depend on the whole heap.
     ops = int(sys.argv[1]) if sys.argv[1:] else 10_000
     print(f"CPU seconds for {ops} and {10 * ops} ops, the best of {REPEATS}")
     for shape in (one_block, many_blocks, nested_functions, one_deep_nest):

@@ -153,9 +153,8 @@ FoldResult = list[Value | str] | None
 
 def fold(op: Operation) -> FoldResult:
     """Run the op's folder. The drivers never fold a constant."""
-    if op.name == CAST:
-        return _fold_cast(op)
-    return _fold_add(op) if kind_of(op.name) == "add" else None
+    folder = _FOLDERS.get(op.name)
+    return folder(op) if folder else None
 
 
 def _fold_add(op: Operation) -> FoldResult:
@@ -181,3 +180,6 @@ def _fold_cast(op: Operation) -> FoldResult:
     if before is None or before.name != CAST or before.results != op.operands:
         return None
     return list(before.operands) if types_of(before.operands) == types else None
+
+
+_FOLDERS = {CAST: _fold_cast, **{f"{dialect}.add": _fold_add for dialect in DIALECTS}}

@@ -25,7 +25,8 @@ def has_effects(root: Operation) -> bool:
 
 def is_removable(op: Operation) -> bool:
     """Whether only the uses of its results keep the op alive."""
-    return not traits(op).terminator and not has_effects(op)
+    kind = traits(op)
+    return not kind.terminator and (kind.pure or not has_effects(op))
 
 
 def is_trivially_dead(op: Operation) -> bool:

@@ -44,7 +44,7 @@ class GreedyDriver:
     def process_worklist(self) -> bool:
         """Visit ops until none waits or the limit is reached. Says whether anything changed."""
         changed, rewrites = False, 0
-        while self.worklist and self.may_rewrite(rewrites):
+        while self.worklist.ops and self.may_rewrite(rewrites):
             op = self.worklist.pop()
             if self.erase_if_dead(op) or self.fold(op):
                 changed = True
@@ -95,7 +95,7 @@ class OpDriver(GreedyDriver):
         for op in ops:
             self.worklist.push(op)
         self.changed = self.process_worklist()
-        return not self.worklist
+        return not self.worklist.ops
 
     def all_erased(self, ops: Sequence[Operation]) -> bool:
         return all(map(self.rewriter.is_gone, ops))

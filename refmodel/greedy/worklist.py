@@ -14,9 +14,6 @@ class Worklist:
     def __init__(self) -> None:
         self.ops: dict[Operation, None] = {}
 
-    def __bool__(self) -> bool:
-        return bool(self.ops)
-
     def push(self, op: Operation) -> None:
         self.ops[op] = None
 
@@ -54,12 +51,13 @@ class Scheduler(Listener):
 
     def within_scope(self, op: Operation) -> list[Operation]:
         """The op and the ops around it, as far as the scope. Nothing, for an op outside it."""
-        chain = []
-        for ancestor in op.ancestors():
-            chain.append(ancestor)
-            if ancestor.region is self.scope:
-                return chain
-        return []
+        chain, region = [op], op.region
+        while region is not self.scope:
+            if region is None or region.parent is None:
+                return []
+            chain.append(region.parent)
+            region = region.parent.region
+        return chain
 
     def enqueue(self, op: Operation) -> None:
         """A pattern may look inside its root, so the ops around `op` are enqueued too."""
@@ -108,6 +106,9 @@ class Scheduler(Listener):
 
 
 def has_two_other_users(value: Value, op: Operation) -> bool:
-    others = (user for user, _ in value.uses if user is not op)
-    first = next(others, None)
-    return any(user is not first for user in others)
+    users = {op}
+    for user, _ in value.uses:
+        users.add(user)
+        if len(users) > 2:
+            return True
+    return False

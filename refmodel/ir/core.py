@@ -147,10 +147,11 @@ class Operation:
 
     def drop_references(self) -> None:
         """Stop using any value or block, as an op must before it is thrown away."""
-        self.set_operands(())
+        for index, operand in enumerate(self.operands):
+            operand.uses.pop((self, index), None)
         for index, successor in enumerate(self.successors):
             successor.uses.pop((self, index), None)
-        self.successors = []
+        self.operands, self.successors = [], []
 
     def detach(self) -> None:
         """Leave the block, with uses and operands intact."""
@@ -230,7 +231,7 @@ class Block:
         return ops
 
     def walk(self) -> list[Operation]:
-        return [nested for op in self.ops() for nested in op.walk()]
+        return [nested for op in self.ops() for nested in (op.walk() if op.regions else (op,))]
 
     def add_argument(self, type: Type, id: str = "") -> Value:
         self.arguments.append(Value(type, self, len(self.arguments), id))
