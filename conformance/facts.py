@@ -85,6 +85,7 @@ DESCRIPTIONS = {
         for kind in ("isolation", "dominance", "structure")
     },
     "ran:fold": "On the model, an `add` folds",
+    "ran:abort": "On the model, no-rollback mode aborts where it would have to roll back",
     "ran:failed-step": "On the model, a pattern fails after its guards held",
     "adaptor:cast": "On the model, an adaptor holds a cast of the driver's",
     "adaptor:1:N": "On the model, an adaptor has several values for an operand",
@@ -113,6 +114,7 @@ def _held(group: str, **conditions: object) -> Iterator[str]:
 def _outcome(trial: Trial) -> Iterator[str]:
     outcome = trial.outcome
     yield f"status:{outcome.status}"
+    yield from _held("ran", abort=trial.model.status == "fatal")
     if outcome.failure:
         yield f"failure:{outcome.failure}"
     yield from _held(

@@ -23,13 +23,13 @@ DECLINES_CONSTANTS = "mid"
 """The dialect whose `materializeConstant` builds nothing."""
 
 SCALARS = ("i16", "i32", "i64", "f32", "f64", "index")
-WIDTHS: dict[Type, int] = {
-    **dict.fromkeys(SCALARS, 1),
-    "tuple<>": 0,
-    "tuple<i32, i32>": 2,
-    "tuple<i64, f32>": 2,
-    "tuple<i16, i16, i16>": 3,
+PARTS: dict[Type, tuple[Type, ...]] = {
+    "tuple<>": (),
+    "tuple<i32, i32>": ("i32", "i32"),
+    "tuple<i64, f32>": ("i64", "f32"),
+    "tuple<i16, i16, i16>": ("i16", "i16", "i16"),
 }
+WIDTHS = dict.fromkeys(SCALARS, 1) | {type: len(parts) for type, parts in PARTS.items()}
 """The types of generated cases, and how many scalars a value of each holds."""
 
 

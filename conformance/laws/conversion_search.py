@@ -1,4 +1,4 @@
-"""The law that the search for a legalization passes over no pattern."""
+"""Laws about what the search for a legalization tries."""
 
 from __future__ import annotations
 
@@ -8,6 +8,7 @@ from conformance.history import Try
 from conformance.laws.conversion_values import HISTORY
 from conformance.laws.law import Violation, law
 from conformance.trial import Trial
+from refmodel import dialect
 from refmodel.case import Case
 from refmodel.patterns.language import Pattern
 
@@ -50,3 +51,20 @@ def _rivals(case: Case, pattern: Pattern, under_way: frozenset[str]) -> list[Pat
         return []
     others = (p for p in case.patterns if p.root == pattern.root and p is not pattern)
     return [p for p in others if not p.generated and (p.bounded or p.name not in under_way)]
+
+
+@law(
+    "conversion.folding-switched-off",
+    source="`DialectConversionFoldingMode::Never`",
+    needs=["conversion:fold-never", "trace"],
+    on=["no-folding", "folders"],
+    since=22,
+)
+def folding_switched_off(trial: Trial) -> bool:
+    """With folding off, no folder runs."""
+    if trial.case.conversion.folding != "never" or not trial.finished:
+        return False
+    for attempt in trial.outcome.trace:
+        if attempt.pattern is None:
+            raise Violation("folded", f"op '{attempt.op}' was folded, with folding off")
+    return any(dialect.kind_of(op.name) == "add" for op in trial.before.walk())

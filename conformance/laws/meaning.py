@@ -14,17 +14,17 @@ from refmodel.ir.core import Operation, Value
     REWRITING,
     "meaning-preserved",
     source="Basic soundness: a driver adds no meaning of its own to its patterns",
-    on=["meaning"],
+    on=["meaning", "tuples", "one-to-n", "forks"],
 )
 def meaning_preserved(trial: Trial) -> bool:
     """If each pattern preserves meaning, the program has the same effects before and after.
 
     Where the interpreter runs out of fuel, only the effects up to there are compared. Exempt is an
-    input with a cast that loses or invents scalars: drivers take every cast to be reversible.
+    input with a cast that loses scalars: drivers take every cast to be reversible.
     """
     if "meaning-preserving" not in trial.case.claims or trial.after is None or not trial.rewrote:
         return False
-    if any(map(_is_inexact_cast, trial.before.walk())):
+    if any(map(_is_lossy_cast, trial.before.walk())):
         return False
     forks = any(len(op.successors) > 1 for op in trial.before.walk())
     return sum(_compare(trial.before, trial.after, turn) for turn in range(1 + forks)) > 0
@@ -40,8 +40,8 @@ def _compare(before: Operation, after: Operation, turn: int) -> bool:
     return bool(old)
 
 
-def _is_inexact_cast(op: Operation) -> bool:
+def _is_lossy_cast(op: Operation) -> bool:
     def width(values: list[Value]) -> int:
         return sum(dialect.WIDTHS.get(value.type, 1) for value in values)
 
-    return op.name == dialect.CAST and width(op.operands) != width(op.results)
+    return op.name == dialect.CAST and width(op.results) < width(op.operands)

@@ -6,7 +6,7 @@ from typing import Literal
 
 from refmodel import dialect
 from refmodel.case import Case, Claim, ConversionConfig, Legality, Target
-from refmodel.ir.core import Operation
+from refmodel.ir.core import Operation, types_of
 from refmodel.ir.printer import print_op
 from strategies.choices import Choices, Profile, Row
 from strategies.conversion.draft import CYCLIC, DONE
@@ -59,6 +59,7 @@ def _shape(features: Features, types: tuple[str, ...]) -> Shape:
     kinds = ["op", "op", "pure", "copy"]
     kinds += ["const", "const", "add", "add"] * ("folders" in features)
     kinds += ["copy"] * ("forwarding" in features) + ["cast"] * ("casts" in features)
+    kinds += ["repack"] * 3 * ("tuples" in features)
     kinds += ["unregistered"] * ("unregistered" in features)
     return Shape(
         types=types,
@@ -127,6 +128,8 @@ def _likeness(op: Operation) -> tuple[object, ...]:
     """Ops that are alike in this can share a route."""
     blocks = [[v.type for v in block.arguments] for r in op.regions for block in r.blocks]
     fixed = op.results[0].type if dialect.traits(op).results == 1 else None
+    if dialect.kind_of(op.name) == "copy" and len(op.operands) != len(op.results):
+        fixed = str([types_of(op.operands), types_of(op.results)])
     return op.name, fixed, str(blocks), *(len(region.blocks) for region in op.regions)
 
 

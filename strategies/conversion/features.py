@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from refmodel.case import Converter, Materializer
-from refmodel.dialect import SCALARS, WIDTHS
+from refmodel.dialect import PARTS, SCALARS, WIDTHS
 from strategies.choices import Profile, Row
 
 FEATURES: dict[str, tuple[int, *tuple[str, ...]]] = {
@@ -31,6 +31,7 @@ FEATURES: dict[str, tuple[int, *tuple[str, ...]]] = {
     "signatures": (75,),
     "replace-uses": (15, "conversion:replace-uses"),
     "forwarding": (50,),  # Many patterns replace their root with its operands.
+    "tuples": (35,),  # Copies take tuples apart, and put them together.
     "folders": (40,),
     "no-folding": (15, "conversion:fold-never"),
     "late-folding": (25, "conversion:fold-after-patterns"),
@@ -48,9 +49,7 @@ FEATURES: dict[str, tuple[int, *tuple[str, ...]]] = {
 
 Features = frozenset[str]
 
-_PARTS = {"tuple<>": (), "tuple<i32, i32>": ("i32", "i32"), "tuple<i64, f32>": ("i64", "f32")}
-_PARTS["tuple<i16, i16, i16>"] = ("i16", "i16", "i16")
-_TUPLES = tuple(_PARTS)
+_TUPLES = tuple(PARTS)
 
 
 def draw_features(row: Row, profile: Profile) -> Features:
@@ -102,7 +101,7 @@ def _rule(row: Row, features: Features, type: str) -> tuple[str, ...]:
         return (type,)
     if unusual and "one-to-n" in features and "meaning" not in features:
         return row.pick([(), (other, other), (type, other)])
-    return _PARTS.get(type, (other,))
+    return PARTS.get(type, (other,))
 
 
 def _materializer(row: Row, features: Features, types: list[str]) -> Materializer | None:

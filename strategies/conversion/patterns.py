@@ -28,6 +28,7 @@ REPLACING: tuple[Template, ...] = (
     templates.scatter,
     templates.retype,
     templates.forward,
+    templates.repack,
     templates.erase,
     templates.wrap,
     regions.inline,
@@ -67,6 +68,8 @@ class PatternSet:
             self.add(row, example, example.name, [templates.update_in_place])
             return
         renames = "renames" in self.features
+        if example.name == "hi.copy" and "one-to-n" in self.features:
+            self._prefer(self.add(row, example, "", [templates.repack]))
         two_hops = row.chance(30) and dialect.dialect_of(example.name) != "mid"
         two_hops &= not (renames and example.regions)
         middle, final = (lowered_name(example.name, level) for level in ("mid", "lo"))
@@ -74,6 +77,10 @@ class PatternSet:
         self.add(row, example, middle if two_hops else final, choices, general=True)
         if two_hops:
             self.add(row, example, final, [templates.rename], root=middle, general=True)
+
+    def _prefer(self, added: bool) -> None:
+        if added and "benefit" in self.supported:
+            self.patterns[-1] = replace(self.patterns[-1], benefit=2)
 
     def add_extra(self, row: Row, example: Operation, target: Target) -> None:
         """A rival to the routes: a special case, a detour, a cycle or a decoy."""
@@ -90,6 +97,8 @@ class PatternSet:
                 root = lowered_name(root, "mid")
         if row.chance(60) and lowered_name(root, "mid") in target.ops and "decoys" in self.features:
             level = "mid"  # The target has a word to say on this detour.
+        if row.chance(50 if level != "lo" else 10):
+            choices.insert(0, templates.rename)
         benefit, tagged = 1 + row.below(4), row.chance(25)
         lowered = lowered_name(root, level)
         if not self.add(row, example, lowered, [*choices, templates.rename], root, decoy=decoy):

@@ -6,6 +6,7 @@ Each fills in a draft, or returns False when it does not suit the draft's exampl
 from __future__ import annotations
 
 from refmodel import dialect
+from refmodel.ir.core import Value, types_of
 from refmodel.patterns import language as lang
 from refmodel.patterns import references as ref
 from strategies.conversion import signatures
@@ -137,6 +138,28 @@ def forward(draft: Draft) -> bool:
         draft.guard(lacks(CYCLIC))
     draft.add((lang.ReplaceWithMultiple if "one-to-n" in draft.features else lang.Replace)(picks))
     return True
+
+
+def repack(draft: Draft) -> bool:
+    """A copy that packs or unpacks a tuple is no op at all, once the tuple is N values."""
+    op = draft.example
+    if draft.kind != "copy" or not draft.converter or "one-to-n" not in draft.features:
+        return False
+    given, wanted = (_parts(draft, values) for values in (op.operands, op.results))
+    if not given or len(given) != len(wanted) or types_of(op.operands) == types_of(op.results):
+        return False
+    if draft.keep_meaning and any(dialect.WIDTHS[type] != 1 for type in given + wanted):
+        return False
+    draft.guard_types(OPERANDS, op.operands)
+    draft.guard_types(RESULTS, op.results)
+    if "cycles" in draft.features:
+        draft.guard(lacks(CYCLIC))
+    draft.add(lang.ReplaceWithMultiple((ref.Regroup(ADAPTOR, draft.converted(RESULTS)),)))
+    return True
+
+
+def _parts(draft: Draft, values: list[Value]) -> list[str]:
+    return [type for value in values for type in draft.rules.convert(value.type) or ()]
 
 
 def erase(draft: Draft) -> bool:

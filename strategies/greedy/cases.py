@@ -69,17 +69,18 @@ def draw_features(row: Row, profile: Profile) -> Features:
     # The claim of confluence is for the plain region driver, so it gives way to a forced switch.
     if "confluent" not in profile.on and profile.on - {"terminating", "meaning", "listener"}:
         confluent = False
-    simplify = switch("simplify", 65)
+    simplify, strictness = switch("simplify", 65), switch("strictness", 25) and not confluent
     return Features(
         looping=looping,
         confluent=confluent,
         meaning=profile.switch(row, "meaning", 35),
         listener=profile.switch(row, "listener", 40, "listener"),
         benefit=profile.switch(row, "benefit", 50, "benefit"),
-        ops=switch("ops", 25) and not confluent,
+        # A strict mode excludes more when the driver starts from a few ops.
+        ops=switch("ops", 65 if strictness else 20) and not confluent,
         region=profile.switch(row, "region", 25),
         scope=switch("scope", 15) and not confluent,
-        strictness=switch("strictness", 25) and not confluent,
+        strictness=strictness,
         limits=switch("limits", 25) or looping,
         top_down=either("top-down", 50, "bottom-up"),
         fold=either("fold", 70, "no-fold") and not confluent,

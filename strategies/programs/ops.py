@@ -21,7 +21,8 @@ class Shape:
     """What a program may contain. Repeat a type, kind or dialect to make it more likely."""
 
     types: tuple[Type, ...] = ("i32",)
-    kinds: tuple[str, ...] = ("op", "pure", "copy", "const", "add")  # Also cast, unregistered.
+    # Other kinds are cast, repack and unregistered.
+    kinds: tuple[str, ...] = ("op", "pure", "copy", "const", "add")
     dialects: tuple[str, ...] = ("hi",)
     regions: bool = False  # Scopes, and unregistered ops with regions.
     isolated: bool = False  # Nested functions.
@@ -84,12 +85,23 @@ def add_op(row: Row, shape: Shape, at: Cursor) -> None:
         op = Operation(name, [scalars[0], other], [other.type], attributes=attributes)
     elif kind in ("const", "add"):
         op = _constant(row, shape, prefix)
+    elif kind == "repack":
+        op = _repack(row, shape, at, f"{prefix}.copy")
     else:
         keeps_types = kind == "copy" and operands and not row.chance(25)
         op = Operation(name, operands, types_of(operands) if keeps_types else types)
         op.attributes = attributes
     at.block.insert(op)
     at.write(slot, op.results)
+
+
+def _repack(row: Row, shape: Shape, at: Cursor, name: str) -> Operation:
+    """Put a tuple together if its parts are at hand, and otherwise take one apart."""
+    whole = row.pick([type for type in shape.types if dialect.PARTS.get(type)] or ["i32"])
+    parts = dialect.PARTS.get(whole, (whole,))
+    if set(parts) <= set(types_of(at.visible(0))) and row.chance(70):
+        return Operation(name, [at.of_type(row, part, "lo.op") for part in parts], [whole])
+    return Operation(name, [at.of_type(row, whole, "lo.op")], parts)
 
 
 def _constant(row: Row, shape: Shape, prefix: str) -> Operation:
