@@ -159,6 +159,13 @@ def wrong_branch_operands(stage: Stage) -> Operation:
     return entry.end_with("br", target, operands=operands)
 
 
+def wrong_segments(stage: Stage) -> Operation:
+    entry, other = stage.control_flow(2)
+    branch = entry.end_with("cond_br", other, other)
+    branch.attributes = stage.row.pick(({}, dialect.segments_attribute([1, 0, 0])))
+    return branch
+
+
 def wrong_successor_count(stage: Stage) -> Operation:
     entry, other = stage.control_flow(2)
     kind, successors = stage.row.pick((("br", 0), ("br", 2), ("cond_br", 1), ("yield", 1)))
@@ -237,6 +244,7 @@ FAULTS: dict[str, tuple[Fault, ...]] = {
         early_branch,
         branch_to_entry,
         wrong_branch_operands,
+        wrong_segments,
         wrong_successor_count,
         graph_of_two_blocks,
         wrong_shape,

@@ -1,19 +1,23 @@
-"""The law that catches valid but wrong IR, without trusting any driver."""
+"""The laws that catch valid but wrong IR, without trusting any driver."""
 
 from __future__ import annotations
 
+from msgspec.structs import replace
+
 from conformance.laws.common import REWRITING, law_of_each
-from conformance.laws.law import Violation
+from conformance.laws.law import Violation, law
 from conformance.trial import Trial
 from refmodel import dialect
 from refmodel.interpreter import effects
 from refmodel.ir.core import Operation, Value
 
+SOURCE = "Basic soundness: a driver adds no meaning of its own to its patterns"
+
 
 @law_of_each(
     REWRITING,
     "meaning-preserved",
-    source="Basic soundness: a driver adds no meaning of its own to its patterns",
+    source=SOURCE,
     on=["meaning", "tuples", "one-to-n", "forks"],
 )
 def meaning_preserved(trial: Trial) -> bool:
@@ -22,9 +26,28 @@ def meaning_preserved(trial: Trial) -> bool:
     Where the interpreter runs out of fuel, only the effects up to there are compared. Exempt is an
     input with a cast that loses scalars: drivers take every cast to be reversible.
     """
-    if "meaning-preserving" not in trial.case.claims or trial.after is None or not trial.rewrote:
-        return False
-    if any(map(_is_lossy_cast, trial.before.walk())):
+    return "meaning-preserving" in trial.case.claims and _has_same_effects(trial)
+
+
+@law(
+    "greedy.cleanup-preserves-meaning",
+    source=SOURCE,
+    on=["simplify", "merge-blocks", "forks", "live"],
+    off=["ops", "limits"],
+    rerun=True,
+)
+def cleanup_preserves_meaning(trial: Trial) -> bool:
+    """Without its patterns, a run keeps the program's effects, whatever the case claims.
+
+    What is left is the driver's own work: folding, erasing, hoisting and merging. The exceptions
+    are those of `meaning-preserved`.
+    """
+    bare = trial.follow_up(replace(trial.case, patterns=())) if trial.finished else None
+    return bare is not None and _has_same_effects(bare)
+
+
+def _has_same_effects(trial: Trial) -> bool:
+    if trial.after is None or not trial.rewrote or any(map(_is_lossy_cast, trial.before.walk())):
         return False
     forks = any(len(op.successors) > 1 for op in trial.before.walk())
     return sum(_compare(trial.before, trial.after, turn) for turn in range(1 + forks)) > 0

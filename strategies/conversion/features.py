@@ -22,7 +22,7 @@ FEATURES: dict[str, tuple[int, *tuple[str, ...]]] = {
     "meaning": (40,),  # Every pattern and type rule preserves meaning.
     "renames": (5,),  # Each illegal op has a chain of plain renames.
     "decoys": (75, "step:fail"),  # Patterns that fail late, or lead to a dead end.
-    "doomed": (8,),  # One kind of op has no way to become legal.
+    "doomed": (15,),  # One kind of op has no way to become legal.
     "ties": (35,),
     "generated": (20,),
     "any-op": (12, "any-op"),

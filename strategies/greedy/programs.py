@@ -32,7 +32,8 @@ def fork(row: Row, module: Operation, id: str) -> None:
     head = row.pick(heads)
     assert head.region is not None
     tail = _split_off(head, 1 + row.below(LONGEST_TAIL))
-    outer = _taken_from_outside(tail)
+    at_hand = [*head.arguments, *(result for op in head.ops() for result in op.results)]
+    outer = _taken_from_outside(tail) + at_hand[-LONGEST_TAIL:]
     _observe(row, tail, outer, id)
     arms = [tail, _copy(tail, id)]
     _vary(row, arms[1], outer)
@@ -63,6 +64,9 @@ def rotate(row: Row, module: Operation, id: str) -> None:
         for op in moved:
             op.detach()
             block.insert(op)
+    if row.chance(60):
+        first.insert(counter := Operation("hi.op", (), ["i32"], id=f"{id}n"))
+        body.insert(Operation("hi.op", counter.results, id=f"{id}e"))
     again = _copy(first, id)
     for number, (block, successor) in enumerate(((head, first), (first, body), (again, body))):
         block.insert(Operation("hi.br", successors=[successor], id=f"{id}j{number}"))
