@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
 from conformance import known
 from conformance.engine import verdicts
+from conformance.engine.examiner import FLAKY_TRIES, HOPELESS_AFTER
 from conformance.engine.ledger import Budget, Ledger
 from conformance.engine.witness import (
     HASTY,
@@ -15,13 +18,11 @@ from conformance.engine.witness import (
     reduced,
 )
 from conformance.implementations import Implementation
-from conformance.laws import LAWS
+from conformance.laws import LAWS, Law, Violation
 from conformance.reports.schema import label_of
 from conformance.trial import Trial
 from refmodel.capabilities import required
 from refmodel.case import Case
-
-HOPELESS_AFTER = 6
 
 
 class Differ:
@@ -81,7 +82,7 @@ class Differ:
         excusable = {id for entry in failures.entries for id in entry.laws}
         laws = [law for law in LAWS.values() if law.id in excusable and law.kind == "contract"]
         laws = [law for law in laws if not verdicts.lacks(implementation, law)]
-        for law, violation in verdicts.check(trial, laws).violations:
+        for law, violation in _violations(trial, laws):
             if not verdicts.model_keeps(law, trial):
                 continue
             witness = Witness(law.id, violation, trial)
@@ -104,3 +105,13 @@ class Differ:
         finding.against = self._labels[1]
         results.report.findings.append(finding)
         self._found.add(small.breach)
+
+
+def _violations(trial: Trial, laws: list[Law]) -> Iterator[tuple[Law, Violation]]:
+    """If a result varies, two runs may still agree, so the search for that is repeated."""
+    yield from verdicts.check(trial, laws).violations
+    determinism = [law for law in laws if law.id.endswith(".deterministic")]
+    for _ in range(FLAKY_TRIES if determinism else 0):
+        if found := verdicts.check(trial, determinism).violations:
+            yield from found
+            return

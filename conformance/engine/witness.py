@@ -24,6 +24,7 @@ from refmodel.outcome import Outcome
 
 REDUCE_SECONDS = 20.0
 MAX_MESSAGE = 3000
+TRIES_WHEN_FLAKY = 4
 
 HASTY = 1.0
 PATIENT = 5.0
@@ -139,11 +140,26 @@ def attempt(probe: Probe, case: Case, patience: float | None) -> Witness | None:
 
 def reduced(witness: Witness, probe: Probe, seconds: float = REDUCE_SECONDS) -> Witness:
     """Hangs are cut short at first. If a busy machine made one up, start over more patiently."""
+    if not witness.doubtful and not _always_recurs(witness, probe):
+        probe = _persistent(probe)
     for patience in (HASTY, PATIENT):
         smallest = _reduce(witness, probe, patience, seconds)
         if not smallest.doubtful or attempt(probe, smallest.trial.case, patience * PATIENT):
             return smallest
     return witness
+
+
+def _always_recurs(witness: Witness, probe: Probe) -> bool:
+    return all(attempt(probe, witness.trial.case, PATIENT) for _ in range(TRIES_WHEN_FLAKY - 1))
+
+
+def _persistent(probe: Probe) -> Probe:
+    """A fault that depends on memory addresses shows only in some runs of a case."""
+
+    def probe_again(case: Case, patience: float | None) -> Witness | None:
+        return next(filter(None, (probe(case, patience) for _ in range(TRIES_WHEN_FLAKY))), None)
+
+    return probe_again
 
 
 def _reduce(witness: Witness, probe: Probe, patience: float, seconds: float) -> Witness:

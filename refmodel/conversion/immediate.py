@@ -68,7 +68,11 @@ class ImmediateRewriter(ConversionRewriter):
     def well_typed(self, old: Value, new: Sequence[Value]) -> Value:
         if not old.uses:
             return old
-        return new[0] if types_of(new) == [old.type] else self.cast_back(old, new, self.converter)
+        if types_of(new) == [old.type]:
+            return new[0]
+        cast = self.cast_back(old, new, self.converter)
+        self.mapping.adapted.add(cast)  # Here even a cast from nothing counts as a mere cast.
+        return cast
 
     def erase_block(self, block: Block) -> None:
         self.plain.erase_block(block)
