@@ -49,6 +49,34 @@ def _changed_from_within(case: Case, op: Operation) -> bool:
     return any(isinstance(s, lang.CreateBlock | lang.InlineRegion) and s.before for s in steps)
 
 
+@law(
+    "conversion.unlegalized-reported",
+    source="`ConversionConfig::unlegalizedOps`",
+    needs=["conversion:analysis"],
+    on=["unknown", "unregistered"],
+    off=["analysis", "full", "doomed"],
+)
+def unlegalized_reported(trial: Trial) -> bool:
+    """A partial conversion lists each unknown op of the input that it visits and leaves.
+
+    It lists no op that is always legal.
+    """
+    case, listed = trial.case, trial.outcome.unlegalized
+    if not trial.succeeded or trial.after is None or listed is None:
+        return False
+    visited = {(op.id, op.name) for op in target.ops_to_convert(case, trial.before)}
+    left = [op for op in target.ops_to_convert(case, trial.after) if (op.id, op.name) in visited]
+    exercised = False
+    for op in (op for op in left if not is_bridge(op)):
+        rule = target.rule_for(case.target, op.name)
+        if rule is None and op.id not in listed:
+            raise Violation("missing", f"op '{op.id}' ({op.name}) is unknown, and is not listed")
+        if rule is not None and rule.action == "legal" and op.id in listed:
+            raise Violation("legal", f"op '{op.id}' ({op.name}) is legal, and is listed")
+        exercised |= rule is None
+    return exercised
+
+
 @law("conversion.legal-ir-untouched", source=TARGET, needs=["trace"], on=["recursive", "regions"])
 def legal_ir_untouched(trial: Trial) -> bool:
     """No pattern is tried on a legal op, or within a recursively legal one.

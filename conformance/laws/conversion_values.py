@@ -43,8 +43,8 @@ def adaptor_operands(trial: Trial) -> bool:
     """A pattern gets the latest replacements of its operands, in order, in its converter's types.
 
     Casts may lie between. A replaced value may stand in for its replacement where that has other
-    types than the pattern wants, or is itself a cast, or is nothing, or is one of N values: MLIR
-    promises no particular value, only one of the right type that stands for the replacement.
+    types than the pattern wants, or is itself a cast, or is nothing. So it may among N values
+    whose types convert again, as a cast of one can hide what replaced another.
     """
     if not trial.finished:
         return False
@@ -60,7 +60,7 @@ def adaptor_operands(trial: Trial) -> bool:
             where = f"for operand {index} of '{attempt.op}', {attempt.pattern} got"
             _check_types(where, operand, group, converter)
             if group or converter is None:
-                _check_values(where, operand, group, history, call)
+                _check_values(where, operand, group, history, call, converter)
             exercised |= group != [operand]
     return exercised
 
@@ -74,7 +74,12 @@ def _check_types(
 
 
 def _check_values(
-    where: str, operand: TracedValue, group: list[TracedValue], history: History, call: Application
+    where: str,
+    operand: TracedValue,
+    group: list[TracedValue],
+    history: History,
+    call: Application,
+    converter: Converter | None,
 ) -> None:
     original, given = behind_casts([operand]), behind_casts(group)
     expected = resolve(original, call.known)
@@ -84,11 +89,16 @@ def _check_values(
         raise Violation("values", f"{where} {_show(given)} for {_show(expected)}")
     direct = _direct(key_of(operand), call.known) if operand.inputs is None else None
     if direct and given != expected:
-        suits = len(direct) == len(group) == 1 and direct[0].type == group[0].type
-        if suits or not call.pattern.converter:
+        if converter is None or _must_be_given(direct, group, converter):
             raise Violation(
                 "stale", f"{where} {_show(given)}, since replaced with {_show(expected)}"
             )
+
+
+def _must_be_given(latest: list[Key], group: list[TracedValue], converter: Converter) -> bool:
+    types = [key.type for key in latest]
+    final = len(types) == 1 or all(converter.convert(type) == (type,) for type in types)
+    return final and types == [value.type for value in group]
 
 
 def _passed(keys: Sequence[Key], replacements: Replacements) -> set[Key]:

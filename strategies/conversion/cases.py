@@ -100,7 +100,7 @@ def _draw_target_and_routes(header: bytes, ops: list[Operation], patterns: Patte
     rules = {dialect.MODULE: LEGAL}
     if "casts" in features and row.chance(50):
         rules[dialect.CAST] = LEGAL
-    if "full" in features or row.chance(50):
+    if "unknown" not in features:
         dialects["unreg"] = LEGAL
     if "recursive" in features:
         kinds = [kind for op in ops if op.regions and (kind := dialect.kind_of(op.name))]

@@ -36,7 +36,8 @@ FEATURES: dict[str, tuple[int, *tuple[str, ...]]] = {
     "no-folding": (15, "conversion:fold-never"),
     "late-folding": (25, "conversion:fold-after-patterns"),
     "casts": (20,),
-    "unregistered": (12,),
+    "unregistered": (15,),
+    "unknown": (50,),  # The target says nothing of unregistered ops.
     "regions": (70,),
     "blocks": (55,),
     "jumps": (75,),

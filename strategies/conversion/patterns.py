@@ -41,12 +41,17 @@ UPDATING: tuple[Template, ...] = (
     templates.clone,
     templates.hoist,
     templates.swap_successors,
+    templates.split_edge,
     signatures.bind_argument,
     regions.rearrange,
 )
 """These leave an op of the root's name, which only a dynamic rule can accept."""
 
-_SELDOM_SUITABLE: tuple[Template, ...] = (templates.scatter, templates.swap_successors)
+_SELDOM_SUITABLE: tuple[Template, ...] = (
+    templates.scatter,
+    templates.swap_successors,
+    templates.split_edge,
+)
 _ANY_INSTANCE: tuple[Template, ...] = (templates.rename, templates.expand, templates.wrap)
 
 

@@ -204,6 +204,21 @@ def swap_successors(draft: Draft) -> bool:
     return True
 
 
+def split_edge(draft: Draft) -> bool:
+    """The way to the first successor leads through a new block."""
+    count = len(draft.example.successors)
+    if draft.kind not in ("jump", "br") or not count:
+        return False
+    first, *others = (ref.Successor(index=index) for index in range(count))
+    draft.guard(_is_block([first, *others][-1]), lang.Not(_is_block(ref.Successor(index=count))))
+    step = lang.CreateBlock(before=first, types=(ref.TypesOf(OPERANDS),))
+    new = ref.CreatedBlock(draft.add(step))
+    draft.add(lang.Create("lo.jump", (ref.Arguments(new),), successors=(first,), at=ref.End(new)))
+    draft.add(lang.Modify(successors=(new, *others)))
+    draft.mark_done()
+    return True
+
+
 def _is_block(block: ref.BlockRef) -> lang.Guard:
     types = (ref.TypesOf(ref.Arguments(block)),)
     return lang.SameTypes(types, types)
