@@ -96,6 +96,14 @@ def use_across_back_edge(stage: Stage) -> Operation:
     return header.use(latch.result())
 
 
+def use_in_loop_with_two_entries(stage: Stage) -> Operation:
+    entry, before, header, latch = stage.control_flow(4)
+    entry.go_to(*stage.row.pick(((before, latch), (latch, before))))
+    for source, target in ((before, header), (header, latch), (latch, header)):
+        source.go_to(target)
+    return header.use(before.result())
+
+
 def use_from_unreachable_block(stage: Stage) -> Operation:
     entry, dead, live = stage.control_flow(3)
     entry.go_to(live)
@@ -232,6 +240,7 @@ FAULTS: dict[str, tuple[Fault, ...]] = {
         use_of_own_result,
         use_after_one_arm,
         use_across_back_edge,
+        use_in_loop_with_two_entries,
         use_from_unreachable_block,
         use_from_inner_region,
         use_from_sibling_region,

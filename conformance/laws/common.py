@@ -13,6 +13,8 @@ from refmodel.case import DRIVERS
 
 REWRITING = ("conversion", "greedy")
 SOUNDNESS = "Basic soundness"
+TANGLED = ("cycles", "graphs", "casts", "live")
+"""Use-def cycles are what drivers most often crash or hang on."""
 
 
 def law_of_each(drivers: Iterable[str], name: str, **details: Any) -> Callable[[Check], Check]:
@@ -24,7 +26,7 @@ def law_of_each(drivers: Iterable[str], name: str, **details: Any) -> Callable[[
     return register
 
 
-@law_of_each(DRIVERS, "no-crash", source=SOUNDNESS)
+@law_of_each(DRIVERS, "no-crash", source=SOUNDNESS, on=TANGLED)
 def no_crash(trial: Trial) -> bool:
     """The implementation neither crashes nor aborts.
 
@@ -37,7 +39,7 @@ def no_crash(trial: Trial) -> bool:
     return outcome.status != "unsupported"
 
 
-@law_of_each(DRIVERS, "terminates", source=SOUNDNESS)
+@law_of_each(DRIVERS, "terminates", source=SOUNDNESS, on=TANGLED)
 def terminates(trial: Trial) -> bool:
     """The run ends, unless a greedy driver has no limits and patterns that may loop."""
     case = trial.case

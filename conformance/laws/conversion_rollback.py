@@ -25,7 +25,7 @@ ANALYSIS = "`applyAnalysisConversion`"
     "conversion.rollback-restores-ir",
     source=f"{ROLLBACK}: only without it is the original IR not restored",
     needs=["conversion:rollback"],
-    on=["doomed"],
+    on=["doomed", "folders"],
     off=["no-rollback", "analysis"],
 )
 def rollback_restores_ir(trial: Trial) -> bool:

@@ -113,10 +113,12 @@ def _passed(keys: Sequence[Key], replacements: Replacements) -> set[Key]:
 
 
 def _direct(key: Key, replacements: Replacements) -> list[Key] | None:
-    """The last replacements, unless a cast or an erasure lies on the way."""
+    """The last replacements, unless a cast, an erasure or a repeated value lies on the way."""
     groups = [replacements[each] for each in _passed([key], replacements) if each in replacements]
-    plain = all(group and all(value.inputs is None for value in group) for group in groups)
-    return resolve([key], replacements) if plain else None
+    values = [value for group in groups for value in group]
+    plain = all(groups) and all(value.inputs is None for value in values)
+    distinct = len(set(map(key_of, values))) == len(values)
+    return resolve([key], replacements) if plain and distinct else None
 
 
 @law(

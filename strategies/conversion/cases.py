@@ -109,7 +109,8 @@ def _draw_target_and_routes(header: bytes, ops: list[Operation], patterns: Patte
     if "dynamic" in features and row.chance(12):
         rules["lo.op"] = Legality("dynamic", types=("operands", "results"))
     examples = {_likeness(op): op for op in ops if _can_lower(op) and op.name[:3] != "lo."}
-    doomed = ops[-1 - row.below(min(3, len(ops)))].name if "doomed" in features and ops else None
+    # A late failure has the most to roll back.
+    doomed = row.pick(row.pick([ops[-3:], ops])).name if "doomed" in features and ops else None
     for example in examples.values():
         kind = dialect.kind_of(example.name)
         start = _ROUTES + _ROUTE_BYTES * (_ROUTE_SLOTS.index(kind) if kind else len(_ROUTE_SLOTS))

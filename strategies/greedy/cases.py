@@ -14,7 +14,7 @@ from refmodel.ir.printer import print_op
 from strategies.choices import Choices, Profile, Row
 from strategies.greedy import templates
 from strategies.greedy.patterns import Demands, PatternSet
-from strategies.greedy.programs import fork, rotate, use_every_result
+from strategies.greedy.programs import fork, rotate, tie_knot, use_every_result
 from strategies.programs import Shape, build_program
 
 KIND_MIXES = (
@@ -98,6 +98,7 @@ def draw_shape(row: Row, profile: Profile, features: Features) -> Shape:
         return profile.switch(row, feature, percent)
 
     kinds = row.pick(KIND_MIXES) + ("const",) * 3 * switch("constants", 10)
+    kinds += ("cast",) * 3 * switch("casts", 10)
     return Shape(
         types=row.pick(TYPE_MIXES),
         kinds=kinds + ("unregistered",) * switch("unregistered", 10),
@@ -107,7 +108,7 @@ def draw_shape(row: Row, profile: Profile, features: Features) -> Shape:
         graphs=switch("graphs", 25),
         blocks=switch("blocks", 55),
         unreachable=switch("unreachable", 25) and not features.confluent,
-        cycles=switch("cycles", 20),
+        cycles=switch("cycles", 30),
         jumps=switch("jumps", 15),
         top_level=switch("top_level", 20),
         twins=switch("twins", 50),
@@ -199,6 +200,8 @@ def draw_program(choices: Choices, shape: Shape, features: Features) -> Operatio
     if features.live:
         use_every_result(module)
     row = Row(choices.header[160:255])
+    if row.chance(50) and shape.cycles:
+        tie_knot(row, module, shape.kinds)
     for number in range(row.pick((1, 1, 2, 3)) if features.forks else 0):
         row.pick((fork, fork, fork, rotate))(row, module, f"f{number}")
     return module

@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from refmodel import dialect
 from refmodel.ir.core import Block, Operation, Value, clone
 from strategies.choices import Row
+from strategies.programs.ops import tag
 
 LONGEST_TAIL = 4
 
@@ -19,6 +22,24 @@ def use_every_result(module: Operation) -> None:
         if unused := [result for op in block.ops() for result in op.results if not result.uses]:
             end = block.last if block.last and dialect.traits(block.last).terminator else None
             block.insert(Operation("lo.op", unused, id=f"u{number}"), end)
+
+
+def tie_knot(row: Row, module: Operation, kinds: Sequence[str]) -> None:
+    """Add a graph op in which one or two ops use their own results, or each other's."""
+    graph, body = Operation("hi.graph", regions=1, id="k"), Block()
+    graph.regions[0].insert(body)
+    names = [f"hi.{kind}" for kind in kinds if kind in ("op", "pure", "copy")]
+    names += [dialect.CAST] * kinds.count("cast")
+    ring = [
+        Operation(row.pick(names), (), ["i32"], attributes=tag(0), id=f"k{number}")
+        for number in range(row.pick((1, 1, 2)))
+    ]
+    for op, following in zip(ring, [*ring[1:], ring[0]], strict=True):
+        op.set_operands(following.results)
+        body.insert(op)
+    body.insert(Operation("hi.op", ring[0].results, id="ku"), row.pick((None, body.first)))
+    home = row.pick(blocks_of(module))
+    home.insert(graph, home.first)
 
 
 def fork(row: Row, module: Operation, id: str) -> None:
@@ -50,7 +71,7 @@ def fork(row: Row, module: Operation, id: str) -> None:
 def rotate(row: Row, module: Operation, id: str) -> None:
     """Make a loop of a block, with one copy of its first ops before the loop and one within.
 
-    The copies are alike, but only the results of the first are used by other blocks.
+    The copies are alike, but only the values of the first are used by other blocks.
     """
     heads = [block for block in blocks_of(module) if _may_branch(block) and len(block.ops()) > 1]
     if not heads:
@@ -64,22 +85,32 @@ def rotate(row: Row, module: Operation, id: str) -> None:
         for op in moved:
             op.detach()
             block.insert(op)
-    if row.chance(60):
-        first.insert(counter := Operation("hi.op", (), ["i32"], id=f"{id}n"))
-        body.insert(Operation("hi.op", counter.results, id=f"{id}e"))
+    takes_argument = row.chance(35)
+    entering, looping = (
+        [_effect(block, f"{id}{name}")] if takes_argument else []
+        for block, name in ((head, "h"), (body, "l"))
+    )
+    if takes_argument or row.chance(60):
+        own = first.add_argument("i32", f"{id}a") if takes_argument else _effect(first, f"{id}n")
+        for number, block in enumerate((first, body)):
+            block.insert(Operation("hi.op", [own], id=f"{id}e{number}"))
     again = _copy(first, id)
-    for number, (block, successor) in enumerate(((head, first), (first, body), (again, body))):
-        block.insert(Operation("hi.br", successors=[successor], id=f"{id}j{number}"))
+    head.insert(Operation("hi.br", entering, successors=[first], id=f"{id}j"))
+    for number, block in enumerate((first, again)):
+        block.insert(Operation("hi.br", successors=[body], id=f"{id}j{number}"))
     for block in (first, body, again, end):
         head.region.insert(block)
-    _choose(body, [again, end], [[], []], id)
+    _choose(body, [again, end], [looping, []], id)
+
+
+def _effect(block: Block, id: str) -> Value:
+    block.insert(op := Operation("hi.op", (), ["i32"], id=id))
+    return op.results[0]
 
 
 def _choose(block: Block, arms: list[Block], passed: list[list[Value]], id: str) -> None:
-    condition = Operation("hi.op", (), ["i32"], id=f"{id}c")
-    block.insert(condition)
     segments = dialect.segments_attribute([1, *map(len, passed)])
-    operands = [*condition.results, *passed[0], *passed[1]]
+    operands = [_effect(block, f"{id}c"), *passed[0], *passed[1]]
     block.insert(Operation("hi.cond_br", operands, attributes=segments, successors=arms, id=id))
 
 
