@@ -110,7 +110,7 @@ def reduce(case: str, out: Path | None, seconds: float, **arguments: Any) -> Non
             raise InputError(f"{case}: error: the case does not fail, so there is nothing to keep")
         first = result.witnesses[0]
         small = reduced(first, result.probe(first), seconds)
-        out = out or Path("case" if single.is_seed(case) else case).with_suffix(".reduced.json")
+        out = out or Path(case if Path(case).is_file() else "case").with_suffix(".reduced.json")
         files.write(out, files.to_json(small.trial.case))
         _show(result, small)
     _show_violation(small)

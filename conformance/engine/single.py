@@ -13,6 +13,7 @@ from conformance.engine.verdicts import Unjudgeable
 from conformance.engine.witness import Probe, Witness
 from conformance.errors import ImplementationError, InputError
 from conformance.implementations import Implementation
+from conformance.known import shipped_case
 from conformance.laws import LAWS, Law
 from conformance.stored_cases import load_case
 from conformance.trial import Trial
@@ -27,8 +28,10 @@ def is_seed(name: str) -> bool:
 
 
 def named_case(name: str, capabilities: Capabilities = ALL) -> Case:
-    """The case in a file, or the one that a seed gives within `capabilities`."""
-    return case_of(name, capabilities) if is_seed(name) else load_case(Path(name))
+    """The case in a file, of a shipped known failure, or of a seed within `capabilities`."""
+    if is_seed(name):
+        return case_of(name, capabilities)
+    return shipped_case(name) or load_case(Path(name))
 
 
 @contextmanager

@@ -28,6 +28,7 @@ class Entry(msgspec.Struct, frozen=True, forbid_unknown_fields=True, kw_only=Tru
 
     name: Text
     reason: Text
+    upstream: str = ""
     law: str
     symptom: str
     also: tuple[str, ...] = ()
@@ -98,6 +99,17 @@ def load(name: str) -> KnownFailures:
     known = files.load(path, KnownFailures, "known-failure file")
     entries = (_checked(entry, path, f"$.entries[{n}]") for n, entry in enumerate(known.entries))
     return replace(known, entries=tuple(entries))
+
+
+def shipped_case(name: str) -> Case | None:
+    """The case that `FILE:ENTRY` names, or None if `FILE` is not a shipped one."""
+    file, colon, wanted = name.partition(":")
+    if not colon or file not in shipped_names():
+        return None
+    cases = {entry.name: entry.case for entry in load(file).entries}
+    if wanted not in cases:
+        raise InputError(f"{name}: error: no such entry. {file} has {', '.join(cases)}")
+    return cases[wanted]
 
 
 def _checked(entry: Entry, path: Path, where: str) -> Entry:

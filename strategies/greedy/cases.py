@@ -203,7 +203,7 @@ def draw_program(choices: Choices, shape: Shape, features: Features) -> Operatio
     if row.chance(50) and shape.cycles:
         tie_knot(row, module, shape.kinds)
     for number in range(row.pick((1, 1, 2, 3)) if features.forks else 0):
-        row.pick((fork, fork, fork, rotate))(row, module, f"f{number}")
+        row.pick((fork, fork, rotate))(row, module, f"f{number}")
     return module
 
 
