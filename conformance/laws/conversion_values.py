@@ -88,14 +88,15 @@ def _check_values(
     if resolve(given, call.known) != expected:
         raise Violation("values", f"{where} {_show(given)} for {_show(expected)}")
     direct = _direct(key_of(operand), call.known) if operand.inputs is None else None
-    if direct and given != expected:
-        if converter is None or _must_be_given(direct, group, converter):
-            raise Violation(
-                "stale", f"{where} {_show(given)}, since replaced with {_show(expected)}"
-            )
+    if direct and given != expected and _must_be_given(direct, group, converter):
+        raise Violation("stale", f"{where} {_show(given)}, since replaced with {_show(expected)}")
 
 
-def _must_be_given(latest: list[Key], group: list[TracedValue], converter: Converter) -> bool:
+def _must_be_given(
+    latest: list[Key], group: list[TracedValue], converter: Converter | None
+) -> bool:
+    if converter is None:
+        return True
     types = [key.type for key in latest]
     final = len(types) == 1 or all(converter.convert(type) == (type,) for type in types)
     return final and types == [value.type for value in group]

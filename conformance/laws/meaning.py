@@ -24,7 +24,8 @@ def meaning_preserved(trial: Trial) -> bool:
     """If each pattern preserves meaning, the program has the same effects before and after.
 
     Where the interpreter runs out of fuel, only the effects up to there are compared. Exempt is an
-    input with a cast that loses scalars: drivers take every cast to be reversible.
+    input with a cast that loses scalars, since drivers take every cast to be reversible. So is a
+    module that uses a value before it defines it: that is valid, and has no order to run in.
     """
     return "meaning-preserving" in trial.case.claims and _has_same_effects(trial)
 
@@ -47,7 +48,9 @@ def cleanup_preserves_meaning(trial: Trial) -> bool:
 
 
 def _has_same_effects(trial: Trial) -> bool:
-    if trial.after is None or not trial.rewrote or any(map(_is_lossy_cast, trial.before.walk())):
+    if trial.after is None or not trial.rewrote:
+        return False
+    if any(map(_is_lossy_cast, trial.before.walk())) or _uses_ahead(trial.before):
         return False
     forks = any(len(op.successors) > 1 for op in trial.before.walk())
     return sum(_compare(trial.before, trial.after, turn) for turn in range(1 + forks)) > 0
@@ -68,3 +71,12 @@ def _is_lossy_cast(op: Operation) -> bool:
         return sum(dialect.WIDTHS.get(value.type, 1) for value in values)
 
     return op.name == dialect.CAST and width(op.results) < width(op.operands)
+
+
+def _uses_ahead(module: Operation) -> bool:
+    seen: set[Operation] = set()
+    for op in module.children():
+        seen.update(op.walk())
+        if any(not seen.isdisjoint(result.users()) for result in op.results):
+            return True
+    return False
