@@ -1,7 +1,7 @@
-"""Plants one fault, or one near miss, in valid IR.
+"""Plants one fault in valid IR.
 
-Each is a short scene, built at some place in the program. A fault's scene returns the op to blame.
-A near miss looks like a fault and is valid. Neither asks the verifier, so they can test it.
+Each is a short scene, built at some place in the program, which returns the op to blame. None asks
+the verifier, so they can test it.
 """
 
 from __future__ import annotations
@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from refmodel import dialect
-from refmodel.ir.core import Block, InsertPoint, Operation, Region
+from refmodel.ir.core import Operation
 from strategies.choices import Row
 from strategies.stage import (
     OPEN,
@@ -60,11 +60,11 @@ def capture_by_terminator(stage: Stage) -> Operation:
 # Dominance.
 
 
-def _use_before_definition(stage: Stage) -> Operation:
+def early_use(stage: Stage) -> Operation:
     return give(stage.use(), stage.result())
 
 
-def _use_of_own_result(stage: Stage) -> Operation:
+def own_use(stage: Stage) -> Operation:
     op = stage.op(stage.row.pick(OPEN), types=["i32"])
     return give(stage.region_of(op).use() if stage.row.chance(50) else op, op.results[0])
 
@@ -73,11 +73,11 @@ def use_before_definition(stage: Stage) -> Operation:
     entry, *others = stage.control_flow(stage.row.pick((1, 1, 2)))
     if others:
         entry.go_to(*others)
-    return _use_before_definition(stage.row.pick([entry, *others]))
+    return early_use(stage.row.pick([entry, *others]))
 
 
 def use_of_own_result(stage: Stage) -> Operation:
-    return _use_of_own_result(stage.control_flow(1)[0])
+    return own_use(stage.control_flow(1)[0])
 
 
 def use_after_one_arm(stage: Stage) -> Operation:
@@ -211,7 +211,7 @@ def wrong_function_type(stage: Stage) -> Operation:
     return func
 
 
-def _two_symbols(stage: Stage, names: str) -> Operation:
+def two_symbols(stage: Stage, names: str) -> Operation:
     table = stage.inside(dialect.MODULE)
     for name in names:
         func = table.op(dialect.FUNC)
@@ -221,7 +221,7 @@ def _two_symbols(stage: Stage, names: str) -> Operation:
 
 
 def symbol_defined_twice(stage: Stage) -> Operation:
-    return _two_symbols(stage, "ff")
+    return two_symbols(stage, "ff")
 
 
 Fault = Callable[[Stage], Operation]
@@ -263,93 +263,11 @@ FAULTS: dict[str, tuple[Fault, ...]] = {
 }
 
 
-# Near misses.
-
-
-def open_capture(stage: Stage) -> None:
-    value = stage.define()
-    stage.inside(stage.row.pick(OPEN)).use(value)
-
-
-def operand_of_isolated_op(stage: Stage) -> None:
-    inner = stage.region_of(stage.op("func", [stage.define()]))
-    inner.use(inner.define())
-
-
-def cycle_in_graph_region(stage: Stage) -> None:
-    scene = stage.row.pick((_use_before_definition, _use_of_own_result))
-    scene(stage.inside(stage.row.pick((*UNORDERED, dialect.MODULE))))
-
-
-def disorder_in_unreachable_block(stage: Stage) -> None:
-    _, dead, other = stage.control_flow(3)
-    user = dead.use_here()
-    give(user, stage.row.pick((dead, other, dead.inside("scope"))).result())
-
-
-def definition_later_in_text(stage: Stage) -> None:
-    entry, second, first = stage.control_flow(3)
-    entry.go_to(first)
-    first.go_to(second)
-    second.use(first.result())
-
-
-def use_after_dead_predecessor(stage: Stage) -> None:
-    entry, arm, dead, join = stage.control_flow(4)
-    for source, target in ((entry, arm), (arm, join), (dead, join)):
-        source.go_to(target)
-    join.use(arm.result())
-
-
-def use_in_loop(stage: Stage) -> None:
-    entry, header, body, leave = stage.control_flow(4)
-    entry.go_to(header)
-    header.go_to(body, leave)
-    body.go_to(stage.row.pick((header, body, leave)))
-    stage.row.pick((body, leave)).use(header.result())
-
-
-def unregistered_terminator(stage: Stage) -> None:
-    stage.control_flow(stage.row.pick((1, 2)))[-1].end_with("unreg.op")
-
-
-def no_terminator_needed(stage: Stage) -> None:
-    holder = stage.op(stage.row.pick(UNORDERED))
-    holder.regions.append(Region(holder))
-    holder.regions[0].insert(block := Block())
-    if stage.row.chance(50):
-        Stage(stage.row, InsertPoint(block)).op()
-
-
-def distinct_symbols(stage: Stage) -> None:
-    _two_symbols(stage, "fg")
-
-
-NEAR_MISSES: tuple[Callable[[Stage], None], ...] = (
-    open_capture,
-    operand_of_isolated_op,
-    cycle_in_graph_region,
-    disorder_in_unreachable_block,
-    definition_later_in_text,
-    use_after_dead_predecessor,
-    use_in_loop,
-    unregistered_terminator,
-    no_terminator_needed,
-    distinct_symbols,
-)
-
-
 def plant_fault(row: Row, module: Operation, kind: str) -> Operation:
     """Add one fault of a kind in `FAULTS` to a valid module, and return the op to blame."""
     faulty = row.pick(FAULTS[kind])(some_stage(row, module))
     give_ids(module)
     return faulty
-
-
-def plant_near_miss(row: Row, module: Operation) -> None:
-    """The module stays valid."""
-    row.pick(NEAR_MISSES)(some_stage(row, module))
-    give_ids(module)
 
 
 def rewire(row: Row, module: Operation) -> None:

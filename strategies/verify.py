@@ -12,6 +12,7 @@ from refmodel.case import Case
 from refmodel.ir.printer import print_op
 from strategies import faults
 from strategies.choices import Choices, Profile, Row
+from strategies.near_misses import plant_near_miss
 from strategies.programs import Shape, build_program
 
 KINDS = ("op", "op", "pure", "copy", "const", "add", "cast")
@@ -30,7 +31,7 @@ def decode(choices: Choices, profile: Profile) -> Case:
     module = build_program(row, choices.ops, _shape(row, profile))
     for scene_row in scene_rows:
         if profile.switch(scene_row, "near-misses", 55):
-            faults.plant_near_miss(scene_row, module)
+            plant_near_miss(scene_row, module)
     if kind is not None:
         faults.plant_fault(fault_row, module, kind)
     for _ in range(fault_row.pick((1, 1, 2)) * rewired):

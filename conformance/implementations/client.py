@@ -152,7 +152,7 @@ class Client:
             return self._decode(line, Outcome, "run")
         reply = self._decode(line, _TreeOutcome, "run")
         try:
-            text = reply.tree and ir_json.to_text(reply.tree)
+            text = ir_json.to_text(reply.tree) if reply.tree else None
         except ir_json.TreeError as error:
             if reply.verifies is not False:
                 raise self._error(f"sent a tree that stands for no IR: {error}") from None

@@ -55,7 +55,8 @@ class References:
                 return present(definer)
             case ref.User(op):
                 users = {use.operation for result in self.op(op).results for use in result.uses}
-                return present(users.pop() if len(users) == 1 else None)
+                only: Operation | None = users.pop() if len(users) == 1 else None
+                return present(only)
             case ref.Parent(op):
                 return present(self.op(op).parent_op())
             case ref.Last(block):
