@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import groupby
 from typing import NamedTuple
 
 from refmodel import dialect
@@ -109,6 +110,7 @@ class Try:
 
     op: str
     pattern: Pattern
+    call: Application | None = None  # None if the driver had no adaptor values to call it with.
     succeeded: bool = False
     nested: list[Try] = field(default_factory=list)
 
@@ -136,6 +138,14 @@ class History:
     def rolled_back(self) -> bool:
         return any(mutated(call.pattern, call.attempt) and not call.lasted for call in self.calls)
 
+    def visits(self) -> Iterator[list[Try]]:
+        """The tries on one op after another, at any depth."""
+        pending = [self.tries]
+        while pending:
+            tries = pending.pop()
+            yield from (list(group) for _, group in groupby(tries, key=lambda each: each.op))
+            pending += (each.nested for each in tries)
+
     def can_follow(self, keys: Iterable[Key]) -> bool:
         """Whether the trace tells all that became of these values."""
         traced = (key != CUT_OFF and self._untraced.isdisjoint(key.id.split("/")) for key in keys)
@@ -156,6 +166,7 @@ class History:
                 running.append((begun, len(self.calls), self.replacements, applied))
                 if attempt is not None:
                     self._call(attempt)
+                    begun.call = self.calls[-1]
             elif running:
                 ended, first, known, applied = running.pop()
                 ended.succeeded = event.kind != "pattern-failure"

@@ -82,8 +82,8 @@ def materializers_respected(trial: Trial) -> bool:
     "conversion.materializations-replace-casts",
     source="`ConversionConfig::buildMaterializations`",
     needs=["conversion:types", "conversion:keep-casts", *HISTORY],
-    on=["types", "listener"],
-    off=["keep-casts", "doomed"],
+    on=["types", "listener", "signatures"],
+    off=["keep-casts", "doomed", "converterless", "folders", "casts"],
     since=20,
     rerun=True,
 )

@@ -9,6 +9,7 @@ from conformance.history import (
     History,
     Key,
     Replacements,
+    Try,
     behind_bridges,
     behind_casts,
     key_of,
@@ -132,21 +133,43 @@ def _direct(key: Key, replacements: Replacements) -> list[Key] | None:
 def plain_adaptor(trial: Trial) -> bool:
     """A pattern without the converter gets no cast that was made for another pattern.
 
-    It may get a cast that is itself the operand, or a replacement of it.
+    It may get a cast that is itself the operand, or a replacement of it. Nor do casts keep it from
+    being called: where each operand has one replacement, it needs no 1:N overload.
     """
-    exercised = False
-    for call in trial.history.calls if trial.finished else ():
+    if not trial.finished:
+        return False
+    history, exercised = trial.history, False
+    for call in (call for call in history.calls if not call.pattern.converter):
         attempt = call.attempt
-        groups = zip(attempt.operands, attempt.adaptor, strict=False)
-        for operand, group in () if call.pattern.converter else groups:
-            key = key_of(operand)
-            if operand.inputs is not None or not _direct(key, call.known):
-                continue
-            if trial.history.can_follow(_passed([key], call.known)):
-                if any(value.inputs is not None for value in group):
-                    raise Violation("cast", f"on '{attempt.op}', {attempt.pattern} got a cast")
-                exercised = True
+        for plain, group in zip(_plain_operands(history, call), attempt.adaptor, strict=False):
+            if plain and any(value.inputs is not None for value in group):
+                raise Violation("cast", f"on '{attempt.op}', {attempt.pattern} got a cast")
+            exercised |= bool(plain)
+    for visit in history.visits() if trial.case.conversion.rollback else ():
+        _check_called(history, visit)
     return exercised
+
+
+def _plain_operands(history: History, call: Application) -> list[list[Key]]:
+    """The last replacements of each operand; none where the trace cannot tell them."""
+
+    def plain(operand: TracedValue) -> list[Key]:
+        key = key_of(operand)
+        known = operand.inputs is None and history.can_follow(_passed([key], call.known))
+        return (_direct(key, call.known) or []) if known else []
+
+    return list(map(plain, call.attempt.operands))
+
+
+def _check_called(history: History, visit: list[Try]) -> None:
+    skipped = [each for each in visit if each.call is None and not each.pattern.converter]
+    calls = [each.call for each in visit if each.call is not None]
+    if skipped and calls:
+        operands = (plain for call in calls for plain in _plain_operands(history, call))
+        if all(len(plain) == 1 for plain in operands):
+            raise Violation(
+                "not-called", f"on '{visit[0].op}', {skipped[0].pattern.name} was not called"
+            )
 
 
 @law("conversion.use-types-kept", source=TYPE_SAFETY, needs=HISTORY, on=["types", "listener"])

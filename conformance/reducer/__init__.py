@@ -31,6 +31,7 @@ FINE: tuple[Pass, ...] = (
     data.skip_patterns,
     data.drop_steps,
     data.drop_rules,
+    ir.shrink_twins,
     ir.drop_operands,
     ir.drop_values,
     ir.drop_attributes,

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import combinations
 
 from msgspec.structs import replace
 
@@ -142,6 +143,23 @@ def drop_operands(module: Operation) -> Iterator[Edit]:
 
     for op in _inner(module):
         yield from (partial(drop, op, index) for index in range(len(op.operands)))
+
+
+@singly
+def shrink_twins(module: Operation) -> Iterator[Edit]:
+    """Blocks that must stay alike, to be merged, can only lose an op or an operand together."""
+
+    def in_both(edit: Callable[..., object], ops: tuple[Operation, ...], *rest: int) -> None:
+        for op in ops:
+            edit(op, *rest)
+
+    for region in (region for op in _inner(module) for region in op.regions):
+        for first, second in combinations(region.blocks, 2):
+            if [op.name for op in first.ops()] == [op.name for op in second.ops()]:
+                for ops in list(zip(first.ops(), second.ops(), strict=True))[:-1]:
+                    for index in range(min(len(op.operands) for op in ops)):
+                        yield partial(in_both, surgery.drop_operand, ops, index)
+                    yield partial(in_both, surgery.erase_op, ops)
 
 
 @together

@@ -109,8 +109,7 @@ def _draw_target_and_routes(header: bytes, ops: list[Operation], patterns: Patte
     if "dynamic" in features and row.chance(12):
         rules["lo.op"] = Legality("dynamic", types=("operands", "results"))
     examples = {_likeness(op): op for op in ops if _can_lower(op) and op.name[:3] != "lo."}
-    # A late failure has the most to roll back.
-    doomed = row.pick(row.pick([ops[-3:], ops])).name if "doomed" in features and ops else None
+    doomed = _draw_doomed(row, ops) if "doomed" in features and ops else None
     for example in examples.values():
         kind = dialect.kind_of(example.name)
         start = _ROUTES + _ROUTE_BYTES * (_ROUTE_SLOTS.index(kind) if kind else len(_ROUTE_SLOTS))
@@ -123,6 +122,12 @@ def _draw_target_and_routes(header: bytes, ops: list[Operation], patterns: Patte
             rules.setdefault(example.name, rule)
         patterns.add_route(route, example, in_place=rule is not None and rule.attribute == DONE)
     return Target(rules, dialects)
+
+
+def _draw_doomed(row: Row, ops: list[Operation]) -> str:
+    """A late failure has the most to roll back. An op with a folder may yet get away."""
+    foldable = [op for op in ops if dialect.kind_of(op.name) == "add"]
+    return row.pick(row.pick([ops[-3:], foldable or ops])).name
 
 
 def _likeness(op: Operation) -> tuple[object, ...]:

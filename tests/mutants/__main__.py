@@ -44,6 +44,7 @@ def main(words, seeds, per_law, known, reduce, each_law, store):
             click.echo(f"\n{f'{driver}, seed {seed}':46} cases  ops patterns  laws")
             examples = examples_of(driver, seed, per_law)
             for mutant in mutants:
+                gc.freeze()  # Tracing all that the examples keep would look like a hang.
                 kill = hunt(mutant, examples, known, reduce)
                 show(mutant, kill)
                 kills[mutant.name] += [kill] if kill else []

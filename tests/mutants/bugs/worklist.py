@@ -185,3 +185,12 @@ def top_down_runs_backwards(original, self):
 @mutant("greedy", Scheduler, "op_moved")
 def move_goes_unheard(original, scheduler, op):
     scheduler.enqueue(op)
+
+
+@mutant("greedy", GreedyDriver, "apply_best_pattern")
+def matching_goes_on_after_a_rewrite(original, driver, op):
+    applied = original(driver, op)
+    for pattern in driver.patterns_for(op) if driver.rewriter.is_gone(op) else ():
+        if pattern.guards:
+            driver.interpreter.apply(pattern, op)
+    return applied
