@@ -110,6 +110,7 @@ class Try:
 
     op: str
     pattern: Pattern
+    known: Replacements
     call: Application | None = None  # None if the driver had no adaptor values to call it with.
     succeeded: bool = False
     nested: list[Try] = field(default_factory=list)
@@ -153,7 +154,7 @@ class History:
 
     def _replay(self, events: list[Event], called: dict[int, Attempt]) -> None:
         # For each pattern that has begun and not ended: what to go back to if it fails.
-        running: list[tuple[Try, int, Replacements, bool]] = []
+        running: list[tuple[Try, int, bool]] = []
         # MLIR reports the failure twice when a pattern's product cannot be legalized.
         doubled = 2 * sum(event.kind == "pattern-begin" for event in events) < len(events)
         remaining = enumerate(events)
@@ -161,17 +162,17 @@ class History:
             if event.kind == "pattern-begin":
                 attempt = called.get(position)
                 applied = attempt is not None and attempt.result == "applied"
-                begun = Try(event.op, self._patterns[event.name])
+                begun = Try(event.op, self._patterns[event.name], self.replacements)
                 (running[-1][0].nested if running else self.tries).append(begun)
-                running.append((begun, len(self.calls), self.replacements, applied))
+                running.append((begun, len(self.calls), applied))
                 if attempt is not None:
                     self._call(attempt)
                     begun.call = self.calls[-1]
             elif running:
-                ended, first, known, applied = running.pop()
+                ended, first, applied = running.pop()
                 ended.succeeded = event.kind != "pattern-failure"
                 if not ended.succeeded:
-                    self._undo(first, known)
+                    self._undo(first, ended.known)
                     if doubled and applied:
                         next(remaining, None)
 

@@ -55,7 +55,7 @@ class Differ:
             if "unsupported" in statuses:
                 self._ledger.results.report.unsupported += 1
                 return True
-            kind = self._settle(witness, (first, second), seed) if witness else "identical"
+            kind = self._settle(witness, seed) if witness else "identical"
             for each, trial in zip(self._pair, (first, second), strict=True):
                 if trial.outcome.verifies is False and trial.ir_is_specified:
                     verdicts.refresh(each)
@@ -65,16 +65,24 @@ class Differ:
             return True
         return False
 
-    def _settle(self, witness: Witness, trials: tuple[Trial, Trial], seed: str) -> str:
-        if any(self._explains(side, trial) for side, trial in enumerate(trials)):
+    def _settle(self, witness: Witness, seed: str) -> str:
+        if self._is_explained(witness):
             return "explained"
         if witness.doubtful and witness.breach not in self._found:
             confirmed = difference(witness.trial.case, self._pair, None)[2]
             if confirmed is None:
                 return "identical"
             witness = confirmed
-        self._report(witness, seed)
+        small = self._reduced(witness)
+        # In a large case, folders and casts can hide from the laws what a small one shows.
+        if small and self._is_explained(small):
+            return "explained"
+        self._report(witness.breach, small, seed)
         return "unexplained"
+
+    def _is_explained(self, witness: Witness) -> bool:
+        trials = filter(None, (witness.trial, witness.other))
+        return any(self._explains(side, trial) for side, trial in enumerate(trials))
 
     def _explains(self, side: int, trial: Trial) -> bool:
         """Whether this side breaks a law that the model keeps, in the way of a known failure."""
@@ -93,13 +101,17 @@ class Differ:
                 return True
         return False
 
-    def _report(self, witness: Witness, seed: str) -> None:
-        differences = self._ledger.results.report.differences
-        differences[witness.breach] = differences.get(witness.breach, 0) + 1
+    def _reduced(self, witness: Witness) -> Witness | None:
         if not self._budget.allows(witness.breach):
-            return
+            return None
         with self._budget.spending(witness.breach):
-            small = reduced(witness, difference_probe(witness, self._pair))
+            return reduced(witness, difference_probe(witness, self._pair))
+
+    def _report(self, breach: str, small: Witness | None, seed: str) -> None:
+        differences = self._ledger.results.report.differences
+        differences[breach] = differences.get(breach, 0) + 1
+        if small is None:
+            return
         results = self._ledger.results
         finding = small.finding(results, self._labels[0], seed)
         finding.against = self._labels[1]

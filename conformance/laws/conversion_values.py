@@ -141,35 +141,37 @@ def plain_adaptor(trial: Trial) -> bool:
     history, exercised = trial.history, False
     for call in (call for call in history.calls if not call.pattern.converter):
         attempt = call.attempt
-        for plain, group in zip(_plain_operands(history, call), attempt.adaptor, strict=False):
+        for operand, group in zip(attempt.operands, attempt.adaptor, strict=False):
+            plain = _plain(history, operand, call.known)
             if plain and any(value.inputs is not None for value in group):
                 raise Violation("cast", f"on '{attempt.op}', {attempt.pattern} got a cast")
             exercised |= bool(plain)
     for visit in history.visits() if trial.case.conversion.rollback else ():
-        _check_called(history, visit)
+        skipped = [each for each in visit if each.call is None and not each.pattern.converter]
+        if skipped and (operands := _operands_during(trial, visit)) is not None:
+            _check_called(history, skipped[0], operands)
     return exercised
 
 
-def _plain_operands(history: History, call: Application) -> list[list[Key]]:
-    """The last replacements of each operand; none where the trace cannot tell them."""
-
-    def plain(operand: TracedValue) -> list[Key]:
-        key = key_of(operand)
-        known = operand.inputs is None and history.can_follow(_passed([key], call.known))
-        return (_direct(key, call.known) or []) if known else []
-
-    return list(map(plain, call.attempt.operands))
+def _plain(history: History, operand: TracedValue, known: Replacements) -> list[Key]:
+    """The operand's last replacements; none where the trace cannot tell them."""
+    key = key_of(operand)
+    traceable = operand.inputs is None and history.can_follow(_passed([key], known))
+    return (_direct(key, known) or []) if traceable else []
 
 
-def _check_called(history: History, visit: list[Try]) -> None:
-    skipped = [each for each in visit if each.call is None and not each.pattern.converter]
-    calls = [each.call for each in visit if each.call is not None]
-    if skipped and calls:
-        operands = (plain for call in calls for plain in _plain_operands(history, call))
-        if all(len(plain) == 1 for plain in operands):
-            raise Violation(
-                "not-called", f"on '{visit[0].op}', {skipped[0].pattern.name} was not called"
-            )
+def _operands_during(trial: Trial, visit: list[Try]) -> list[TracedValue] | None:
+    """What other patterns saw of the op, or else its input operands if nothing changed them."""
+    if calls := [each.call for each in visit if each.call is not None]:
+        return [operand for call in calls for operand in call.attempt.operands]
+    op = next((op for op in trial.before.walk() if op.id == visit[0].op), None)
+    touched = any(attempt.op == visit[0].op for attempt in trial.outcome.trace)
+    return None if op is None or touched or not _given_operands(trial) else traced(op.operands)
+
+
+def _check_called(history: History, skipped: Try, operands: list[TracedValue]) -> None:
+    if all(len(_plain(history, operand, skipped.known)) == 1 for operand in operands):
+        raise Violation("not-called", f"on '{skipped.op}', {skipped.pattern.name} was not called")
 
 
 @law("conversion.use-types-kept", source=TYPE_SAFETY, needs=HISTORY, on=["types", "listener"])

@@ -81,10 +81,10 @@ def add_op(row: Row, shape: Shape, at: Cursor) -> None:
     scalars = [value for value in at.visible(row.below(SLOTS)) if value.type in dialect.SCALARS]
     name = {"cast": dialect.CAST, "unregistered": "unreg.op"}.get(kind, f"{prefix}.{kind}")
     if kind == "add" and scalars:
-        other = row.pick([value for value in scalars if value.type == scalars[0].type])
-        op = Operation(name, [scalars[0], other], [other.type], attributes=attributes)
+        op = Operation(name, _summands(row, at, scalars), [scalars[0].type], attributes=attributes)
     elif kind in ("const", "add"):
-        op = _constant(row, shape, prefix)
+        types = [type for type in shape.types if type in dialect.SCALARS]
+        op = _constant(row, row.pick(types or ["i32"]), prefix)
     elif kind == "repack":
         op = _repack(row, shape, at, f"{prefix}.copy")
     else:
@@ -104,8 +104,16 @@ def _repack(row: Row, shape: Shape, at: Cursor, name: str) -> Operation:
     return Operation(name, [at.of_type(row, whole, "lo.op")], parts)
 
 
-def _constant(row: Row, shape: Shape, prefix: str) -> Operation:
-    type = row.pick([type for type in shape.types if type in dialect.SCALARS] or ["i32"])
+def _summands(row: Row, at: Cursor, scalars: list[Value]) -> list[Value]:
+    """Often one is a new constant, which gives the folder something to do."""
+    first = scalars[0]
+    if not row.chance(40):
+        return [first, row.pick([value for value in scalars if value.type == first.type])]
+    at.block.insert(constant := _constant(row, first.type, "hi"))
+    return row.pick(([*constant.results, first], [first, *constant.results]))
+
+
+def _constant(row: Row, type: Type, prefix: str) -> Operation:
     value = dialect.integer(row.pick((0, 1, 0, 2, 1, 3)))
     return Operation(f"{prefix}.const", (), [type], properties={"value": value})
 
