@@ -15,6 +15,8 @@ REWRITING = ("conversion", "greedy")
 SOUNDNESS = "Basic soundness"
 TANGLED = ("cycles", "graphs", "casts", "live")
 """Use-def cycles are what drivers most often crash or hang on."""
+REPACKING = ("meaning", "tuples", "one-to-n", "mixed-dialects")
+"""Tuples that pass between converted and unconverted ops make the longest chains of casts."""
 
 
 def law_of_each(drivers: Iterable[str], name: str, **details: Any) -> Callable[[Check], Check]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from msgspec.structs import replace
 
 from conformance import compare
-from conformance.laws.common import output_verifies
+from conformance.laws.common import REPACKING, output_verifies
 from conformance.laws.conversion_rollback import may_fold
 from conformance.laws.conversion_values import HISTORY, use_types_kept
 from conformance.laws.law import Violation, law
@@ -20,8 +20,8 @@ from refmodel.patterns.language import Create
     "conversion.no-needless-casts",
     source='Dialect Conversion, "Type Safety"; `reconcileUnrealizedCasts`',
     needs=["conversion:types"],
-    on=["types"],
-    off=["analysis"],
+    on=["types", *REPACKING],
+    off=["analysis", "doomed"],
     since=20,
 )
 def no_needless_casts(trial: Trial) -> bool:

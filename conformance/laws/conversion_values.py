@@ -9,13 +9,13 @@ from conformance.history import (
     History,
     Key,
     Replacements,
-    Try,
     behind_bridges,
     behind_casts,
     key_of,
     narrows,
     resolve,
 )
+from conformance.laws.common import REPACKING
 from conformance.laws.law import Violation, law
 from conformance.trial import Trial
 from refmodel.case import Converter
@@ -84,11 +84,11 @@ def _check_values(
 ) -> None:
     original, given = behind_casts([operand]), behind_casts(group)
     expected = resolve(original, call.known)
-    if not history.can_follow([*original, *given, *_passed(original, call.known)]):
+    if not history.can_follow([*original, *given, *values_passed(original, call.known)]):
         return
     if resolve(given, call.known) != expected:
         raise Violation("values", f"{where} {_show(given)} for {_show(expected)}")
-    direct = _direct(key_of(operand), call.known) if operand.inputs is None else None
+    direct = direct_replacements(key_of(operand), call.known) if operand.inputs is None else None
     if direct and given != expected and _must_be_given(direct, group, converter):
         raise Violation("stale", f"{where} {_show(given)}, since replaced with {_show(expected)}")
 
@@ -103,7 +103,7 @@ def _must_be_given(
     return final and types == [value.type for value in group]
 
 
-def _passed(keys: Sequence[Key], replacements: Replacements) -> set[Key]:
+def values_passed(keys: Sequence[Key], replacements: Replacements) -> set[Key]:
     """Every value on the way from these to their last replacements."""
     seen: set[Key] = set()
     pending = list(keys)
@@ -114,9 +114,11 @@ def _passed(keys: Sequence[Key], replacements: Replacements) -> set[Key]:
     return seen
 
 
-def _direct(key: Key, replacements: Replacements) -> list[Key] | None:
+def direct_replacements(key: Key, replacements: Replacements) -> list[Key] | None:
     """The last replacements, unless a cast, an erasure or a repeated value lies on the way."""
-    groups = [replacements[each] for each in _passed([key], replacements) if each in replacements]
+    groups = [
+        replacements[each] for each in values_passed([key], replacements) if each in replacements
+    ]
     values = [value for group in groups for value in group]
     plain = all(groups) and all(value.inputs is None for value in values)
     distinct = len(set(map(key_of, values))) == len(values)
@@ -124,67 +126,23 @@ def _direct(key: Key, replacements: Replacements) -> list[Key] | None:
 
 
 @law(
-    "conversion.plain-adaptor",
-    source="llvm-project pull request 151747: the lookup does not depend on other patterns",
+    "conversion.use-types-kept",
+    source=TYPE_SAFETY,
     needs=HISTORY,
-    on=["types", "listener", "converterless"],
-    since=22,
+    on=["types", "listener", *REPACKING],
+    off=["analysis", "doomed"],
 )
-def plain_adaptor(trial: Trial) -> bool:
-    """A pattern without the converter gets no cast that was made for another pattern.
-
-    It may get a cast that is itself the operand, or a replacement of it. Nor do casts keep it from
-    being called: where each operand has one replacement, it needs no 1:N overload.
-    """
-    if not trial.finished:
-        return False
-    history, exercised = trial.history, False
-    for call in (call for call in history.calls if not call.pattern.converter):
-        attempt = call.attempt
-        for operand, group in zip(attempt.operands, attempt.adaptor, strict=False):
-            plain = _plain(history, operand, call.known)
-            if plain and any(value.inputs is not None for value in group):
-                raise Violation("cast", f"on '{attempt.op}', {attempt.pattern} got a cast")
-            exercised |= bool(plain)
-    for visit in history.visits() if trial.case.conversion.rollback else ():
-        skipped = [each for each in visit if each.call is None and not each.pattern.converter]
-        if skipped and (operands := _operands_during(trial, visit)) is not None:
-            _check_called(history, skipped[0], operands)
-    return exercised
-
-
-def _plain(history: History, operand: TracedValue, known: Replacements) -> list[Key]:
-    """The operand's last replacements; none where the trace cannot tell them."""
-    key = key_of(operand)
-    traceable = operand.inputs is None and history.can_follow(_passed([key], known))
-    return (_direct(key, known) or []) if traceable else []
-
-
-def _operands_during(trial: Trial, visit: list[Try]) -> list[TracedValue] | None:
-    """What other patterns saw of the op, or else its input operands if nothing changed them."""
-    if calls := [each.call for each in visit if each.call is not None]:
-        return [operand for call in calls for operand in call.attempt.operands]
-    op = next((op for op in trial.before.walk() if op.id == visit[0].op), None)
-    touched = any(attempt.op == visit[0].op for attempt in trial.outcome.trace)
-    return None if op is None or touched or not _given_operands(trial) else traced(op.operands)
-
-
-def _check_called(history: History, skipped: Try, operands: list[TracedValue]) -> None:
-    if all(len(_plain(history, operand, skipped.known)) == 1 for operand in operands):
-        raise Violation("not-called", f"on '{skipped.op}', {skipped.pattern.name} was not called")
-
-
-@law("conversion.use-types-kept", source=TYPE_SAFETY, needs=HISTORY, on=["types", "listener"])
 def use_types_kept(trial: Trial) -> bool:
     """A surviving user sees its original type and, through any casts, the right replacements.
 
-    That goes for the ops of the input, and for those that a pattern gave its root's operands.
+    That goes for the ops of the input, and for those that a pattern gave its root's operands. A
+    cast of only some results of another cast, or of all in another order, is no round trip.
     """
     if not trial.succeeded or trial.after is None or trial.case.conversion.mode == "analysis":
         return False
     if not trial.history.is_certain or any(map(is_bridge, trial.before.walk())):
         return False
-    history, given, exercised = trial.history, _given_operands(trial), False
+    history, given, exercised = trial.history, given_operands(trial), False
     for op in trial.after.walk():
         if is_bridge(op) or (operands := given.get((op.id, op.name))) is None:
             continue
@@ -192,18 +150,35 @@ def use_types_kept(trial: Trial) -> bool:
             raise Violation("type", f"the operand types of op '{op.id}' changed unasked")
         for index, operand in enumerate(operands):
             was = behind_casts([operand])
-            if not history.can_follow(_passed(was, history.replacements)):
+            if not history.can_follow(values_passed(was, history.replacements)):
                 continue
             expected = resolve(was, history.replacements)
             found = [key_of(value) for value in behind_bridges([op.operands[index]])]
-            uncast = operand.inputs is None and _direct(was[0], history.replacements)
+            uncast = operand.inputs is None and direct_replacements(was[0], history.replacements)
             if not (found == expected if uncast else narrows(found, expected)):
                 where = f"operand {index} of '{op.id}' comes from {_show(found)}"
                 symptom = "lost" if set(found) < set(expected) else "value"
                 raise Violation(symptom, f"{where}, not {_show(expected)}")
+            if _is_no_round_trip(operand, history) and not is_bridge(
+                op.operands[index].defining_op
+            ):
+                raise Violation("part-for-whole", f"operand {index} of '{op.id}' lost its cast")
             exercised |= expected != was
     _check_casts_from_nothing(trial.after, history)
     return exercised
+
+
+def _is_no_round_trip(operand: TracedValue, history: History) -> bool:
+    """Whether it is cast from results of casts that are not all of one cast's, in their order."""
+    group = (
+        history.replacements.get(key_of(operand), ()) if operand.inputs is None else operand.inputs
+    )
+    sources = [each for value in group for each in value.inputs or (value,)]
+    if any(each.inputs is not None or key_of(each) in history.replacements for each in sources):
+        return False
+    if [value.type for value in group] == [operand.type] or all(v.inputs is None for v in group):
+        return False
+    return any(v.index != index or v.inputs != group[0].inputs for index, v in enumerate(group))
 
 
 def _check_casts_from_nothing(after: Operation, history: History) -> None:
@@ -217,7 +192,7 @@ def _check_casts_from_nothing(after: Operation, history: History) -> None:
 Operands = list[TracedValue]
 
 
-def _given_operands(trial: Trial) -> dict[tuple[str, str], Operands | None]:
+def given_operands(trial: Trial) -> dict[tuple[str, str], Operands | None]:
     """By id and name, the operands that each op was last given. None where the trace is silent."""
     given: dict[tuple[str, str], Operands | None] = {
         (op.id, op.name): traced(op.operands) for op in trial.before.walk()

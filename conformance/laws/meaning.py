@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from msgspec.structs import replace
 
-from conformance.laws.common import REWRITING, law_of_each
+from conformance.laws.common import REPACKING, REWRITING, law_of_each
 from conformance.laws.law import Violation, law
 from conformance.trial import Trial
 from refmodel import dialect
@@ -18,7 +18,8 @@ SOURCE = "Basic soundness: a driver adds no meaning of its own to its patterns"
     REWRITING,
     "meaning-preserved",
     source=SOURCE,
-    on=["meaning", "tuples", "one-to-n", "forks"],
+    on=[*REPACKING, "forks"],
+    off=["analysis", "doomed"],
 )
 def meaning_preserved(trial: Trial) -> bool:
     """If each pattern preserves meaning, the program has the same effects before and after.

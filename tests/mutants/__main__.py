@@ -18,6 +18,7 @@ from refmodel.case import DRIVERS
 
 KILLED_SHARE = 0.8
 MOST_OPS = 12
+BUGS_OF_MLIR = {"cast_that_folds_to_itself_is_erased"}
 
 
 @click.command(help=__doc__)
@@ -44,8 +45,9 @@ def main(words, seeds, per_law, known, reduce, each_law, store):
             click.echo(f"\n{f'{driver}, seed {seed}':46} cases  ops patterns  laws")
             examples = examples_of(driver, seed, per_law)
             for mutant in mutants:
-                gc.freeze()  # Tracing all that the examples keep would look like a hang.
-                kill = hunt(mutant, examples, known, reduce)
+                # A known failure is meant to excuse the very bug that it records.
+                own = known_failures.NOTHING if mutant.name in BUGS_OF_MLIR else known
+                kill = hunt(mutant, examples, own, reduce)
                 show(mutant, kill)
                 kills[mutant.name] += [kill] if kill else []
                 if kill:
