@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from conformance.history import History, Key, Replacements, Try, key_of
+from conformance.history import History, Key, Replacements, Try, behind_casts, key_of
 from conformance.laws.conversion_rollback import may_fold
 from conformance.laws.conversion_values import (
     HISTORY,
@@ -35,7 +35,9 @@ def plain_adaptor(trial: Trial) -> bool:
     for call in (call for call in history.calls if not call.pattern.converter):
         attempt = call.attempt
         for operand, group in zip(attempt.operands, attempt.adaptor, strict=False):
-            plain = (castless and operand.inputs is None) or _plain(history, operand, call.known)
+            unreplaced = behind_casts(group) == [key_of(operand)]
+            evident = operand.inputs is None and (castless or unreplaced)
+            plain = evident or _plain(history, operand, call.known)
             if plain and any(value.inputs is not None for value in group):
                 raise Violation("cast", f"on '{attempt.op}', {attempt.pattern} got a cast")
             exercised |= bool(plain)

@@ -26,6 +26,12 @@ def calls(outcome):
     return [(attempt.pattern, attempt.op, attempt.result) for attempt in outcome.trace]
 
 
+def replaces_by_a_cast(outcome):
+    """MLIR 22 then casts the replaced value, not its replacement: `cast-overwrites-replacement`."""
+    new = (value for a in outcome.trace for each in a.replacements for value in each.new)
+    return any(value.inputs is not None for value in new)
+
+
 @pytest.mark.parametrize("driver", ["greedy", "conversion"])
 def test_the_same_calls_replace_the_same_values_as_in_the_model(mlir, driver):
     """Without type rules, no release puts casts of its own choosing into the trace."""
@@ -40,12 +46,12 @@ def test_the_same_calls_replace_the_same_values_as_in_the_model(mlir, driver):
         except CaseError:
             continue
         actual = mlir.run(case)
-        if calls(actual) == calls(expected):
+        if calls(actual) == calls(expected) and not replaces_by_a_cast(expected):
             compared += 1
             for attempt in expected.trace + actual.trace:
                 attempt.replacements.sort(key=repr)
             assert actual.trace == expected.trace, seed
-    assert compared >= 45
+    assert compared >= 35
 
 
 @pytest.mark.parametrize(
