@@ -1,8 +1,9 @@
 """Compiles exported C++, and checks that it behaves as the case does in the MLIR adapter.
 
-    python tests/adapters/reproducers.py [PREFIX]
+    python tests/adapters/reproducers.py [PREFIX [ENTRY...]]
 
-checks each entry of the shipped known-failure file for the MLIR at PREFIX, or the installed one.
+checks the named entries, or each, of the shipped known-failure file for the MLIR at PREFIX, or
+else for the installed one.
 """
 
 import os
@@ -101,9 +102,9 @@ def _without_order(lines):
     return events + [line for line in lines if not line.startswith("listener: ")]
 
 
-def main(prefix=None):
+def main(prefix=None, *names):
     with start(f"mlir:{prefix}" if prefix else "mlir", HANG_SECONDS) as mlir:
-        entries = known.shipped_for(mlir).entries
+        entries = [e for e in known.shipped_for(mlir).entries if e.name in names or not names]
         shown = 0
         for entry in entries:
             case, program = entry.case, export_cpp(entry.case, release_of(mlir))

@@ -57,7 +57,8 @@ def main(words, seeds, per_law, known, reduce, each_law, store):
     if store:
         firsts = [(name, found[0]) for name, found in kills.items() if found]
         stored.update([*firsts, *by_law.values()])
-    idle = [id for id in LAWS if id not in by_law] if each_law else []
+    hunted = {mutant.driver for mutant in chosen} if each_law else set()
+    idle = [id for id, law in LAWS.items() if law.driver in hunted and id not in by_law]
     sys.exit(0 if summarize(kills, len(seeds), idle, reduce) else 1)
 
 
