@@ -15,7 +15,7 @@ from conformance.reducer.ir import PLAINEST_TYPE, with_ir
 from refmodel import dialect
 from refmodel.case import Case, Legality
 from refmodel.ir.parser import parse
-from refmodel.patterns.language import Create, Pattern
+from refmodel.patterns.language import Create, Fail, Pattern
 from refmodel.patterns.references import Created, CreatedBlock, Group, Pick, Regroup
 
 T = TypeVar("T")
@@ -79,7 +79,12 @@ def _without_step(pattern: Pattern, dropped: int) -> Iterator[Pattern]:
         for earlier in range(dropped):
             if type(pattern.steps[earlier]) is type(pattern.steps[dropped]):
                 yield _renumbered(pattern, {dropped}, stand_in=earlier)
-    yield _renumbered(pattern, gone)
+    # With no steps it would claim a success and change nothing. The model only sees that misuse
+    # if it tries the pattern, and an implementation may try one that the model does not.
+    if len(gone) < len(pattern.steps):
+        yield _renumbered(pattern, gone)
+    elif pattern.steps != (Fail(),):
+        yield replace(pattern, steps=(Fail(),))
 
 
 def _steps_used(part: object) -> set[int]:

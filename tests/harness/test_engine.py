@@ -6,6 +6,7 @@ from harness_kit import (
     CAPTURING,
     ILLEGAL,
     LOWERED,
+    ROLLED_BACK,
     VALID,
     cli,
     faulty,
@@ -23,6 +24,7 @@ from conformance.errors import ImplementationError, InputError
 from conformance.facts import DESCRIPTIONS, facts
 from conformance.implementations import start
 from conformance.laws import LAWS
+from conformance.reducer import reduce
 from conformance.reports.results import Results
 from conformance.suite.plan import select
 from refmodel.capabilities import ALL
@@ -125,6 +127,11 @@ def test_four_shards_share_under_one_percent_of_their_cases(monkeypatch):
     cases = [repr(sources.case_of(seed, ALL)) for seed in seeds]
     assert len(set(cases)) > 0.99 * len(cases)
     assert repr(sources.case_of(seeds[0], ALL)) == cases[0]
+
+
+def test_the_reducer_leaves_no_pattern_without_steps():
+    smaller = reduce(ROLLED_BACK, lambda case: bool(case.patterns), seconds=60)
+    assert [pattern.steps for pattern in smaller.patterns] == [(steps.Fail(),)]
 
 
 def test_a_seed_must_name_its_scope():
