@@ -117,7 +117,12 @@ class Try:
 
 
 class History:
-    def __init__(self, case: Case, before: Operation, outcome: Outcome) -> None:
+    """`same_run` is false if `outcome` is of a rerun with a listener, which went differently.
+
+    Other laws report that. It says nothing about what the first run did.
+    """
+
+    def __init__(self, case: Case, before: Operation, outcome: Outcome, same_run: bool) -> None:
         self.calls: list[Application] = []
         self.tries: list[Try] = []
         self.replacements: Replacements = {}
@@ -126,7 +131,8 @@ class History:
         events = [event for event in outcome.events if event.kind.startswith("pattern")]
         called = _align(list(enumerate(events)), attempts)
         # Where the two records can be matched in several ways, no law may rely on either.
-        self.is_certain = called == _align(list(enumerate(events))[::-1], attempts[::-1])
+        backwards = _align(list(enumerate(events))[::-1], attempts[::-1])
+        self.is_certain = same_run and called == backwards
         if self.is_certain:
             self._replay(events, called)
         self._untraced = _untraced_ids(case, before, outcome.trace)

@@ -90,7 +90,18 @@ class Trial:
     @cached_property
     def history(self) -> History:
         """For a conversion: which pattern applications lasted. It needs a trace and a listener."""
-        return History(self.case, self.before, self.with_listener.outcome)
+        heard = self.with_listener
+        return History(self.case, self.before, heard.outcome, same_run=self._ran_like(heard))
+
+    def _ran_like(self, other: Trial) -> bool:
+        ours, theirs = self.outcome, other.outcome
+        if (ours.status, ours.trace) != (theirs.status, theirs.trace):
+            return False
+        if ours.ir == theirs.ir:
+            return True
+        if self.after is None or other.after is None:
+            return self.after is other.after
+        return equivalent(self.after, other.after)
 
     def follow_up(self, case: Case) -> Trial | None:
         """Another run on the same implementation; None if it is beyond it, or misuse."""
