@@ -19,6 +19,9 @@ def pattern_class(name: str, pattern: lang.Pattern, conversion: bool, release: i
     base = "ConversionPattern" if conversion else "RewritePattern"
     body = _body(pattern, Expressions(one_to_n), conversion, release)
     if conversion:
+        # Some faults show only in what a pattern is given, and leave no mark on the IR.
+        given = "join(adaptor)" if one_to_n else "adaptor"
+        body.insert(0, f"announce(getDebugName(), op, {given});")
         adaptor = "ArrayRef<ValueRange>" if one_to_n else "ArrayRef<Value>"
         parameters = f"{adaptor} adaptor,\n{' ' * 32}ConversionPatternRewriter &rewriter"
     else:

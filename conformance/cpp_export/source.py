@@ -81,6 +81,17 @@ SmallVector<Value> join(ArrayRef<ValueRange> groups) {
     llvm::append_range(all, group);
   return all;
 }""",
+    "announce": """\
+void announce(StringRef pattern, Operation *op, ValueRange adaptor) {
+  llvm::outs() << "pattern " << pattern << " on " << op->getName() << ", given (";
+  llvm::interleaveComma(adaptor, llvm::outs(), [](Value value) {
+    auto cast = value.getDefiningOp<UnrealizedConversionCastOp>();
+    auto internal = [](NamedAttribute each) { return each.getName().strref().starts_with("__"); };
+    bool ofDriver = cast && llvm::all_of(cast->getAttrs(), internal);
+    llvm::outs() << (ofDriver ? "cast to " : "") << value.getType();
+  });
+  llvm::outs() << ")\\n";
+}""",
     "joinTypes": """\
 SmallVector<Type> joinTypes(ArrayRef<TypeRange> groups) {
   SmallVector<Type> all;

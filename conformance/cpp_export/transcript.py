@@ -13,6 +13,8 @@ def transcript(case: Case, outcome: Outcome) -> Iterator[str]:
     if case.driver == "verify":
         yield _verdict(outcome.status == "success")
         return
+    if case.driver == "conversion":
+        yield from _calls(outcome)
     yield from _events(outcome)
     flags = {"allErased": outcome.all_erased, "changed": outcome.changed}
     yield from (f"{name}: {flag:d}" for name, flag in flags.items() if flag is not None)
@@ -27,6 +29,13 @@ def transcript(case: Case, outcome: Outcome) -> Iterator[str]:
 
 def _verdict(valid: bool) -> str:
     return f"verifier: {'valid' if valid else 'invalid'}"
+
+
+def _calls(outcome: Outcome) -> Iterator[str]:
+    for call in (attempt for attempt in outcome.trace if attempt.pattern is not None):
+        values = (value for group in call.adaptor for value in group)
+        given = ", ".join("cast to " * (each.inputs is not None) + each.type for each in values)
+        yield f"pattern {call.pattern} on {call.name}, given ({given})"
 
 
 def _events(outcome: Outcome) -> Iterator[str]:

@@ -109,8 +109,15 @@ def main(prefix=None, *names):
         for entry in entries:
             case, program = entry.case, export_cpp(entry.case, release_of(mlir))
             with tempfile.TemporaryDirectory() as folder:
-                observed = observe(build(program, Path(folder), prefix and Path(prefix)))
-            if not behaves_as(case, mlir.run(case), observed):
+                built = build(program, Path(folder), prefix and Path(prefix))
+                observed = observe(built)
+                varies = entry.law.endswith(".deterministic") and any(
+                    _without_order(observe(built)) != _without_order(observed) for _ in range(50)
+                )
+            if varies:
+                verdict = "shows the fault, as its runs differ"
+                shown += 1
+            elif not behaves_as(case, mlir.run(case), observed):
                 verdict = "DIFFERS FROM THE ADAPTER"
             elif behaves_as(case, refmodel.run(case), observed):
                 verdict = "SHOWS NO FAULT"

@@ -5,7 +5,7 @@ from click.testing import CliRunner
 from msgspec.structs import replace
 from reproducers import as_one, behaves_as, build, observe, prefix_under_test, release_of
 
-from conformance import files
+from conformance import files, known
 from conformance.adapters.mlir.releases import RELEASES, capabilities_of
 from conformance.cli import main
 from conformance.cpp_export import export_cpp
@@ -89,6 +89,12 @@ def test_generated_cases_are_exported(driver):
 )
 def test_the_program_has_the_line(probe, release, line):
     assert line in map(str.strip, export_cpp(CASES[probe], release).splitlines())
+
+
+def test_a_fault_that_leaves_no_mark_on_the_ir_can_be_seen():
+    text = export_cpp(known.shipped_case("mlir-22:casts-taken-for-replacement"))
+    assert "//   pattern p1 on mid.op, given (cast to i32," in text
+    assert "//   pattern p4 on hi.copy, given (i32)" in text
 
 
 def test_what_can_name_nothing_becomes_a_failure():
