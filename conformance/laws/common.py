@@ -67,8 +67,8 @@ def deterministic(trial: Trial) -> bool:
 
 @law_of_each(REWRITING, "output-verifies", source=SOUNDNESS)
 def output_verifies(trial: Trial) -> bool:
-    """Success leaves valid IR."""
-    if not trial.succeeded:
+    """Success leaves valid IR. So does a greedy run that stops at a limit."""
+    if not (trial.finished if trial.case.driver == "greedy" else trial.succeeded):
         return False
     if trial.after is None:
         raise Violation("dangling", "the IR refers to values or blocks that are gone")
