@@ -75,7 +75,7 @@ class Differ:
             witness = confirmed
         small = self._reduced(witness)
         # In a large case, folders and casts can hide from the laws what a small one shows.
-        if small and self._is_explained(small):
+        if small and (self._is_explained(small) or self._is_explained(self._core(small))):
             return "explained"
         self._report(witness.breach, small, seed)
         return "unexplained"
@@ -106,6 +106,11 @@ class Differ:
             return None
         with self._budget.spending(witness.breach):
             return reduced(witness, difference_probe(witness, self._pair))
+
+    def _core(self, small: Witness) -> Witness:
+        """A later rewrite can erase what a bug broke, and leave only a difference in order."""
+        with self._budget.spending(small.breach):
+            return reduced(small, difference_probe(None, self._pair))
 
     def _report(self, breach: str, small: Witness | None, seed: str) -> None:
         differences = self._ledger.results.report.differences

@@ -121,12 +121,14 @@ def difference(
     return first, second, witness
 
 
-def difference_probe(like: Witness, pair: tuple[Implementation, Implementation]) -> Probe:
+def difference_probe(like: Witness | None, pair: tuple[Implementation, Implementation]) -> Probe:
+    """The outcomes differ in the same way as in `like`, or without that, in any way."""
+
     def probe(case: Case, patience: float | None) -> Witness | None:
         if not required(case) <= pair[0].capabilities & pair[1].capabilities:
             return None
         witness = difference(case, pair, patience)[2]
-        return witness if witness and witness.breach == like.breach else None
+        return witness if witness and witness.breach == (like or witness).breach else None
 
     return probe
 
