@@ -35,8 +35,10 @@ def plain_adaptor(trial: Trial) -> bool:
     for call in (call for call in history.calls if not call.pattern.converter):
         attempt = call.attempt
         for operand, group in zip(attempt.operands, attempt.adaptor, strict=False):
-            unreplaced = behind_casts(group) == [key_of(operand)]
-            evident = operand.inputs is None and (castless or unreplaced)
+            key = key_of(operand)
+            # No untraced fold can replace values with casts of those same values.
+            of_itself = behind_casts(group) in ([key], direct_replacements(key, call.known))
+            evident = operand.inputs is None and (castless or of_itself)
             plain = evident or _plain(history, operand, call.known)
             if plain and any(value.inputs is not None for value in group):
                 raise Violation("cast", f"on '{attempt.op}', {attempt.pattern} got a cast")

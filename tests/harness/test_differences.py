@@ -11,7 +11,7 @@ from conformance.implementations import start
 from conformance.implementations.model import Model
 from conformance.reports.results import Results
 
-CASES = sorted(Path(__file__).with_name("differences").glob("*.json"))
+CASES = sorted(Path(__file__).with_name("differences").glob("*/*.json"))
 
 
 @pytest.mark.mlir
@@ -23,4 +23,4 @@ def test_the_difference_is_explained(path):
         Differ((Model(), mlir), ledger).compare(named_case(str(path)), seed="")
     ledger.flush()
     assert results.report.explained == 1
-    assert [each.name for each in results.report.known] == ["self-folding-cast-erased"]
+    assert [each.name for each in results.report.known] == [path.parent.name]
