@@ -135,7 +135,8 @@ class History:
         self.is_certain = same_run and called == backwards
         if self.is_certain:
             self._replay(events, called)
-        self._untraced = _untraced_ids(case, before, outcome.trace)
+        self._shared = _shared_ids(outcome.trace)
+        self._untraced = self._shared | _unseen_ids(case, before, outcome.trace)
 
     @property
     def lasting(self) -> list[Application]:
@@ -157,6 +158,10 @@ class History:
         """Whether the trace tells all that became of these values."""
         traced = (key != CUT_OFF and self._untraced.isdisjoint(key.id.split("/")) for key in keys)
         return self.is_certain and all(traced)
+
+    def is_unique(self, key: Key) -> bool:
+        """Whether no other value in the trace has this key."""
+        return self._shared.isdisjoint(key.id.split("/"))
 
     def _replay(self, events: list[Event], called: dict[int, Attempt]) -> None:
         # For each pattern that has begun and not ended: what to go back to if it fails.
@@ -218,11 +223,10 @@ def _align(events: list[tuple[int, Event]], attempts: list[Attempt]) -> dict[int
     return called
 
 
-def _untraced_ids(case: Case, before: Operation, trace: list[Attempt]) -> set[str]:
-    """Parts of the ids of values that can change unseen, or that two values share.
+def _unseen_ids(case: Case, before: Operation, trace: list[Attempt]) -> set[str]:
+    """Parts of the ids of values that can change unseen.
 
-    Folders replace ops without a pattern, and the driver may look through anyone's casts. A
-    converted argument hands its id on, so two generations of it can look alike.
+    Folders replace ops without a pattern, and the driver may look through anyone's casts.
     """
     ids = {op.id for op in before.walk() if op.name == dialect.CAST or is_bridge(op)}
     ids.update(attempt.op.rpartition("/")[2] for attempt in trace if attempt.pattern is None)
@@ -230,6 +234,12 @@ def _untraced_ids(case: Case, before: Operation, trace: list[Attempt]) -> set[st
         for index, step in enumerate(pattern.steps):
             if isinstance(step, Create) and step.name in (dialect.CAST, *dialect.MATERIALIZATIONS):
                 ids.add(f"{pattern.name}.{index}")
+    return ids
+
+
+def _shared_ids(trace: list[Attempt]) -> set[str]:
+    """A converted argument hands its id on, so two generations of it can look alike."""
+    ids = set()
     generations: dict[str, set[Key]] = {}
     for each in (each for attempt in trace for each in attempt.replacements if each.old.argument):
         old, new = key_of(each.old), [key_of(value) for value in each.new]

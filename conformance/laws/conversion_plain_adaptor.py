@@ -35,9 +35,7 @@ def plain_adaptor(trial: Trial) -> bool:
     for call in (call for call in history.calls if not call.pattern.converter):
         attempt = call.attempt
         for operand, group in zip(attempt.operands, attempt.adaptor, strict=False):
-            key = key_of(operand)
-            # No untraced fold can replace values with casts of those same values.
-            of_itself = behind_casts(group) in ([key], direct_replacements(key, call.known))
+            of_itself = _is_cast_of_itself(key_of(operand), group, history, call.known)
             evident = operand.inputs is None and (castless or of_itself)
             plain = evident or _plain(history, operand, call.known)
             if plain and any(value.inputs is not None for value in group):
@@ -55,6 +53,14 @@ def _no_cast_replaces_a_value(trial: Trial) -> bool:
     groups = [each.new for attempt in trial.outcome.trace for each in attempt.replacements]
     casts = any(value.inputs is not None for group in groups for value in group)
     return all(groups) and not casts and not may_fold(trial)
+
+
+def _is_cast_of_itself(
+    key: Key, group: list[TracedValue], history: History, known: Replacements
+) -> bool:
+    """No untraced fold can replace values with casts of those same values."""
+    same = behind_casts(group) in ([key], direct_replacements(key, known))
+    return same and all(map(history.is_unique, values_passed([key], known)))
 
 
 def _plain(history: History, operand: TracedValue, known: Replacements) -> list[Key]:

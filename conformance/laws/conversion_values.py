@@ -155,7 +155,8 @@ def use_types_kept(trial: Trial) -> bool:
             expected = resolve(was, history.replacements)
             found = [key_of(value) for value in behind_bridges([op.operands[index]])]
             uncast = operand.inputs is None and direct_replacements(was[0], history.replacements)
-            if not (found == expected if uncast else narrows(found, expected)):
+            right = found == expected if uncast else narrows(found, expected)
+            if not right and (found or not _may_be_a_dropped_part(operand, history.replacements)):
                 where = f"operand {index} of '{op.id}' comes from {_show(found)}"
                 symptom = "lost" if set(found) < set(expected) else "value"
                 raise Violation(symptom, f"{where}, not {_show(expected)}")
@@ -166,6 +167,14 @@ def use_types_kept(trial: Trial) -> bool:
             exercised |= expected != was
     _check_casts_from_nothing(trial.after, history)
     return exercised
+
+
+def _may_be_a_dropped_part(operand: TracedValue, replacements: Replacements) -> bool:
+    """A round trip can leave a cast's result with just one of N sources, which was dropped."""
+    passed = values_passed(behind_casts([operand]), replacements)
+    values = [operand, *(value for key in passed for value in replacements.get(key, ()))]
+    dropped = any(not resolve([key], replacements) for key in passed)
+    return dropped and any(value.inputs for value in values)
 
 
 def _is_no_round_trip(operand: TracedValue, history: History) -> bool:
