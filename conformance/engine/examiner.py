@@ -152,9 +152,11 @@ class Examiner:
 
     def _confirmed(self, probe: Probe, witness: Witness) -> Witness | None:
         """The violation again, in a fresh process and with the whole timeout."""
-        refresh(self.implementation)
-        tries = range(1 if witness.doubtful else FLAKY_TRIES)
-        return next(filter(None, (attempt(probe, witness.trial.case, None) for _ in tries)), None)
+        for _ in range(1 if witness.doubtful else FLAKY_TRIES):
+            refresh(self.implementation)  # Memory addresses differ most between processes.
+            if again := attempt(probe, witness.trial.case, None):
+                return again
+        return None
 
     def _dismiss(self, witness: Witness, pending: list[Witness]) -> None:
         """A slow reply is no fault. A rare wrong one may come of an earlier case's misuse."""

@@ -69,6 +69,13 @@ def remembers(case, outcome):
     return Outcome("success") if any(SEEN) else None
 
 
+@Faulty
+def varies_by_process(case, outcome):
+    """As if by memory addresses, only every third process misses a fault of isolation."""
+    processes = len(os.listdir(os.environ["FAULTY_DRIVERS_SIGN_IN"]))
+    return Outcome("success") if outcome.failure == "isolation" and processes % 3 == 1 else None
+
+
 SEEN = []
 asserts = SimpleNamespace(capabilities=ALL, run=lambda case: os._exit(70))
 

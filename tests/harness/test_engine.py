@@ -62,12 +62,21 @@ def test_the_run_goes_on_after_a_crash():
     assert {law.id: law.exercised for law in report.laws}["verify.accepts-valid"] == 1
 
 
-def test_a_violation_that_a_fresh_process_does_not_show_is_noted_and_many_void_the_run():
+def test_a_violation_that_no_fresh_process_shows_is_noted_and_many_void_the_run(monkeypatch):
+    monkeypatch.setattr("conformance.engine.examiner.FLAKY_TRIES", 2)
     report = examined(faulty("remembers"), VALID, CAPTURING)
     assert report.findings == []
     assert "then held on it in a fresh process" in report.notes[0]
     with pytest.raises(ImplementationError, match="keeps state between cases"):
         examined(faulty("remembers"), *[VALID, CAPTURING] * 3)
+
+
+def test_a_violation_that_only_some_processes_show_is_reported_reduced(monkeypatch, tmp_path):
+    (folder := tmp_path / "processes").mkdir()
+    monkeypatch.setenv("FAULTY_DRIVERS_SIGN_IN", str(folder))
+    [finding] = examined(faulty("varies_by_process"), CAPTURING).findings
+    assert finding.law == "verify.isolation"
+    assert finding.ops <= 4
 
 
 @pytest.mark.parametrize("driver", ["correct", "asserts"])
