@@ -48,6 +48,10 @@ class ConversionChecker(Checker):
         gone = [user for value in values for user in value.users() if self.rewriter.is_gone(user)]
         super().unused(values, erased + gone)
 
+    def erase_last_to_first(self, block: Block) -> None:
+        if not self.rewriter.can_roll_back:
+            super().erase_last_to_first(block)
+
     def replace_uses(self, old: Value, new: Sequence[Value]) -> None:
         self.replace_once(old, new)
         self.will_use(old.users())

@@ -133,6 +133,15 @@ class Checker:
         self.no_predecessors(block, besides=block)
         results = [result for op in block.ops() for result in op.results]
         self.unused(block.arguments + results, block.walk())
+        self.erase_last_to_first(block)
+
+    def erase_last_to_first(self, block: Block) -> None:
+        """Unlike `eraseOp` on its parent, `eraseBlock` drops no uses that a graph region allows."""
+        erased: set[Operation] = set()
+        for op in reversed(block.ops()):
+            unused = all(erased.issuperset(result.users()) for result in op.results)
+            self.require(unused, "a value in the block is used before its definition")
+            erased.update(op.walk())
 
     def no_predecessors(self, block: Block, besides: Block | None = None) -> None:
         live = [op for op in block.users() if not self.rewriter.is_gone(op)]

@@ -98,6 +98,18 @@ def test_without_rollback_a_pattern_cannot_fail_after_replacing():
     assert "this late" in message(pattern("hi.scope", FORWARD, lang.Fail()), rollback=False)
 
 
+@pytest.mark.parametrize("operand", ["%0", "%1"], ids=["itself", "a later op"])
+def test_only_rollback_mode_erases_a_block_with_a_use_before_its_definition(operand):
+    body = f'%0 = "ok.op"({operand}) : (i32) -> i32\n%1 = "ok.op"() : () -> i32'
+    ir = f'"hi.graph"() ({{\n{body}\n}}) : () -> ()'
+    discard = pattern("hi.graph", lang.EraseBlock(BODY), lang.Erase())
+    assert refmodel.run(case(ir, discard)).status == "success"
+    immediate = case(ir, discard, rollback=False)
+    for misuse in (immediate, refmodel.Case(driver="greedy", ir=immediate.ir, patterns=(discard,))):
+        with pytest.raises(refmodel.CaseError, match=r"erase_block.*used before its definition"):
+            refmodel.run(misuse)
+
+
 def test_patterns_must_keep_blocks_terminated():
     unterminate = pattern("hi.scope", lang.Erase(ref.Last(NEXT)), DONE)
     assert "the patterns leave op '3' invalid" in message(unterminate)
