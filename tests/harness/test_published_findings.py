@@ -5,9 +5,12 @@ import runpy
 
 import pytest
 from harness_kit import ROOT, cli
+from msgspec.structs import replace
 
 from conformance import known
 from conformance.engine.verdicts import check
+from conformance.facts import facts
+from conformance.implementations import start
 from conformance.implementations.model import Model
 from conformance.laws import LAWS
 from conformance.trial import Trial
@@ -39,3 +42,16 @@ def test_the_readme_shows_what_mlir_does():
     result = cli("replay", ROOT / "examples/cast-cycle.json", "--impl", "mlir")
     assert result.exit_code == 1
     assert " ".join(shown.split()) in " ".join(result.output.split())
+
+
+@pytest.mark.mlir
+def test_an_entry_covers_the_comparison_that_its_dangling_use_breaks():
+    entry = ENTRIES["cast-of-one-hides-cast-of-all"]
+    # The modes are compared only if every pattern has the converter.
+    patterns = tuple(replace(pattern, converter=True) for pattern in entry.case.patterns)
+    with start("mlir") as mlir:
+        trial = Trial(replace(entry.case, patterns=patterns), mlir)
+        violations = check(trial, list(LAWS.values())).violations
+    breaches = {f"{law.id}/{violation.symptom}" for law, violation in violations}
+    assert breaches == {"conversion.output-verifies/dangling", "conversion.modes-agree/ir"}
+    assert all(entry.excuses(breach, facts(trial)) for breach in breaches)
