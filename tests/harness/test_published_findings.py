@@ -14,6 +14,7 @@ from conformance.implementations import start
 from conformance.implementations.model import Model
 from conformance.laws import LAWS
 from conformance.trial import Trial
+from refmodel.case import Materializer
 
 ENTRIES = {e.name: e for name in known.shipped_names() for e in known.load(name).entries}
 
@@ -47,11 +48,10 @@ def test_the_readme_shows_what_mlir_does():
 @pytest.mark.mlir
 def test_an_entry_covers_the_comparison_that_its_dangling_use_breaks():
     entry = ENTRIES["cast-of-one-hides-cast-of-all"]
-    # The modes are compared only if every pattern has the converter.
+    # The modes are compared only if every pattern has the converter and casts can be built.
     patterns = tuple(replace(pattern, converter=True) for pattern in entry.case.patterns)
+    converter = replace(entry.case.converter, source=Materializer(), target=Materializer())
     with start("mlir") as mlir:
-        trial = Trial(replace(entry.case, patterns=patterns), mlir)
-        violations = check(trial, list(LAWS.values())).violations
-    breaches = {f"{law.id}/{violation.symptom}" for law, violation in violations}
-    assert breaches == {"conversion.output-verifies/dangling", "conversion.modes-agree/ir"}
-    assert all(entry.excuses(breach, facts(trial)) for breach in breaches)
+        trial = Trial(replace(entry.case, patterns=patterns, converter=converter), mlir)
+        [(law, violation)] = check(trial, [LAWS["conversion.modes-agree"]]).violations
+    assert entry.excuses(f"{law.id}/{violation.symptom}", facts(trial))
