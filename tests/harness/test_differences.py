@@ -1,8 +1,10 @@
 """Differences from MLIR that come of a known bug, though its usual symptom does not show."""
 
+import re
 from pathlib import Path
 
 import pytest
+from harness_kit import cli
 
 from conformance.engine.differ import Differ
 from conformance.engine.ledger import Ledger
@@ -24,3 +26,13 @@ def test_the_difference_is_explained(path):
     ledger.flush()
     assert results.report.explained == 1
     assert [each.name for each in results.report.known] == [path.parent.name]
+
+
+@pytest.mark.mlir
+@pytest.mark.parametrize(
+    "path", [p for p in CASES if "null-operand" in p.stem], ids=lambda p: p.stem
+)
+def test_a_null_operand_is_named_before_a_pattern_trips_on_it(path):
+    output = cli("replay", path, "--impl", "mlir").output
+    assert re.findall(r"BROKEN (\S+):", output) == ["greedy.no-crash/fatal"]
+    assert "an op with a null operand" in output

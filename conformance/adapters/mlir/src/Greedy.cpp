@@ -26,6 +26,10 @@ public:
 
   LogicalResult matchAndRewrite(Operation *op,
                                 PatternRewriter &rewriter) const override {
+    // A real pattern would crash here. One of ours would stop midway, and the
+    // driver would be blamed for whatever it left.
+    if (llvm::is_contained(op->getOperands(), Value()))
+      llvm::report_fatal_error("a pattern was given an op with a null operand");
     Groups operands = singly(op->getOperands());
     return Rewrite(run, pattern, op, operands, rewriter, nullptr).apply();
   }
