@@ -106,8 +106,9 @@ def discard_body(draft: Draft) -> bool:
         return False
     if draft.example.next is None:
         return False
-    if "no-rollback" in draft.features and draft.kind not in ("func", "scope"):
-        return False  # A block that is erased at once must define each value before its uses.
+    may_have_cycle = "cycles" in draft.features and draft.kind not in ("func", "scope")
+    if may_have_cycle and "no-rollback" in draft.features:
+        return False  # MLIR's `eraseBlock` asserts that each op, from the last on, has no uses.
     draft.add(lang.EraseBlock(BODY))
     new = draft.create(lang.Create("lo.op", (ADAPTOR,), (ref.TypesOf(RESULTS),)))
     draft.add(lang.Replace((ref.Results(new),)))
