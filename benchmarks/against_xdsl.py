@@ -13,7 +13,7 @@ import time
 from greedy_scaling import LOWER, many_blocks, nested_functions, one_block
 
 import refmodel
-from conformance.adapters import xdsl
+from conformance.implementations.adapters import xdsl
 from refmodel.case import Case, GreedyConfig
 from refmodel.ir.equivalence import equivalent
 from refmodel.run import rewrite

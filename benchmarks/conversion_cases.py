@@ -7,9 +7,9 @@ import sys
 from collections import Counter
 
 import refmodel
-from conformance.history import mutated
+from conformance.evidence.history import mutated
+from conformance.evidence.trial import Trial
 from conformance.implementations.model import Model
-from conformance.trial import Trial
 from refmodel.patterns.language import ConvertRegionTypes, ConvertSignature
 from strategies import seeded_case
 

@@ -13,9 +13,9 @@ from itertools import islice
 from harness_runs import session
 
 import refmodel
-from conformance.engine.sources import case_of, fuzz_plan
 from conformance.implementations import start
-from conformance.suite.plan import select
+from conformance.runner.session.plan import select
+from conformance.runner.sources import case_of, fuzz_plan
 from refmodel.errors import CaseError
 
 

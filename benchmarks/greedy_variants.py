@@ -8,12 +8,12 @@ from collections import Counter
 from pathlib import Path
 from unittest.mock import patch
 
+from conformance.evidence.trial import Trial
 from conformance.implementations.model import collect_garbage_rarely
 from conformance.laws import LAWS, Violation
-from conformance.trial import Trial
 from strategies import seeded_case
 
-sys.path.append(str(Path(__file__).parents[1] / "tests"))
+sys.path.append(str(Path(__file__).parents[1] / "tests/support"))
 from variants.greedy import SHUFFLED
 
 CONTRACT = [law for law in LAWS.values() if law.driver == "greedy" and law.kind == "contract"]

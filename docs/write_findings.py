@@ -2,11 +2,12 @@
 
 from types import SimpleNamespace
 
-from conformance import known, pretty
-from conformance.adapters.mlir.releases import RELEASES, capabilities_of
-from conformance.adapters.xdsl import ADAPTER as XDSL
-from conformance.engine.verdicts import lacks
+from conformance.implementations.adapters.mlir.releases import RELEASES, capabilities_of
+from conformance.implementations.adapters.xdsl import ADAPTER as XDSL
 from conformance.laws import LAWS
+from conformance.runner.verdicts import lacks
+from conformance.storage import pretty
+from conformance.triage import known
 
 INTRODUCTION = """\
 # Findings

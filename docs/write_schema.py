@@ -2,8 +2,9 @@
 
 import msgspec
 
-from conformance import files, ir_json
-from conformance.protocol import Hello, Identity, Run
+from conformance.implementations import ir_json
+from conformance.implementations.protocol import Hello, Identity, Run
+from conformance.storage import files
 from refmodel.case import Case
 from refmodel.outcome import Outcome
 from refmodel.patterns import language, references

@@ -8,7 +8,7 @@ import click
 
 from conformance import __version__
 from conformance.errors import ConformanceError
-from conformance.pretty import printable
+from conformance.storage.pretty import printable
 
 MODULES = {
     "sessions": ("run", "fuzz", "diff"),

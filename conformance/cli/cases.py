@@ -10,21 +10,22 @@ from typing import Any
 
 import click
 
-from conformance import files, vectors
-from conformance.adapters.mlir.releases import RELEASES
 from conformance.cli import options
-from conformance.cpp_export import export_cpp
-from conformance.engine import single
-from conformance.engine.witness import Witness, reduced
 from conformance.errors import InputError
+from conformance.export import vectors
+from conformance.export.cpp import export_cpp
 from conformance.implementations import start
+from conformance.implementations.adapters.mlir.releases import RELEASES
 from conformance.laws import Violation
-from conformance.pretty import printable
 from conformance.reports import terminal, view
 from conformance.reports.results import Results
 from conformance.reports.schema import label_of
-from conformance.stored_cases import count_ops
-from conformance.suite.plan import select
+from conformance.runner import single
+from conformance.runner.session.plan import select
+from conformance.runner.witness import Witness, reduced
+from conformance.storage import files
+from conformance.storage.cases import count_ops
+from conformance.storage.pretty import printable
 from refmodel.case import DRIVERS, Driver
 from refmodel.explain import explain as explanation
 

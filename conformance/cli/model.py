@@ -7,10 +7,11 @@ from pathlib import Path
 
 import click
 
-from conformance import files, protocol
 from conformance.errors import InputError
+from conformance.implementations import protocol
 from conformance.implementations.model import Model
-from conformance.pretty import printable
+from conformance.storage import files
+from conformance.storage.pretty import printable
 from refmodel.ir.core import Operation
 from refmodel.ir.parser import ParseError, parse
 from refmodel.ir.verifier import verify as diagnose

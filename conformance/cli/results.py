@@ -8,16 +8,16 @@ from pathlib import Path
 import click
 from rich.text import Text
 
-from conformance import files, pretty, reference
-from conformance import known as known_failures
 from conformance.cli import options
 from conformance.errors import ImplementationError
 from conformance.implementations import start
-from conformance.known.draft import extended
-from conformance.reports import documents, terminal, view
+from conformance.implementations.smoke import smoke as probe
+from conformance.reports import documents, reference, terminal, view
 from conformance.reports.results import Results
-from conformance.smoke import smoke as probe
-from conformance.suite.plan import select
+from conformance.runner.session.plan import select
+from conformance.storage import files, pretty
+from conformance.triage import known as known_failures
+from conformance.triage.known.draft import extended
 
 folders = click.argument(
     "folders", metavar="DIR...", nargs=-1, required=True, type=click.Path(path_type=Path)

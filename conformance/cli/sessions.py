@@ -12,13 +12,13 @@ from typing import Any
 import click
 from msgspec.structs import replace
 
-from conformance import known as known_failures
 from conformance.cli import options
 from conformance.reports import terminal
 from conformance.reports.results import FINDINGS
-from conformance.stored_cases import load_case
-from conformance.suite.controller import execute
-from conformance.suite.plan import DEFAULT_EXAMPLES, Plan, select
+from conformance.runner.session.controller import execute
+from conformance.runner.session.plan import DEFAULT_EXAMPLES, Plan, select
+from conformance.storage.cases import load_case
+from conformance.triage import known as known_failures
 from refmodel.case import DRIVERS, Driver
 
 MAX_DEFAULT_WORKERS = 8

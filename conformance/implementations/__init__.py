@@ -12,8 +12,8 @@ from typing import Protocol
 
 import msgspec
 
-from conformance import trial
 from conformance.errors import ImplementationError, InputError
+from conformance.evidence import trial
 from conformance.implementations.client import Client
 from conformance.implementations.model import Model
 
@@ -60,7 +60,7 @@ def _command(spec: str, python: str | None, folder: Path) -> list[str]:
                     "xDSL is not installed: install this package with its extra, as in "
                     "`pip install '.[xdsl]'`, or name an interpreter that has it with --python"
                 )
-            return _hosted(python, "conformance.adapters.xdsl", "ADAPTER", "")
+            return _hosted(python, "conformance.implementations.adapters.xdsl", "ADAPTER", "")
         case ("cmd", ":", line) if line.strip():
             try:
                 return shlex.split(line)
@@ -73,7 +73,9 @@ def _command(spec: str, python: str | None, folder: Path) -> list[str]:
 
 
 def _mlir(prefix: Path | None) -> list[str]:
-    from conformance.adapters import mlir  # Only this one needs the build tools' libraries.
+    from conformance.implementations.adapters import (
+        mlir,  # Only this one needs the build tools' libraries.
+    )
 
     try:
         return mlir.command(prefix)

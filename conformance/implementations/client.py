@@ -10,10 +10,10 @@ from typing import Any, TypeVar
 import msgspec
 from msgspec.structs import replace
 
-from conformance import ir_json
 from conformance.errors import ImplementationError
+from conformance.implementations import ir_json
 from conformance.implementations.process import Died, Process
-from conformance.protocol import PROTOCOL, Hello, Identity, Run
+from conformance.implementations.protocol import PROTOCOL, Hello, Identity, Run
 from refmodel.capabilities import IR_JSON
 from refmodel.case import Case
 from refmodel.errors import CaseError

@@ -34,7 +34,7 @@ def main(module: str, attribute: str, search_folder: str, msgspec_folder: str) -
         sys.exit(f"msgspec is missing: run `{sys.executable} -m pip install msgspec`")
     load_package("refmodel")
     load_package("conformance")
-    from conformance.protocol import serve
+    from conformance.implementations.protocol import serve
 
     if search_folder:
         # The user's code may have a `conformance` package of its own.

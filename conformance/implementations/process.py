@@ -12,7 +12,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from conformance.errors import ImplementationError
-from conformance.protocol import MAX_LINE_BYTES
+from conformance.implementations.protocol import MAX_LINE_BYTES
 
 LOG_BYTES = 2000
 CHUNK_BYTES = 2**16

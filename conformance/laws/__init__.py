@@ -6,8 +6,8 @@ from importlib import import_module
 from conformance.laws.law import REGISTRY, Law, Violation
 from refmodel.case import DRIVERS
 
-for _module in pkgutil.iter_modules(__path__):
-    import_module(f"{__name__}.{_module.name}")
+for _module in pkgutil.walk_packages(__path__, f"{__name__}."):
+    import_module(_module.name)
 
 LAWS: dict[str, Law] = dict(
     sorted(REGISTRY.items(), key=lambda item: (DRIVERS.index(item[1].driver), item[0]))

@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 import refmodel.capabilities
-from conformance import compare
+from conformance.evidence import compare
+from conformance.evidence.trial import Trial
 from conformance.laws.law import Check, Violation, law
-from conformance.trial import Trial
 from refmodel.case import DRIVERS
 
 REWRITING = ("conversion", "greedy")

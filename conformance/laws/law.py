@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Literal, cast
 
-from conformance.trial import Trial
+from conformance.evidence.trial import Trial
 from refmodel.capabilities import Capabilities
 from refmodel.case import Driver
 from strategies.choices import Profile

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator
 
-from conformance import compare
-from conformance.history import Key, key_of
+from conformance.evidence import compare
+from conformance.evidence.history import Key, key_of
+from conformance.evidence.trial import Trial
 from conformance.laws.common import REWRITING, law_of_each
 from conformance.laws.law import Violation, law
-from conformance.trial import Trial
 from refmodel import dialect
 from refmodel.dialect import is_bridge
 from refmodel.ir.core import Operation

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from msgspec.structs import replace
 
+from conformance.evidence.trial import Trial
 from conformance.laws.common import REPACKING, REWRITING, law_of_each
 from conformance.laws.law import Violation, law
-from conformance.trial import Trial
 from refmodel import dialect
 from refmodel.interpreter import effects
 from refmodel.ir.core import Operation, Value

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+from conformance.evidence.trial import Trial
 from conformance.laws.law import Violation, law
-from conformance.trial import Trial
 from refmodel.ir.verifier import stages, verify
 
 LANGUAGE = "LangRef.md"

@@ -8,11 +8,12 @@ from xml.etree import ElementTree
 
 import jinja2
 
-from conformance import facts, files
 from conformance.laws import LAWS
-from conformance.pretty import printable
 from conformance.reports import view
 from conformance.reports.results import Results
+from conformance.storage import files
+from conformance.storage.pretty import printable
+from conformance.triage import facts
 
 
 def write_all(results: Results, folder: Path) -> None:

@@ -9,9 +9,9 @@ from pathlib import Path
 import msgspec
 from msgspec.structs import replace
 
-from conformance import files
 from conformance.errors import InputError
 from conformance.reports.schema import Finding, KnownCounts, LawCounts, Problem, Report, Result
+from conformance.storage import files
 from refmodel.case import Case
 
 REPORT = "report.json"

@@ -6,8 +6,8 @@ from typing import Literal
 
 from msgspec import Struct
 
-from conformance.files import FORMAT
 from conformance.implementations import Implementation
+from conformance.storage.files import FORMAT
 
 Result = Literal["failed", "known failures", "passed", "never exercised", "unsupported"]
 

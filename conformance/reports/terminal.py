@@ -14,14 +14,14 @@ from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, T
 from rich.table import Table
 from rich.text import Text
 
-from conformance.pretty import printable
 from conformance.reports import view
 from conformance.reports.results import REPORT, Results
 from conformance.reports.schema import Report
 from conformance.reports.view import FindingView, Listing, plural
+from conformance.storage.pretty import printable
 
 if TYPE_CHECKING:
-    from conformance.suite.controller import Watcher
+    from conformance.runner.session.controller import Watcher
 
 LOG_SECONDS = 10
 STYLES = {"passed": "green", "failed": "bold red", "known failures": "yellow"}

@@ -6,10 +6,10 @@ import shlex
 from dataclasses import dataclass
 from pathlib import Path
 
-from conformance import pretty
 from conformance.laws import LAWS
 from conformance.reports.results import Results
 from conformance.reports.schema import Finding, LawCounts, Report
+from conformance.storage import pretty
 from refmodel.case import Case
 
 PROGRAM = "mlir-conformance"

@@ -1,6 +1,0 @@
-"""The adapter for MLIR itself: a C++ program, built on first use against the user's MLIR."""
-
-from conformance.adapters.mlir.build import command
-from conformance.adapters.mlir.install import BuildError
-
-__all__ = ["BuildError", "command"]

@@ -1,0 +1,1 @@
+"""What a law may look at: a trial, its history, and comparisons of outcomes."""

@@ -1,0 +1,86 @@
+"""When two outcomes count as the same."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from conformance.evidence.history import behind_bridges, narrows
+from conformance.evidence.trial import Trial
+from conformance.laws.law import Violation
+from refmodel.dialect import is_bridge
+from refmodel.ir.core import Block, Operation, Value, types_of
+from refmodel.ir.equivalence import canonical
+
+Form = Callable[[Operation], object]
+
+
+def difference(a: Trial, b: Trial) -> Violation | None:
+    """The first difference in status, failure class, IR up to value names, or pattern order."""
+    if found := result_difference(a, b):
+        return found
+    traced = all("trace" in trial.implementation.capabilities for trial in (a, b))
+    if traced and a.finished:
+        for step, (first, second) in enumerate(zip(_order(a), _order(b), strict=False)):
+            if first != second:
+                return Violation("pattern-order", f"attempt {step} is {first}, against {second}")
+    return None
+
+
+def result_difference(a: Trial, b: Trial, form: Form = canonical) -> Violation | None:
+    """The same, leaving aside how the result was reached. IR is compared in the given form."""
+    first, second = a.outcome, b.outcome
+    if first.status != second.status:
+        return Violation("status", f"the status is {first.status}, against {second.status}")
+    # With several faults in the IR, verifiers may differ in which they report.
+    if first.failure != second.failure and a.case.driver != "verify":
+        return Violation("failure-class", f"it fails as {first.failure}, against {second.failure}")
+    same_text = (first.ir or "").rstrip() == (second.ir or "").rstrip()
+    if not same_text and a.ir_is_specified and b.ir_is_specified:
+        forms = [trial.after and form(trial.after) for trial in (a, b)]
+        if forms[0] != forms[1]:
+            return Violation("ir", "the resulting IR differs")
+    for name in ("legalizable", "unlegalized"):
+        sets = [getattr(outcome, name) for outcome in (first, second)]
+        if None not in sets and (odd := set(sets[0]) ^ set(sets[1])):
+            return Violation(name, f"the {name} ops differ in {', '.join(sorted(odd))}")
+    return None
+
+
+def _order(trial: Trial) -> list[str]:
+    attempts = (attempt for attempt in trial.outcome.trace if attempt.pattern is not None)
+    return [*(f"{attempt.pattern} on '{attempt.op}'" for attempt in attempts), "the end"]
+
+
+class _Sources:
+    def __init__(self, numbers: list[int | None]) -> None:
+        self.numbers = numbers
+
+    def __eq__(self, other: object) -> bool:
+        assert isinstance(other, _Sources)
+        return narrows(self.numbers, other.numbers) or narrows(other.numbers, self.numbers)
+
+
+def without_casts(top: Operation) -> object:
+    """A form of the IR that is blind to the number, place and length of chains of casts."""
+    ops = [op for op in top.walk() if not is_bridge(op)]
+    numbers: dict[Value | Block | None, int] = {}
+    for op in ops:
+        blocks = [block for region in op.regions for block in region.blocks]
+        arguments = [argument for block in blocks for argument in block.arguments]
+        parts: list[Value | Block] = [*op.results, *blocks, *arguments]
+        for part in parts:
+            numbers[part] = len(numbers)
+
+    def sources(value: Value) -> _Sources:
+        # Reconciliation looks through anyone's casts.
+        return _Sources([numbers.get(each) for each in behind_bridges([value], any_cast=True)])
+
+    return [
+        (
+            (op.name, op.attributes, op.properties, numbers.get(op.block)),
+            [(operand.type, sources(operand)) for operand in op.operands],
+            (types_of(op.results), [numbers.get(block) for block in op.successors]),
+            [[types_of(block.arguments) for block in region.blocks] for region in op.regions],
+        )
+        for op in ops
+    ]

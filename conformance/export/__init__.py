@@ -1,0 +1,1 @@
+"""Cases for other tools: C++ programs and test vectors."""

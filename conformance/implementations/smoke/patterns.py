@@ -1,0 +1,203 @@
+"""Probes of the pattern language. Each has one pattern, whose root is the `hi` op."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from conformance.implementations.smoke.probe import LOWER_DIALECTS, Probe, program
+from refmodel.case import Case, Converter, Driver, Legality, Target
+from refmodel.patterns import language as lang
+from refmodel.patterns import references as ref
+
+BOTH: tuple[Driver, ...] = ("greedy", "conversion")
+GREEDY, CONVERSION = BOTH[:1], BOTH[1:]
+
+OPERANDS, ADAPTOR = ref.Operands(), ref.Adaptor()
+DEFINER = ref.Definer(OPERANDS)
+NEW = ref.Results(ref.Created(0))
+RENAME = (
+    lang.Create("lo.op", (ADAPTOR,), (ref.TypesOf(ref.Results()),), like=ref.ROOT),
+    lang.Replace((NEW,)),
+)
+DONE = lang.Replace()  # Removes a root that has no results.
+
+LONE = '"hi.op"(%a, %b) <{kept = 1 : i32}> {tag = 1 : i32} : (i32, i64) -> ()'
+USED = '%0 = "hi.op"(%a) : (i32) -> i32  "lo.op"(%0) {tag = 2 : i32} : (i32) -> ()'
+AMID = f'"lo.op"() {{tag = 2 : i32}} : () -> ()  {LONE}  "lo.op"() {{tag = 3 : i32}} : () -> ()'
+AFTER_REGION = """
+    %0 = "mid.func"() ({
+    ^first(%x: i32): "lo.op"(%x) : (i32) -> ()  "lo.jump"()[^second] : () -> ()
+    ^second: "lo.jump"()[^third] {tag = 2 : i32} : () -> ()
+    ^third: "lo.yield"() : () -> ()
+    }) {tag = 3 : i32} : () -> i32
+    "hi.op"(%0) : (i32) -> ()"""
+AFTER_BLOCK = """
+    %0 = "mid.func"() ({ ^only(%x: i32, %y: i64): "lo.yield"() : () -> () }) : () -> i32
+    "hi.op"(%0) : (i32) -> ()"""
+AFTER_GRAPH = """
+    %0 = "mid.graph"() ({ ^only(%x: i32): "lo.op"(%x) : (i32) -> () }) : () -> i32
+    "hi.op"(%0, %a) : (i32, i32) -> ()"""
+INNER = ref.Body(DEFINER)
+
+CONVERTER = Converter({"i64": ("f64",)})
+
+
+def probes() -> Iterator[Probe]:
+    yield from _steps()
+    yield from _block_steps()
+    yield from _guards()
+    yield from _references()
+
+
+def _probe(
+    feature: str,
+    body: str,
+    *steps: lang.Step,
+    guards: Sequence[lang.Guard] = (),
+    drivers: Sequence[Driver] = BOTH,
+    root: str = "hi.op",
+    ops: dict[str, Legality] | None = None,
+    converter: Converter | None = None,
+) -> Iterator[Probe]:
+    for driver in drivers:
+        case = Case(
+            driver=driver,
+            ir=program(body),
+            patterns=(lang.Pattern("p", root, steps, tuple(guards)),),
+            target=Target(ops or {}, LOWER_DIALECTS),
+            converter=converter or Converter(),
+        )
+        yield Probe(feature, case)
+
+
+def _steps() -> Iterator[Probe]:
+    yield from _probe("step replace", USED, lang.Replace((ADAPTOR,)))
+    yield from _probe("step erase", LONE, lang.Erase())
+    yield from _probe("step fail", LONE, lang.Fail())
+    entries = {"tag": "5 : i32", "flag": "unit"}
+    create = lang.Create("lo.func", types=("f32",), attributes=entries, regions=2)
+    yield from _probe("step create", LONE, create, DONE)
+    create = lang.Create("lo.op", like=ref.ROOT, properties={"more": "2 : i32"})
+    yield from _probe("step create, with `like`", LONE, create, DONE)
+    yield from _probe("step clone", AFTER_REGION, lang.Clone(DEFINER), DONE)
+    yield from _probe("step move_op", AFTER_BLOCK, lang.MoveOp(_end(), DEFINER), DONE)
+    uses = lang.ReplaceUses(ref.Pick(ref.Arguments(INNER)), (ref.Pick(ADAPTOR, 1),))
+    yield from _probe("step replace_uses", AFTER_GRAPH, uses, DONE)
+    several = lang.ReplaceWithMultiple((ref.Group((ADAPTOR,)),))
+    yield from _probe("step replace_with_multiple", USED, several, drivers=CONVERSION)
+    modify = lang.Modify(
+        attributes={"done": "unit", "tag": None},
+        properties={"kept": None, "added": "2 : i32"},
+        operands=(ref.Pick(OPERANDS, 1),),
+    )
+    until_done = {"hi.op": Legality("dynamic", "done")}
+    tagged = [lang.HasAttribute("tag")]
+    yield from _probe("step modify", LONE, modify, guards=tagged, ops=until_done)
+    modify = lang.Modify(DEFINER, sync_function_type=True)
+    yield from _probe("step modify, with `sync_function_type`", AFTER_BLOCK, modify, DONE)
+    yield from _probe("step modify, with `cancel`", LONE, lang.Modify(cancel=True), DONE)
+
+
+def _end() -> ref.Place:
+    return ref.Before(ref.Last(ref.BlockOf()))
+
+
+def _block_steps() -> Iterator[Probe]:
+    new, second, third = ref.CreatedBlock(0), ref.Body(DEFINER, 0, 1), ref.Body(DEFINER, 0, 2)
+    entry = lang.CreateBlock(before=INNER, types=("f32",))
+    jump = lang.Create("lo.jump", successors=(second,), at=ref.End(new))
+    yield from _probe("step create_block", AFTER_BLOCK, entry, jump, DONE)
+    yield from _probe("step erase_block", AFTER_BLOCK, lang.EraseBlock(INNER), DONE)
+    split = lang.SplitBlock(ref.Before(ref.Last(INNER)))
+    jump = lang.Create("lo.jump", successors=(new,), at=ref.End(INNER))
+    yield from _probe("step split_block", AFTER_BLOCK, split, jump, DONE)
+    inline = lang.InlineBlock(INNER, (ref.Pick(ADAPTOR, 1),))
+    yield from _probe("step inline_block", AFTER_GRAPH, inline, DONE)
+    yield from _probe("step move_block", AFTER_REGION, lang.MoveBlock(third, second), DONE)
+    holder, inline_region = (
+        lang.Create("lo.func", regions=2),
+        lang.InlineRegion(DEFINER, into=ref.Created(0), into_region=1),
+    )
+    yield from _probe("step inline_region", AFTER_REGION, holder, inline_region, DONE)
+    signature = lang.ConvertSignature(INNER, (lang.Retype(("f32",)), lang.Retype()), ("i16",))
+    yield from _probe("step convert_signature", AFTER_BLOCK, signature, DONE, drivers=CONVERSION)
+    remap = lang.ConvertSignature(INNER, (lang.Remap((ref.Pick(ADAPTOR, 1),)),))
+    yield from _probe(
+        "step convert_signature, with `remap`", AFTER_GRAPH, remap, DONE, drivers=CONVERSION
+    )
+    remap = lang.ConvertSignature(INNER, (lang.Remap((ref.Pick(ADAPTOR, 1),) * 2),))
+    yield from _probe(
+        "step convert_signature, with `remap` to two values",
+        AFTER_GRAPH.replace('"lo.op"(%x) : (i32)', '"lo.op"() : ()'),
+        remap,
+        DONE,
+        drivers=CONVERSION,
+    )
+    steps = lang.ConvertRegionTypes(DEFINER), DONE
+    chained = Converter({"i64": ("f64",), "f64": ("f32",)})
+    for detail, converter in {"": CONVERTER, ", to a type that converts again": chained}.items():
+        name = f"step convert_region_types{detail}"
+        yield from _probe(name, AFTER_BLOCK, *steps, drivers=CONVERSION, converter=converter)
+
+
+def _guards() -> Iterator[Probe]:
+    """Each guard holds of some of these ops, and not of the others."""
+    body = """
+        %0 = "mid.func"() ({ "lo.yield"() : () -> () }, {}) : () -> i32
+        %1 = "lo.func"() ({}, {}) : () -> i64
+        %2 = "hi.op"(%0) {tag = 1 : i32} : (i32) -> i32
+        %3 = "hi.op"(%1) <{tag = 2 : i32}> : (i64) -> i32
+        %4 = "hi.op"(%a) : (i32) -> i32
+        "lo.op"(%3) : (i32) -> ()"""
+    guards: dict[str, lang.Guard] = {
+        "named": lang.Named(("lo.op", "mid.func"), DEFINER),
+        "has_attribute": lang.HasAttribute("tag"),
+        "has_attribute, with `value`": lang.HasAttribute("tag", "2 : i32"),
+        "has_blocks": lang.HasBlocks((1, 0), DEFINER),
+        "same_types": lang.SameTypes((ref.TypesOf(OPERANDS),), ("i64",)),
+        "overlap": lang.Overlap(OPERANDS, ref.Arguments(ref.BlockOf())),
+        "not": lang.Not(lang.Named(("mid.func",), DEFINER)),
+    }
+    for name, guard in guards.items():
+        yield from _probe(f"guard {name}", body, *RENAME, guards=[guard])
+    unused = lang.Unused(ref.Results())
+    yield from _probe("guard unused", body, *RENAME, guards=[unused], drivers=GREEDY)
+
+
+def _references() -> Iterator[Probe]:
+    """Each reference shows in an op that the pattern creates."""
+    second = ref.Pick(OPERANDS, 1)
+    both = ref.Group((OPERANDS,))
+    values: dict[str, ref.Values] = {
+        "operands": OPERANDS,
+        "adaptor": ADAPTOR,
+        "arguments, block_of": ref.Arguments(ref.BlockOf()),
+        "pick": second,
+        "group": ref.Pick(both, 0),
+        "regroup": ref.Pick(ref.Regroup(both, ref.TypesOf(OPERANDS)), 1),
+    }
+    ops: dict[str, ref.OpRef] = {
+        "definer": DEFINER,
+        "parent": ref.Parent(),
+        "last": ref.Last(ref.BlockOf()),
+    }
+    for name, operands in values.items():
+        yield from _probe(f"reference {name}", LONE, lang.Create("lo.op", (operands,)), DONE)
+    for name, op in ops.items():
+        yield from _probe(f"reference {name}", AFTER_REGION, lang.Create("lo.op", like=op), DONE)
+    yield from _probe("reference created, results, types_of", USED, *RENAME)
+    like_user = lang.Create("lo.op", like=ref.User())
+    yield from _probe("reference user", USED, like_user, lang.Replace((ADAPTOR,)), drivers=GREEDY)
+    converted = lang.Create("lo.op", types=(ref.Converted(OPERANDS),))
+    yield from _probe(
+        "reference converted", LONE, converted, DONE, drivers=CONVERSION, converter=CONVERTER
+    )
+    places: dict[str, tuple[str, ref.Place]] = {
+        "before": (AFTER_BLOCK, ref.Before(DEFINER)),
+        "after": (AMID, ref.After()),
+        "start": (AMID, ref.Start(ref.BlockOf())),
+        "end, body": (AFTER_GRAPH, ref.End(INNER)),
+        "successor": (AFTER_REGION, ref.Start(ref.Successor(ref.Last(INNER)))),
+    }
+    for name, (body, place) in places.items():
+        yield from _probe(f"reference {name}", body, lang.Create("lo.op", at=place), DONE)

@@ -1,0 +1,201 @@
+"""Laws that what a conversion only tried leaves no trace."""
+
+from __future__ import annotations
+
+from msgspec.structs import replace
+
+from conformance.evidence import compare
+from conformance.evidence.history import mutated
+from conformance.evidence.trial import Trial
+from conformance.laws.law import Violation, law
+from refmodel import dialect
+from refmodel.case import Case
+from refmodel.conversion.target import ops_to_convert, rule_for
+from refmodel.ir.core import Operation
+from refmodel.ir.dominance import reachable_blocks
+from refmodel.ir.equivalence import canonical
+from refmodel.patterns import language as lang
+from refmodel.patterns import references as ref
+
+ROLLBACK = "`ConversionConfig::allowPatternRollback`"
+ANALYSIS = "`applyAnalysisConversion`"
+
+
+@law(
+    "conversion.rollback-restores-ir",
+    source=f"{ROLLBACK}: only without it is the original IR not restored",
+    needs=["conversion:rollback"],
+    on=["doomed", "folders"],
+    off=["no-rollback", "analysis"],
+)
+def rollback_restores_ir(trial: Trial) -> bool:
+    """In rollback mode, an `illegal-op` failure leaves the original ops, use-list order aside."""
+    if trial.outcome.status != "failure" or not trial.ir_is_specified:
+        return False
+    if not _is_untouched(trial):
+        raise Violation("changed", "the conversion failed, yet the IR is not as it was")
+    return _tried_something(trial)
+
+
+def _is_untouched(trial: Trial) -> bool:
+    if trial.after is None or trial.after is trial.before:
+        return trial.after is not None
+    same = canonical(trial.after) == canonical(trial.before)
+    return same and [op.id for op in trial.after.walk()] == [op.id for op in trial.before.walk()]
+
+
+def _tried_something(trial: Trial) -> bool:
+    """Without a trace, the model says whether there was anything to undo."""
+    traced = "trace" in trial.implementation.capabilities
+    trace = (trial.outcome if traced else trial.model).trace
+    return any(attempt.result == "applied" for attempt in trace)
+
+
+@law(
+    "conversion.failed-pattern-invisible",
+    source=f"{ROLLBACK}: a pattern that fails, or whose IR cannot be legalized, is rolled back",
+    needs=["conversion:rollback", "trace"],
+    on=["decoys"],
+    off=["no-rollback", "generated", "ties"],
+    rerun=True,
+)
+def failed_pattern_invisible(trial: Trial) -> bool:
+    """In rollback mode, leaving out the patterns that cannot succeed changes no result.
+
+    Those are the ones that fail, and those that make an op which nothing can legalize. Casts may
+    be duplicated. No products may be declared and no benefits tie, as either shifts the order.
+    """
+    case = trial.case
+    hopeless = {pattern.name: pattern for pattern in case.patterns if _is_hopeless(case, pattern)}
+    rest = tuple(pattern for pattern in case.patterns if pattern.name not in hopeless)
+    ordered = not any(pattern.generated for pattern in case.patterns) and not _has_ties(rest)
+    if not (case.conversion.rollback and ordered and trial.finished):
+        return False
+    tried = [each for each in trial.outcome.trace if each.pattern in hopeless]
+    if not tried or (plain := trial.follow_up(replace(case, patterns=rest))) is None:
+        return False
+    if plain.finished and (found := compare.result_difference(trial, plain, compare.without_casts)):
+        names = ", ".join(hopeless)
+        raise Violation(found.symptom, f"{found.message} without the failing patterns ({names})")
+    return any(mutated(hopeless[each.pattern or ""], each) for each in tried)
+
+
+def _is_hopeless(case: Case, pattern: lang.Pattern) -> bool:
+    if lang.Fail() in pattern.steps:
+        return True
+    # Only the last step but one is sure not to be erased or hidden by a later one.
+    *_, made, last = (None, None, *pattern.steps)
+    if not isinstance(made, lang.Create) or made != lang.Create(made.name):
+        return False
+    rule = rule_for(case.target, made.name)
+    rescued = any(_may_match(each, made.name) for each in case.patterns)
+    on_root = getattr(last, "op", None) == ref.ROOT
+    return on_root and not rescued and (rule is None or rule.action == "illegal")
+
+
+def _may_match(pattern: lang.Pattern, name: str) -> bool:
+    named = (g for g in pattern.guards if isinstance(g, lang.Named) and g.op == ref.ROOT)
+    return pattern.root in (None, name) and all(name in guard.names for guard in named)
+
+
+def _has_ties(patterns: tuple[lang.Pattern, ...]) -> bool:
+    return len({(pattern.root, pattern.benefit) for pattern in patterns}) < len(patterns) or any(
+        a is not b and a.root is None and a.benefit == b.benefit for a in patterns for b in patterns
+    )
+
+
+@law(
+    "conversion.analysis-is-pure",
+    source=f"{ANALYSIS}: no actual rewrites are applied",
+    needs=["conversion:analysis"],
+    on=["analysis"],
+)
+def analysis_is_pure(trial: Trial) -> bool:
+    """An analysis changes nothing. Its listener may hear of changes to a copy."""
+    if trial.case.conversion.mode != "analysis" or not trial.succeeded:
+        return False
+    if not _is_untouched(trial):
+        raise Violation("changed", "the analysis changed the IR")
+    return _tried_something(trial)
+
+
+@law(
+    "conversion.analysis-predicts",
+    source=f"{ANALYSIS}: it finds the ops that a conversion would legalize",
+    needs=["conversion:analysis"],
+    on=["analysis"],
+    rerun=True,
+)
+def analysis_predicts(trial: Trial) -> bool:
+    """If partial conversion succeeds, each op it visits is legalizable or unlegalized, not both.
+
+    An op that stayed illegal and was erased later is in neither set. No illegal op makes the
+    analysis itself fail, though an unreachable block may.
+    """
+    case = trial.case
+    if case.conversion.mode != "analysis":
+        return False
+    if trial.outcome.failure == "illegal-op" and not _has_unreachable_block(trial.before):
+        raise Violation("stopped", "the analysis failed at an op that it could not legalize")
+    if trial.outcome.legalizable is None:
+        return False
+    partial = trial.follow_up(replace(case, conversion=replace(case.conversion, mode="partial")))
+    if partial is None or not partial.succeeded or partial.after is None:
+        return False
+    legalizable, unlegalized = (
+        set(trial.outcome.legalizable),
+        set(partial.outcome.unlegalized or ()),
+    )
+    visited = {op.id for op in ops_to_convert(case, trial.before)}
+    survivors = {op.id for op in partial.after.walk() if not dialect.is_driver_cast(op)}
+    for symptom, ids in {
+        "in-both": legalizable & unlegalized,
+        "in-neither": (visited & survivors) - legalizable - unlegalized,
+        "not-visited": (legalizable | unlegalized) - visited,
+    }.items():
+        if ids:
+            raise Violation(symptom, f"op '{min(ids)}' is {symptom.replace('-', ' ')}")
+    return _tried_something(trial)
+
+
+def _has_unreachable_block(top: Operation) -> bool:
+    regions = (region for op in top.walk() for region in op.regions)
+    return any(len(reachable_blocks(region)) < len(region.blocks) for region in regions)
+
+
+@law(
+    "conversion.modes-agree",
+    source=f"{ROLLBACK}: the modes differ in what they do instead of a rollback",
+    needs=["conversion:rollback", "conversion:no-rollback", "trace", "listener"],
+    on=["types", "no-folding", "listener"],
+    off=["no-rollback", "decoys", "converterless", "declining", "doomed"],
+    since=22,
+    rerun=True,
+)
+def modes_agree(trial: Trial) -> bool:
+    """Where nothing is rolled back, both modes give the same result up to chains of casts.
+
+    Every pattern must have the converter and nothing may fold, as those see different values in
+    the two modes. A failure to materialize depends on the chains, so it is not compared.
+    """
+    case = trial.case
+    if not (case.conversion.rollback and trial.succeeded) or may_fold(trial):
+        return False
+    if not all(pattern.converter for pattern in case.patterns):
+        return False
+    if trial.history.rolled_back or not trial.history.is_certain:
+        return False
+    other = trial.follow_up(replace(case, conversion=replace(case.conversion, rollback=False)))
+    if other is None or other.outcome.failure == "materialization":
+        return False
+    if found := compare.result_difference(trial, other, compare.without_casts):
+        raise Violation(found.symptom, f"{found.message} without rollback")
+    return bool(trial.history.lasting)
+
+
+def may_fold(trial: Trial) -> bool:
+    steps = (step for pattern in trial.case.patterns for step in pattern.steps)
+    names = {op.name for op in trial.before.walk()}
+    names.update(step.name for step in steps if isinstance(step, lang.Create))
+    folders = any(name == dialect.CAST or dialect.kind_of(name) == "add" for name in names)
+    return folders and trial.case.conversion.folding != "never"

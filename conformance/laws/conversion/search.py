@@ -1,0 +1,70 @@
+"""Laws about what the search for a legalization tries."""
+
+from __future__ import annotations
+
+from itertools import groupby
+
+from conformance.evidence.history import Try
+from conformance.evidence.trial import Trial
+from conformance.laws.conversion.values import HISTORY
+from conformance.laws.law import Violation, law
+from refmodel import dialect
+from refmodel.case import Case
+from refmodel.patterns.language import Pattern
+
+
+@law(
+    "conversion.patterns-in-turn",
+    source='Pattern Rewriting, "Benefit" and "Application Recursion"',
+    needs=HISTORY,
+    on=["listener", "dynamic"],
+    off=["generated"],
+)
+def patterns_in_turn(trial: Trial) -> bool:
+    """Patterns of one root are tried by benefit, and all are tried before an op is given up.
+
+    The driver may skip a pattern whose own products it is legalizing, unless that is bounded.
+    Exempt are patterns that declare their products, which the cost model may move or rule out.
+    """
+    if not trial.finished or not trial.history.is_certain:
+        return False
+    return _check_visits(trial.case, trial.history.tries, under_way=frozenset())
+
+
+def _check_visits(case: Case, tries: list[Try], under_way: frozenset[str]) -> bool:
+    contested = False
+    for visit in (list(group) for _, group in groupby(tries, key=lambda each: each.op)):
+        tried = {each.pattern.name for each in visit}
+        given_up = not any(each.succeeded for each in visit)
+        for each in visit:
+            for rival in _rivals(case, each.pattern, under_way):
+                contested = True
+                if rival.name not in tried and (given_up or rival.benefit > each.pattern.benefit):
+                    symptom = "given-up" if given_up else "passed-over"
+                    raise Violation(symptom, f"{rival.name} was not tried on op '{each.op}'")
+            contested |= _check_visits(case, each.nested, under_way | {each.pattern.name})
+    return contested
+
+
+def _rivals(case: Case, pattern: Pattern, under_way: frozenset[str]) -> list[Pattern]:
+    if pattern.generated:
+        return []
+    others = (p for p in case.patterns if p.root == pattern.root and p is not pattern)
+    return [p for p in others if not p.generated and (p.bounded or p.name not in under_way)]
+
+
+@law(
+    "conversion.folding-switched-off",
+    source="`DialectConversionFoldingMode::Never`",
+    needs=["conversion:fold-never", "trace"],
+    on=["no-folding", "folders"],
+    since=22,
+)
+def folding_switched_off(trial: Trial) -> bool:
+    """With folding off, no folder runs."""
+    if trial.case.conversion.folding != "never" or not trial.finished:
+        return False
+    for attempt in trial.outcome.trace:
+        if attempt.pattern is None:
+            raise Violation("folded", f"op '{attempt.op}' was folded, with folding off")
+    return any(dialect.kind_of(op.name) == "add" for op in trial.before.walk())

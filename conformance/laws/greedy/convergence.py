@@ -1,0 +1,242 @@
+"""Laws on where the greedy drivers end, and on what they report."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import count
+
+from msgspec.structs import replace
+
+from conformance.evidence.trial import Trial
+from conformance.laws.greedy import reach
+from conformance.laws.greedy.reach import GUIDE, HEADER, label
+from conformance.laws.law import Violation, law
+from refmodel import dialect
+from refmodel.case import Case
+from refmodel.greedy.dead_code import is_trivially_dead
+from refmodel.greedy.folding import materialize
+from refmodel.ir.core import Operation, Value, clone
+from refmodel.ir.equivalence import equivalent
+from refmodel.ir.printer import print_op
+
+
+@law(
+    "greedy.fixed-point",
+    source=f"{HEADER}: success means that 'no more patterns can be matched within the region'",
+    on=["terminating"],
+    off=["ops"],
+)
+def fixed_point(trial: Trial) -> bool:
+    """After the region driver succeeds, no op is trivially dead, folds, or matches a pattern.
+
+    Exempt: ops that the scope or the strictness excludes, a fold to a constant that the dialect
+    declines to build or to the op's own result, and runs with a limit of 0.
+    """
+    ops = _ops_at_rest(trial)
+    for op in ops:
+        if is_trivially_dead(op):
+            raise Violation("dead-op", f"{label(op)} is dead, and was not erased")
+        if trial.case.greedy.fold and _folds(op):
+            raise Violation("folds", f"{label(op)} still folds")
+        for pattern in reach.applicable(trial.case, op):
+            raise Violation("matches", f"pattern '{pattern.name}' still matches {label(op)}")
+    return bool(ops) and trial.rewrote
+
+
+def _ops_at_rest(trial: Trial) -> list[Operation]:
+    config, extent = trial.case.greedy, reach.extent(trial)
+    region, scope = reach.converged_region(trial), reach.afterwards(trial, extent.scope)
+    if region is None or scope is None or config.max_rewrites == 0:
+        return []
+    ops = [op for op in region.walk() if scope.contains(op)]
+    if config.strictness == "existing-ops":
+        existing = reach.keys(extent.ops)
+        return [op for op in ops if reach.key(op) in existing]
+    return ops
+
+
+def _folds(op: Operation) -> bool:
+    # A folder may change its op, and laws must leave the IR alone.
+    stand_in = Operation(op.name, op.operands, [result.type for result in op.results])
+    results = dialect.fold(stand_in)
+    stand_in.drop_references()
+    if not results:
+        return results is not None
+    own = any(isinstance(result, Value) and result.owner is op for result in results)
+    return not own and materialize(op, results) is not None
+
+
+@law(
+    "greedy.idempotent",
+    source=f"{HEADER}: the driver rewrites 'until a fixpoint is reached'",
+    on=["terminating"],
+    off=["ops"],
+    rerun=True,
+)
+def idempotent(trial: Trial) -> bool:
+    """After the region driver succeeds, a second run succeeds and changes nothing.
+
+    Exempt: a scope, `existing-ops`, and a limit of 0.
+    """
+    config = trial.case.greedy
+    partial = config.scope or config.strictness == "existing-ops" or config.max_rewrites == 0
+    if partial or reach.converged_region(trial) is None or trial.after is None:
+        return False
+    second = trial.follow_up(replace(trial.case, ir=_with_unique_ids(trial.after)))
+    if second is None or second.after is None:
+        return False
+    for attempt in reach.rewrites(second):
+        raise Violation("rewrites", f"a second run applied '{attempt.pattern}' to '{attempt.op}'")
+    if not equivalent(second.after, trial.after):
+        raise Violation("changes", f"a second run changed the IR to:\n{second.after}")
+    if not second.succeeded:
+        raise Violation("fails", "a second run changed nothing, and reported failure")
+    return trial.rewrote
+
+
+def _with_unique_ids(module: Operation) -> str:
+    """Folding, merging and hoisting repeat or lose ids, which a case must not."""
+    copy = clone(module)
+    ops = copy.walk()
+    blocks = [block for op in ops for region in op.regions for block in region.blocks]
+    parts: list[Operation | Value] = [*ops, *(each for b in blocks for each in b.arguments)]
+    taken, seen = {part.id for part in parts}, {""}
+    fresh = (id for id in map("again{}".format, count()) if id not in taken)
+    for part in parts:
+        if part.id in seen:
+            part.id = next(fresh)
+        seen.add(part.id)
+    return print_op(copy, ids=True)
+
+
+@law(
+    "greedy.converges",
+    source=f"{GUIDE}: patterns are applied until a fixed point or a limit is reached",
+    on=["terminating"],
+    off=["limits"],
+)
+def converges(trial: Trial) -> bool:
+    """Without limits, a run on patterns that terminate reports success."""
+    case = trial.case
+    if "terminating" not in case.claims or not reach.is_unlimited(case.greedy):
+        return False
+    if trial.outcome.status == "failure":
+        raise Violation("gave-up", "the driver reported failure, though no limit was set")
+    return trial.succeeded and trial.rewrote
+
+
+@law(
+    "greedy.confluent",
+    source=f"{HEADER}: the traversal order matters only to 'an ambiguous pattern set'",
+    needs=["greedy:no-fold", "greedy:keep-constants"],
+    on=["confluent"],
+    off=["limits"],
+    rerun=True,
+)
+def confluent(trial: Trial) -> bool:
+    """Confluent patterns give one result, in either traversal and any order of the patterns.
+
+    The claim covers patterns and the erasure of dead code. Exempt: folding, merging of constants
+    or blocks, a scope, a strict mode, and a limit of 0.
+    """
+    config = trial.case.greedy
+    merges = config.fold or config.merge_constants or config.simplify == "aggressive"
+    partial = config.scope or config.strictness != "any-op" or config.max_rewrites == 0
+    if "confluent" not in trial.case.claims or merges or partial:
+        return False
+    if reach.converged_region(trial) is None or trial.after is None:
+        return False
+    compared = False
+    for order, case in _other_orders(trial.case):
+        other = trial.follow_up(case)
+        if other is not None and other.succeeded and other.after is not None:
+            if not equivalent(other.after, trial.after):
+                raise Violation("differs", f"with {order}, the result is:\n{other.after}")
+            compared = True
+    return compared and trial.rewrote
+
+
+def _other_orders(case: Case) -> Iterator[tuple[str, Case]]:
+    flipped = replace(case.greedy, top_down=not case.greedy.top_down)
+    yield "the other traversal", replace(case, greedy=flipped)
+    backwards = tuple(replace(pattern, benefit=1) for pattern in reversed(case.patterns))
+    yield "the patterns reversed and of equal benefit", replace(case, patterns=backwards)
+
+
+@law(
+    "greedy.limits",
+    source=f"{HEADER}: getMaxIterations and getMaxNumRewrites",
+    needs=["greedy:limits", "trace"],
+    on=["limits"],
+    off=["terminating"],
+)
+def limits(trial: Trial) -> bool:
+    """At most `max_rewrites` patterns apply in each of at most `max_iterations` iterations.
+
+    A run fails only as `not-converged`, and only at a limit. The region driver needs a last
+    iteration that changes nothing, so it fails if the last one allowed applied a pattern.
+    """
+    if not trial.finished:
+        return False
+    config, applied = trial.case.greedy, len(reach.rewrites(trial))
+    iterations = config.max_iterations if config.ops is None else 1
+    most = _most_rewrites(iterations, config.max_rewrites)
+    if most is not None and applied > most:
+        raise Violation("exceeded", f"{applied} patterns were applied, and the limits allow {most}")
+    if trial.succeeded:
+        before_last = _most_rewrites(iterations - 1, config.max_rewrites) if iterations else None
+        if config.ops is None and before_last is not None and applied > before_last:
+            raise Violation("unreported", "the last iteration allowed still rewrote, yet succeeded")
+        return False
+    if trial.outcome.failure != "not-converged":
+        raise Violation("failure-class", f"the failure is of class {trial.outcome.failure}")
+    if iterations is None or (config.ops is not None and applied != most):
+        raise Violation(
+            "stopped-early", f"the driver gave up after {applied} rewrites, at no limit"
+        )
+    return True
+
+
+def _most_rewrites(iterations: int | None, rewrites: int | None) -> int | None:
+    if 0 in (iterations, rewrites):
+        return 0
+    return None if iterations is None or rewrites is None else iterations * rewrites
+
+
+@law(
+    "greedy.flags",
+    source=f"{HEADER}: `changed` is set 'if the IR was modified at all'; `allOpsErased`",
+    needs=["greedy:flags", "trace"],
+    on=["live", "few-patterns"],
+)
+def flags(trial: Trial) -> bool:
+    """`changed` says whether the IR was modified, and `all_erased` whether no listed op is left."""
+    if trial.after is None:
+        return False
+    modified = bool(reach.rewrites(trial)) or trial.rewrote
+    if modified and not trial.outcome.changed:
+        what = _what_changed(trial, trial.after)
+        raise Violation(f"unreported-{what}", f"`changed` is false, though {what} changed")
+    if trial.outcome.changed and not modified:
+        raise Violation("nothing-changed", "`changed` is true, though the IR is as it was")
+    if trial.case.greedy.ops is not None:
+        left = reach.keys(reach.extent(trial).ops) & reach.keys(trial.after.walk())
+        if trial.outcome.all_erased != (not left):
+            said = f"`all_erased` is {trial.outcome.all_erased}"
+            raise Violation("all-erased", f"{said}, with {len(left)} of the listed ops left")
+    return True
+
+
+def _what_changed(trial: Trial, after: Operation) -> str:
+    def others(module: Operation) -> list[reach.Key]:
+        return [reach.key(op) for op in module.walk() if not dialect.traits(op).constant]
+
+    def arguments(module: Operation) -> list[int]:
+        regions = (region for op in module.walk() for region in op.regions)
+        return [len(block.arguments) for region in regions for block in region.blocks]
+
+    if reach.rewrites(trial) or others(trial.before) != others(after):
+        return "ops"
+    if arguments(trial.before) != arguments(after):
+        return "arguments"
+    return "constants" if trial.case.greedy.merge_constants else "ops"

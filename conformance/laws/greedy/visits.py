@@ -1,0 +1,215 @@
+"""Laws on which ops the greedy drivers visit, and on which pattern they pick."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable
+
+from msgspec.structs import replace
+
+from conformance.evidence.trial import Trial
+from conformance.laws.greedy import reach
+from conformance.laws.greedy.reach import GUIDE, HEADER, Key, label
+from conformance.laws.law import Violation, law
+from refmodel.greedy.dead_code import is_trivially_dead
+from refmodel.ir.core import Operation
+from refmodel.patterns import language as lang
+from refmodel.patterns.references import ROOT
+
+
+@law(
+    "greedy.benefit-order",
+    source=f"{GUIDE}: it applies 'the patterns that locally have the most benefit'",
+    needs=["benefit", "trace"],
+    on=["benefit"],
+)
+def benefit_order(trial: Trial) -> bool:
+    """A pattern applies only when all of higher benefit have just been tried on the op, in vain.
+
+    Ties may go either way.
+    """
+    benefits = {pattern.name: pattern.benefit for pattern in trial.case.patterns}
+    contested, visiting = False, ("", "")
+    tried: set[str | None] = set()
+    for attempt in trial.outcome.trace:
+        if (attempt.op, attempt.name) != visiting:
+            visiting, tried = (attempt.op, attempt.name), set()
+        tried.add(attempt.pattern)
+        if attempt.result != "applied" or attempt.pattern not in benefits:
+            continue
+        for rival in reach.rooted_at(trial.case, attempt.name):
+            contested |= rival.benefit != benefits[attempt.pattern]
+            if rival.benefit > benefits[attempt.pattern] and rival.name not in tried:
+                applied = f"'{attempt.pattern}' was applied to op '{attempt.op}'"
+                raise Violation("passed-over", f"{applied} before '{rival.name}' was tried")
+        tried = set()
+    return contested
+
+
+@law(
+    "greedy.scope",
+    source=f"{HEADER}: 'Only ops within the scope are added to the worklist'",
+    needs=["trace"],
+    on=["scope", "listener"],
+)
+def scope(trial: Trial) -> bool:
+    """No op outside the scope is visited, unless a pattern moved it in.
+
+    By default the scope is the driver's region, or the closest one around all listed ops.
+    """
+    region = reach.extent(trial).scope
+    final = reach.afterwards(trial, region)
+    moved_in = reach.keys(final.walk() if final else ())
+    outside = [op for op in trial.before.walk() if not region.contains(op)]
+    excluded = [op for op in outside if reach.key(op) not in moved_in]
+    seen = reach.visited(trial)
+    for op in excluded:
+        if reach.key(op) in seen:
+            raise Violation("visited", f"{label(op)} is outside the scope, and was visited")
+    return trial.finished and _would_show(trial, excluded)
+
+
+def _would_show(trial: Trial, ops: Iterable[Operation]) -> bool:
+    """Whether a visit to one of the ops would have left a mark in the trace."""
+    return any(reach.rooted_at(trial.case, op.name) for op in ops if op.block)
+
+
+@law(
+    "greedy.strictness",
+    source=f"{HEADER}: GreedyRewriteStrictness, 'All other ops are excluded'",
+    needs=["greedy:strictness", "trace"],
+    on=["strictness", "listener"],
+    rerun=True,
+)
+def strictness(trial: Trial) -> bool:
+    """A strict mode visits only the ops that it started from, and new ones if it says so.
+
+    An op that was only moved is not new. A constant that has lost its id is not judged.
+    """
+    case = trial.case
+    if case.greedy.strictness == "any-op" or trial.after is None:
+        return False
+    original, existing = reach.keys(trial.before.walk()), reach.keys(reach.extent(trial).ops)
+
+    def is_excluded(op: Key) -> bool:
+        is_new = op not in original and case.greedy.strictness == "existing-and-new-ops"
+        return bool(op[0]) and op not in existing and not is_new
+
+    heard = _with_listener(trial) if case.greedy.ops is not None else trial
+    moved = {(event.op, event.name) for event in heard.outcome.events if event.kind == "moved"}
+    if wrong := sorted(filter(is_excluded, reach.visited(heard))):
+        id, name = next((op for op in wrong if op not in moved), wrong[0])
+        symptom = "visited-moved-op" if (id, name) in moved else "visited"
+        raise Violation(symptom, f"op '{id}' ({name}) is excluded, and was visited")
+    excluded = [op for op in trial.after.walk() if is_excluded(reach.key(op))]
+    return trial.rewrote and _would_show(trial, excluded)
+
+
+def _with_listener(trial: Trial) -> Trial:
+    if trial.case.listener or "listener" not in trial.implementation.capabilities:
+        return trial
+    return trial.repeat(replace(trial.case, listener=True))
+
+
+@law(
+    "greedy.erased-never-visited",
+    source="Basic soundness: an erased op's memory has been freed",
+    needs=["trace"],
+    on=["listener"],
+)
+def erased_never_visited(trial: Trial) -> bool:
+    """No pattern or folder runs on an op that a pattern or the driver has erased."""
+    by_trace, by_events = _erased_in_trace(trial), _erased_in_events(trial)
+    return by_trace or by_events
+
+
+def _erased_in_trace(trial: Trial) -> bool:
+    """Only the ids of the input are sure to stand for one op each."""
+    removers = {pattern.name for pattern in trial.case.patterns if _removes_root(pattern)}
+    original, gone = reach.keys(trial.before.walk()), set[Key]()
+    for attempt in trial.outcome.trace:
+        op = attempt.op, attempt.name
+        if op in gone:
+            raise Violation("visited", f"op '{attempt.op}' was visited after a pattern removed it")
+        if attempt.result == "applied" and attempt.pattern in removers and op in original:
+            gone.add(op)
+    return bool(gone)
+
+
+def _removes_root(pattern: lang.Pattern) -> bool:
+    return any(isinstance(s, lang.Erase | lang.Replace) and s.op == ROOT for s in pattern.steps)
+
+
+def _erased_in_events(trial: Trial) -> bool:
+    alive = Counter(op.id for op in trial.before.walk())
+    erased, exercised = set[str](), False
+    for event in trial.outcome.events:
+        if event.kind == "inserted":
+            alive[event.op] += 1
+        elif event.kind == "erased" and event.op:
+            alive[event.op] -= 1
+            erased.add(event.op)
+        elif event.kind == "pattern-begin":
+            if event.op in erased and alive[event.op] <= 0:
+                raise Violation("visited", f"op '{event.op}' was visited after it was erased")
+            exercised |= bool(erased)
+    return exercised
+
+
+@law(
+    "greedy.follows-changes",
+    source=f"{HEADER}: new ops, and those that use or supply rewritten ops, 'are also processed'",
+    needs=["greedy:ops", "listener"],
+    on=["ops", "listener", "terminating"],
+    off=["limits"],
+)
+def follows_changes(trial: Trial) -> bool:
+    """When the op-based driver succeeds, it has visited each op since that op last changed.
+
+    That goes for the listed ops and for all that were created, modified or moved, if scope and
+    strictness admit them. An op without regions that died when its users were erased is gone too.
+    The users of an op that was modified in place need not be visited.
+    """
+    case, extent = trial.case, reach.extent(trial)
+    region = reach.afterwards(trial, extent.scope)
+    if case.greedy.ops is None or not case.listener or not trial.succeeded or region is None:
+        return False
+    listed, original = reach.keys(extent.ops), reach.keys(trial.before.walk())
+    admitted = [op for op in region.walk() if _admits(trial, reach.key(op), listed, original)]
+    due = _due_for_a_visit(trial, listed)
+    for op in admitted:
+        if reach.key(op) in due and reach.rooted_at(case, op.name):
+            raise Violation("not-visited", f"{label(op)} was not visited after its last change")
+    if _only_erasure_drops_uses(trial):
+        # Of the ops that were dead from the start, only the listed ones come up.
+        exempt = reach.keys(filter(is_trivially_dead, trial.before.walk())) - listed
+        for op in admitted:
+            if not op.regions and is_trivially_dead(op) and reach.key(op) not in exempt:
+                raise Violation("dead-op", f"{label(op)} is dead, and was not erased")
+    return trial.rewrote
+
+
+def _admits(trial: Trial, op: Key, listed: set[Key], original: set[Key]) -> bool:
+    strictness = trial.case.greedy.strictness
+    is_admitted_new = strictness == "existing-and-new-ops" and op not in original
+    return strictness == "any-op" or op in listed or is_admitted_new
+
+
+def _due_for_a_visit(trial: Trial, listed: set[Key]) -> set[Key]:
+    due = dict(listed)
+    for event in trial.outcome.events:
+        if event.kind in ("inserted", "modified", "moved"):
+            due[event.op] = event.name
+        elif event.kind == "pattern-begin":
+            due.pop(event.op, None)
+    return set(due.items())
+
+
+def _only_erasure_drops_uses(trial: Trial) -> bool:
+    """A pattern that takes a use away in place enqueues nothing for the value that loses it."""
+    return not any(
+        isinstance(step, lang.ReplaceUses)
+        or (isinstance(step, lang.Modify) and step.operands is not None)
+        for pattern in trial.case.patterns
+        for step in pattern.steps
+    )

@@ -1,0 +1,202 @@
+"""Runs pytest on the suite, away from the user's folder, and gathers what the workers send."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import signal
+import tempfile
+import time
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from typing import Any
+from unittest import mock
+
+import msgspec
+import pytest
+from msgspec.structs import replace
+
+from conformance.reports.results import Results
+from conformance.reports.schema import Problem
+from conformance.runner.session.plan import KEY, PLAN, Plan
+
+SAVE_SECONDS = 10
+SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+
+Watcher = Callable[[Results, float], None]
+"""Is shown the results so far, and the part of the work that is done."""
+
+
+class Controller:
+    """A pytest plugin."""
+
+    def __init__(self, plan: Plan, out: Path, watcher: Watcher) -> None:
+        self.results = Results()
+        self._plan = plan
+        self._out = out
+        self._watcher = watcher
+        self._started = self._saved = time.monotonic()
+        self._first_result: float | None = None
+        self._tests = self._finished = 0
+        self._local_workers: dict[str, int] = {}
+        self._queue: Any = None
+        self._busy = False
+        self._written: set[str] = set()
+        report = self.results.report
+        report.seeds = [plan.seed]
+        if plan.command == "diff":
+            report.identical = report.explained = report.unexplained = 0
+
+    def pytest_configure(self, config: pytest.Config) -> None:
+        config.stash[PLAN] = self._plan
+
+    def pytest_sessionstart(self, session: pytest.Session) -> None:
+        self._queue = getattr(session.config.pluginmanager.get_plugin("dsession"), "queue", None)
+
+    def pytest_configure_node(self, node: Any) -> None:
+        plan = replace(self._plan, seconds_gone=self._working_seconds)
+        node.workerinput[KEY] = msgspec.json.encode(plan)
+        if node.gateway.spec.popen:
+            self._local_workers[node.gateway.id] = node.gateway._rinfo().pid
+
+    def pytest_collection_finish(self, session: pytest.Session) -> None:
+        self._tests = len(session.items)
+
+    def pytest_xdist_node_collection_finished(self, ids: Sequence[str]) -> None:
+        self._tests = len(ids)
+
+    def pytest_runtest_logfinish(self) -> None:
+        self._finished += 1
+
+    def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+        for name, value in report.user_properties:
+            if name == KEY and isinstance(value, bytes):
+                self._receive(msgspec.json.decode(value, type=Results))
+
+    def pytest_collectreport(self, report: pytest.CollectReport) -> None:
+        if report.failed:
+            self.results.add_problem(Problem(f"a worker cannot load the suite:\n{report.longrepr}"))
+
+    def pytest_internalerror(self, excinfo: pytest.ExceptionInfo[BaseException]) -> bool:
+        status = getattr(excinfo.value, "status", 3)
+        self.results.add_problem(Problem(f"the run stopped: {excinfo.exconly()}", status=status))
+        return True
+
+    def pytest_testnodedown(self, node: Any, error: object) -> None:
+        self._local_workers.pop(node.gateway.id, None)
+        if error is None or self.results.report.interrupted:
+            return
+        message = f"The worker {node.gateway.id} died: {error}"
+        if self._plan.command == "fuzz":
+            self.results.report.notes.append(message)
+        else:
+            self.results.add_problem(Problem(f"{message}. Some cases were not checked."))
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_keyboard_interrupt(self) -> None:
+        if self.results.report.interrupted:
+            for pid in self._local_workers.values():
+                with contextlib.suppress(ProcessLookupError):
+                    os.kill(pid, signal.SIGINT)
+
+    def interrupt(self, *_: object) -> None:
+        """A signal handler. A merge that is under way is finished first."""
+        first = not self.results.report.interrupted
+        self.results.report.interrupted = True
+        if first and not self._busy:
+            raise KeyboardInterrupt
+
+    @property
+    def _working_seconds(self) -> float:
+        return time.monotonic() - self._first_result if self._first_result else 0
+
+    def _receive(self, news: Results) -> None:
+        was_busy, self._busy = self._busy, True
+        interrupted = self.results.report.interrupted
+        self._first_result = self._first_result or time.monotonic()
+        self.results.merge(news)
+        self.results.report.seconds = round(time.monotonic() - self._started, 2)
+        if news.cases or news.withdrawn or time.monotonic() - self._saved > SAVE_SECONDS:
+            self.save(complete=False)
+        if self._plan.command == "fuzz":
+            self._watcher(self.results, min(1, self._working_seconds / self._plan.seconds))
+        else:
+            self._watcher(self.results, self._finished / max(1, self._tests))
+        self._busy = was_busy
+        if self.results.report.interrupted and not interrupted and not was_busy:
+            raise KeyboardInterrupt
+
+    def save(self, complete: bool) -> None:
+        """Until the end the report says that it was interrupted, as it will be if we are killed."""
+        results = self.results
+        self._written |= {path for path in results.cases if not (self._out / path).exists()}
+        report = replace(results.report, interrupted=results.report.interrupted or not complete)
+        Results(report, results.cases).save(self._out)
+        # Cases of earlier runs stay. Ours go when a smaller one has taken their place.
+        for path in self._written - results.cases.keys():
+            (self._out / path).unlink(missing_ok=True)
+        self._written &= results.cases.keys()
+        self._saved = time.monotonic()
+
+    def finish(self) -> None:
+        self._busy = True
+        while self._queue is not None and not self._queue.empty():  # Left by an interruption.
+            event, arguments = self._queue.get()
+            if event == "testreport":
+                self.pytest_runtest_logreport(arguments["rep"])
+        report = self.results.report
+        report.seconds = round(time.monotonic() - self._started, 2)
+        if self.results.exit_status == 0 and (why := _why_nothing_held(self.results)):
+            self.results.add_problem(Problem(why))
+        self.save(complete=True)
+
+
+def _why_nothing_held(results: Results) -> str:
+    report = results.report
+    if report.unsupported and not report.cases:
+        return "the implementation answered `unsupported` to every case"
+    if report.laws and all(law.lacks for law in report.laws):
+        return f"the implementation supports none of the laws: the first {report.laws[0].lacks}"
+    if report.identical is not None:
+        return "" if report.cases else "the two implementations have no driver in common to compare"
+    return "" if any(law.exercised for law in report.laws) else "no law was exercised"
+
+
+def execute(plan: Plan, out: Path, watcher: Watcher, remotes: Sequence[str] = ()) -> Results:
+    """Run a plan on its workers, of which `remotes` are xdist's `--tx`, and save the report."""
+    controller = Controller(plan, out.absolute(), watcher)
+    controller.save(complete=False)
+    arguments = ["--pyargs", "conformance.runner.session.items", "--config-file=" + os.devnull]
+    arguments += ["--noconftest", "--disable-plugin-autoload", "-pxdist.plugin", "--assert=plain"]
+    arguments += [f"-pno:{name}" for name in ("terminal", "cacheprovider", "faulthandler")]
+    arguments += ["--capture=no", "--import-mode=importlib"]
+    if plan.workers:
+        specs = [*remotes, *["popen"] * (plan.workers - len(remotes))]
+        arguments += ["--dist=load", "--maxschedchunk=1", *(f"--tx={spec}" for spec in specs)]
+    with _handling_signals(controller.interrupt):
+        with _isolated(), contextlib.suppress(KeyboardInterrupt):
+            pytest.main(arguments, [controller])
+        controller.finish()
+    return controller.results
+
+
+@contextlib.contextmanager
+def _isolated() -> Iterator[None]:
+    """Workers import from their working folder, and pytest reads options from the environment."""
+    with (
+        tempfile.TemporaryDirectory(prefix="mlir-conformance-") as folder,
+        contextlib.chdir(folder),
+        mock.patch.dict(os.environ, PYTEST_ADDOPTS="", PYTEST_PLUGINS=""),
+    ):
+        yield
+
+
+@contextlib.contextmanager
+def _handling_signals(handler: Callable[..., None]) -> Iterator[None]:
+    heeded = [number for number in SIGNALS if signal.getsignal(number) != signal.SIG_IGN]
+    previous = {number: signal.signal(number, handler) for number in heeded}
+    try:
+        yield
+    finally:
+        for number, old in previous.items():
+            signal.signal(number, old)

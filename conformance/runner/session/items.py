@@ -1,0 +1,82 @@
+"""The tests of `run`, `fuzz` and `diff`. The plan decides which of them have any parameters."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack
+
+import pytest
+
+from conformance.implementations.model import collect_garbage_rarely
+from conformance.laws import LAWS
+from conformance.runner import sources
+from conformance.runner.session.plan import DIFF_BATCH, plan_of
+from conformance.runner.session.worker import Worker
+from conformance.triage.known import Entry
+from refmodel.case import Case
+
+MAX_DRAWS = 50
+
+
+def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
+    plan = plan_of(metafunc.config)
+    # The costly laws go first, so that the workers finish together.
+    laws = sorted(plan.laws, key=lambda id: (not LAWS[id].rerun, LAWS[id].driver))
+    parameters = {
+        "stored": plan.stored,
+        "entry": plan.known.entries,
+        "law": laws if plan.command == "run" else (),
+        "fuzz_batch": range(plan.batches if plan.command == "fuzz" else 0),
+        "diff_batch": range(plan.batches if plan.command == "diff" else 0),
+    }
+    for name, values in parameters.items():
+        if name in metafunc.fixturenames:
+            metafunc.parametrize(name, list(values))
+
+
+@pytest.fixture(scope="session")
+def worker(pytestconfig: pytest.Config) -> Iterator[Worker]:
+    collect_garbage_rarely()
+    with ExitStack() as stack:
+        yield Worker(plan_of(pytestconfig), stack)
+
+
+def test_stored_finding(worker: Worker, request: pytest.FixtureRequest, stored: Case) -> None:
+    with worker.testing(request.node):
+        laws = [law for law in worker.examiner.laws if law.driver == stored.driver]
+        if laws:
+            worker.examiner.examine(stored, laws)
+
+
+def test_known_failure(worker: Worker, request: pytest.FixtureRequest, entry: Entry) -> None:
+    with worker.testing(request.node):
+        if worker.plan.known.is_for(worker.examiner.implementation):
+            worker.examiner.audit(entry)
+
+
+def test_law(worker: Worker, request: pytest.FixtureRequest, law: str) -> None:
+    with worker.testing(request.node):
+        if LAWS[law] in worker.examiner.laws:
+            sources.run_law(worker.examiner, LAWS[law], worker.plan.examples, worker.plan.seed)
+
+
+def test_fuzz(worker: Worker, request: pytest.FixtureRequest, fuzz_batch: int) -> None:
+    with worker.testing(request.node):
+        examiner, plan = worker.examiner, worker.plan
+        end = min(worker.deadline, time.monotonic() + plan.batch_seconds)
+        sources.fuzz(examiner, f"{plan.seed}/{plan.shard}/{fuzz_batch}", end)
+
+
+def test_diff(worker: Worker, request: pytest.FixtureRequest, diff_batch: int) -> None:
+    with worker.testing(request.node):
+        differ, plan = worker.differ, worker.plan
+        drivers = [driver for driver in plan.drivers if driver in differ.capabilities]
+        numbers = range(plan.cases)[diff_batch * DIFF_BATCH :][:DIFF_BATCH]
+        for number in numbers if drivers else ():
+            for draw in range(MAX_DRAWS):  # Another case stands in for a discarded one.
+                seed = f"{drivers[number % len(drivers)]}@{plan.seed}/{number}/{draw}"
+                if differ.is_hopeless:
+                    return
+                if differ.compare(sources.case_of(seed, differ.capabilities), seed):
+                    break

@@ -1,0 +1,94 @@
+"""The state that one pytest process keeps between tests, and its line to the controller."""
+
+from __future__ import annotations
+
+import time
+import traceback
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from functools import cached_property
+from pathlib import Path
+
+import msgspec
+import pytest
+
+from conformance.errors import ConformanceError
+from conformance.implementations import Implementation, start
+from conformance.implementations.client import Client
+from conformance.laws import LAWS
+from conformance.reports.results import Results
+from conformance.reports.schema import Problem, Subject
+from conformance.runner.differ import Differ
+from conformance.runner.examiner import Examiner
+from conformance.runner.ledger import Ledger
+from conformance.runner.session.plan import KEY, Plan
+
+
+class Worker:
+    def __init__(self, plan: Plan, stack: ExitStack) -> None:
+        self.plan = plan
+        self.ledger = Ledger(self._send)
+        self._stack = stack
+        self._started: list[Implementation] = []
+        self._item: pytest.Item | None = None
+        self._failures: list[str] = []
+
+    @cached_property
+    def examiner(self) -> Examiner:
+        laws = [LAWS[id] for id in self.plan.laws]
+        return Examiner(self._start(self.plan.specs[0]), laws, self.ledger, self.plan.known)
+
+    @cached_property
+    def differ(self) -> Differ:
+        first, second = self.plan.specs
+        return Differ((self._start(first), self._start(second)), self.ledger)
+
+    @cached_property
+    def deadline(self) -> float:
+        """The clock starts at the first use, so that building an adapter is not on it."""
+        return time.monotonic() + self.plan.seconds - self.plan.seconds_gone
+
+    def _start(self, spec: str) -> Implementation:
+        plan = self.plan
+        folder = Path(plan.folder) if Path(plan.folder).is_dir() else None  # It may be remote.
+        implementation = self._stack.enter_context(start(spec, plan.timeout, plan.python, folder))
+        self._started.append(implementation)
+        subject = Subject(spec, implementation.name, implementation.version, plan.python)
+        self.ledger.results.report.implementations.append(subject)
+        return implementation
+
+    @contextmanager
+    def testing(self, item: pytest.Item) -> Iterator[None]:
+        """Around each test: results go out whatever happens, and findings fail it."""
+        self._item, self._failures = item, []
+        try:
+            yield
+        except ConformanceError as error:
+            self.ledger.results.add_problem(Problem(str(error), status=error.status))
+            item.session.shouldstop = "the implementation cannot be used"
+        except Exception:
+            self.ledger.results.add_problem(Problem(f"the suite failed:\n{traceback.format_exc()}"))
+        finally:
+            if any(isinstance(each, Client) and each.unconfirmed_crashes for each in self._started):
+                self.ledger.results.report.notes.append(
+                    "The adapter died on a case that it then survived in a fresh process."
+                )
+            self.ledger.flush()
+        if self._failures:
+            pytest.fail("\n".join(self._failures), pytrace=False)
+
+    def _send(self, results: Results) -> None:
+        """Results travel as extra test reports, which xdist carries from any kind of worker."""
+        item, report = self._item, results.report
+        assert item is not None
+        self._failures += [f"{f.law}: {f.message}" for f in report.findings if f.reduced]
+        self._failures += [problem.message for problem in report.problems]
+        self._failures += [f"{entry.name} now passes" for entry in report.known if entry.stale]
+        if item.config.pluginmanager.has_plugin("terminalreporter"):
+            return  # Plain pytest would show each as a test.
+        properties: list[tuple[str, object]] = [(KEY, msgspec.json.encode(results))]
+        item.ihook.pytest_runtest_logreport(
+            report=pytest.TestReport(
+                item.nodeid, item.location, {}, "passed", None, "call", user_properties=properties
+            )
+        )

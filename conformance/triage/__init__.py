@@ -1,0 +1,1 @@
+"""From a violation to its cause: known bugs, facts and the reducer."""

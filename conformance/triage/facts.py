@@ -1,0 +1,278 @@
+"""Named facts about a case and its outcome. Known failures and groups of findings rest on them.
+
+The names are public, as known-failure files hold them. In a reduced case nearly every fact is
+needed for the failure, so together they describe its cause.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import get_args
+
+from conformance.evidence.trial import Trial
+from refmodel import dialect
+from refmodel.case import Case, ConversionConfig, Converter, GreedyConfig, Target
+from refmodel.ir.core import Operation, Region
+from refmodel.ir.dominance import reachable_blocks
+from refmodel.ir.verifier import verify
+from refmodel.outcome import Attempt, FailureClass, Status, TracedValue
+from refmodel.patterns import language as steps
+from refmodel.patterns.language import Pattern
+
+Facts = frozenset[str]
+
+DESCRIPTIONS = {
+    **{f"status:{each}": f"The outcome's status is `{each}`" for each in get_args(Status)},
+    **{f"failure:{each}": f"Its failure class is `{each}`" for each in get_args(FailureClass)},
+    "output:invalid": "The implementation's verifier rejects the IR afterwards",
+    "output:other-status": "The model ends with another status",
+    "config:listener": "A listener is attached",
+    "config:full": "Full conversion",
+    "config:analysis": "Analysis conversion",
+    "config:no-rollback": "No-rollback mode",
+    "config:fold-never": "A conversion without folding",
+    "config:fold-after-patterns": "A conversion that folds after patterns",
+    "config:keep-casts": "`build_materializations` is off",
+    "config:op-based": "The op-based greedy driver",
+    "config:top-down": "Top-down traversal",
+    "config:strict": "One of the two strict modes",
+    "config:scope": "A scope is given",
+    "config:max-rewrites": "`max_rewrites` is set",
+    "config:fold": "The greedy driver folds",
+    "config:merge-constants": "The greedy driver merges constants",
+    "config:simplify": "Region simplification, normal or aggressive",
+    "config:merge-blocks": "Aggressive region simplification",
+    "target:dynamic": "A dynamic legality rule",
+    "target:recursive": "A recursive legality rule",
+    "rule:1:1": "A type converts to one other type",
+    "rule:1:N": "A type converts to several",
+    "rule:1:0": "A type converts to none",
+    "rule:fails": "A type fails to convert",
+    "materializer:source": "There is a source materializer",
+    "materializer:target": "There is a target materializer",
+    "materializer:declines": "A materializer declines some type",
+    "pattern:converter": "A pattern has the type converter",
+    "pattern:no-converter": "A conversion pattern lacks the type converter",
+    "pattern:one-to-one": "A pattern lacks the 1:N overload",
+    "pattern:any-op": "A pattern has no root",
+    "pattern:generated": "A pattern declares the ops that it makes",
+    "pattern:bounded": "A pattern may recurse",
+    "pattern:cast": "A pattern creates a cast of its own",
+    **{f"step:{step.tag()}": f"A `{step.tag()}` step" for step in get_args(steps.Step)},
+    "modify:operands": "A `modify` step sets operands",
+    "modify:successors": "A `modify` step sets successors",
+    "modify:cancel": "A `modify` step is cancelled",
+    "signature:drop": "A signature conversion drops an argument",
+    "signature:remap": "A signature conversion remaps an argument",
+    "signature:append": "A signature conversion appends an argument",
+    "ir:cast": "The input has a cast",
+    "ir:const": "The input has a constant",
+    "ir:add": "The input has an `add`",
+    "ir:branch": "The input has an op with successors",
+    "ir:unregistered": "The input has an unregistered op",
+    "ir:nested-region": "The input has a region below those of the top-level ops",
+    "ir:nested-isolated": "The input has an isolated op below the top-level ones",
+    "ir:graph-region": "The input has a `graph` op",
+    "ir:multi-block": "The input has a region of several blocks",
+    "ir:unreachable-block": "The input has an unreachable block",
+    "ir:block-argument": "The input has a block argument",
+    "ir:capture": "An input op uses a value from another region",
+    "ir:use-before-def": "An input op uses a value that is defined later in its block, or by it",
+    "ir:self-use": "An input op uses its own result",
+    "ir:repeated-operand": "An input op uses one value twice",
+    **{
+        f"fault:{kind}": f"The model's verifier finds a fault of {kind} in the input"
+        for kind in ("isolation", "dominance", "structure")
+    },
+    "ran:fold": "On the model, an `add` folds",
+    "ran:abort": "On the model, no-rollback mode aborts where it would have to roll back",
+    "ran:failed-step": "On the model, a pattern fails after its guards held",
+    "adaptor:cast": "On the model, an adaptor holds a cast of the driver's",
+    "adaptor:1:N": "On the model, an adaptor has several values for an operand",
+    "adaptor:1:0": "On the model, an adaptor has no value for an operand",
+    "replaced:1:N": "On the model, a value is replaced by several",
+    "replaced:1:0": "On the model, a value is replaced by none",
+    "replaced:retyped": "On the model, a value is replaced by one of another type",
+    "replaced:forwarded": "On the model, a value is replaced by an operand or an adaptor's value",
+    "replaced:by-cast": "On the model, a value is replaced by a cast of the driver's",
+    "replaced:argument": "On the model, a block argument is replaced",
+    "replaced:chain": "On the model, a replacement is replaced in its turn",
+}
+
+
+def facts(trial: Trial) -> Facts:
+    """What ran is read from the model's trace, which exists even if the implementation crashed."""
+    return frozenset(
+        {*_outcome(trial), *_setup(trial.case), *_input(trial), *_trace(trial.model.trace)}
+    )
+
+
+def _held(group: str, **conditions: object) -> Iterator[str]:
+    return (f"{group}:{name.replace('_', '-')}" for name, holds in conditions.items() if holds)
+
+
+def _outcome(trial: Trial) -> Iterator[str]:
+    outcome = trial.outcome
+    yield f"status:{outcome.status}"
+    yield from _held("ran", abort=trial.model.status == "fatal")
+    if outcome.failure:
+        yield f"failure:{outcome.failure}"
+    yield from _held(
+        "output",
+        invalid=outcome.verifies is False and trial.ir_is_specified,
+        other_status=trial.finished and outcome.status != trial.model.status,
+    )
+
+
+def _setup(case: Case) -> Iterator[str]:
+    yield from _held("config", listener=case.listener)
+    if case.driver == "greedy":
+        yield from _greedy(case.greedy)
+    elif case.driver == "conversion":
+        yield from (*_conversion(case.conversion), *_target(case.target), *_types(case.converter))
+    for pattern in case.patterns:
+        yield from _pattern(pattern, case)
+        for step in pattern.steps:
+            yield from _step(step)
+
+
+def _greedy(config: GreedyConfig) -> Iterator[str]:
+    return _held(
+        "config",
+        op_based=config.ops is not None,
+        top_down=config.top_down,
+        strict=config.strictness != "any-op",
+        scope=config.scope,
+        max_rewrites=config.max_rewrites is not None,
+        fold=config.fold,
+        merge_constants=config.merge_constants,
+        simplify=config.simplify != "disabled",
+        merge_blocks=config.simplify == "aggressive",
+    )
+
+
+def _conversion(config: ConversionConfig) -> Iterator[str]:
+    return _held(
+        "config",
+        full=config.mode == "full",
+        analysis=config.mode == "analysis",
+        no_rollback=not config.rollback,
+        fold_never=config.folding == "never",
+        fold_after_patterns=config.folding == "after-patterns",
+        keep_casts=not config.build_materializations,
+    )
+
+
+def _target(target: Target) -> Iterator[str]:
+    for rule in (*target.ops.values(), *target.dialects.values()):
+        yield from _held("target", dynamic=rule.action == "dynamic", recursive=rule.recursive)
+
+
+def _arity(count: int) -> str:
+    return f"1:{count if count < 2 else 'N'}"
+
+
+def _types(converter: Converter) -> Iterator[str]:
+    for type, types in converter.rules.items():
+        if types != (type,):
+            yield "rule:fails" if types is None else f"rule:{_arity(len(types))}"
+    source, target = converter.source, converter.target
+    declines = any(each.declines for each in (source, target) if each)
+    yield from _held("materializer", source=source, target=target, declines=declines)
+
+
+def _pattern(pattern: Pattern, case: Case) -> Iterator[str]:
+    return _held(
+        "pattern",
+        converter=pattern.converter,
+        no_converter=case.driver == "conversion" and not pattern.converter,
+        one_to_one=pattern.one_to_one,
+        any_op=pattern.root is None,
+        generated=pattern.generated,
+        bounded=pattern.bounded,
+        cast=any(isinstance(s, steps.Create) and s.name == dialect.CAST for s in pattern.steps),
+    )
+
+
+def _step(step: steps.Step) -> Iterator[str]:
+    yield f"step:{step.tag()}"
+    if isinstance(step, steps.Modify):
+        yield from _held(
+            "modify",
+            operands=step.operands is not None,
+            successors=step.successors is not None,
+            cancel=step.cancel,
+        )
+    if isinstance(step, steps.ConvertSignature):
+        yield from _held(
+            "signature",
+            drop=steps.Retype() in step.arguments,
+            remap=any(isinstance(argument, steps.Remap) for argument in step.arguments),
+            append=step.append,
+        )
+
+
+def _input(trial: Trial) -> Iterator[str]:
+    module = trial.before
+    for op in module.walk()[1:]:
+        yield from _op(op, nested=op.parent is not module)
+        for region in op.regions:
+            yield from _region(region)
+    if trial.case.driver == "verify":
+        yield from (f"fault:{diagnostic.kind}" for diagnostic in verify(module))
+
+
+def _op(op: Operation, nested: bool) -> Iterator[str]:
+    kind, traits = dialect.kind_of(op.name), dialect.traits(op)
+    definers = [definer for value in op.operands if (definer := value.defining_op)]
+    return _held(
+        "ir",
+        cast=op.name == dialect.CAST,
+        const=kind == "const",
+        add=kind == "add",
+        branch=op.successors,
+        unregistered=not traits.registered,
+        nested_region=nested and op.regions,
+        nested_isolated=nested and traits.isolated,
+        graph_region=kind == "graph",
+        capture=any(value.block and value.block.region is not op.region for value in op.operands),
+        use_before_def=any(d.block is op.block and not d.is_before(op) for d in definers),
+        self_use=op in definers,
+        repeated_operand=len(set(op.operands)) < len(op.operands),
+    )
+
+
+def _region(region: Region) -> Iterator[str]:
+    blocks = region.blocks
+    return _held(
+        "ir",
+        multi_block=len(blocks) > 1,
+        unreachable_block=len(blocks) > 1 and len(reachable_blocks(region)) < len(blocks),
+        block_argument=any(block.arguments for block in blocks),
+    )
+
+
+def _key(value: TracedValue) -> tuple[str, int, bool]:
+    return value.id, value.index, value.argument
+
+
+def _trace(trace: list[Attempt]) -> Iterator[str]:
+    attempts = [attempt for attempt in trace if attempt.result != "no-match"]
+    olds = {_key(each.old) for attempt in attempts for each in attempt.replacements}
+    for attempt in attempts:
+        yield from _held("ran", fold=not attempt.pattern, failed_step=attempt.result == "failed")
+        adapted = [value for group in attempt.adaptor for value in group]
+        yield from _held("adaptor", cast=any(value.inputs is not None for value in adapted))
+        yield from (f"adaptor:{_arity(len(group))}" for group in attempt.adaptor if len(group) != 1)
+        for replacement in attempt.replacements:
+            old, new = replacement.old, replacement.new
+            if len(new) != 1:
+                yield f"replaced:{_arity(len(new))}"
+            yield from _held(
+                "replaced",
+                retyped=len(new) == 1 and new[0].type != old.type,
+                forwarded=any(value in adapted or value in attempt.operands for value in new),
+                by_cast=any(value.inputs is not None for value in new),
+                argument=old.argument,
+                chain=any(_key(value) in olds and _key(value) != _key(old) for value in new),
+            )

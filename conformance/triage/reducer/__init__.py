@@ -1,0 +1,113 @@
+"""Reduces a failing case to a small one that fails in the same way.
+
+A *pass* lists the cuts of one kind that a case allows. The search tries many cuts at once, then
+fewer, and repeats the passes until none helps. It never asks about the same case twice.
+"""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+
+import msgspec
+
+from conformance.triage.reducer import data, ir
+from conformance.triage.reducer.cuts import Pass
+from refmodel.case import Case
+from refmodel.ir.parser import ParseError, parse
+from refmodel.ir.verifier import verify
+
+__all__ = ["reduce"]
+
+COARSE: tuple[Pass, ...] = (data.drop_patterns, ir.erase_ops, ir.erase_blocks, ir.hoist_contents)
+FINE: tuple[Pass, ...] = (
+    data.reset_settings,
+    ir.merge_blocks,
+    ir.drop_successors,
+    ir.bypass_ops,
+    ir.erase_terminators,
+    ir.drop_regions,
+    data.skip_patterns,
+    data.drop_steps,
+    data.drop_rules,
+    ir.shrink_twins,
+    ir.drop_operands,
+    ir.drop_values,
+    ir.drop_attributes,
+    data.drop_guards,
+    data.simplify_parts,
+    data.plainer_ops,
+    data.plainer_types,
+    ir.plainer_ops,
+    ir.plainer_types,
+)
+
+
+def reduce(case: Case, still_fails: Callable[[Case], bool], seconds: float) -> Case:
+    """The last case for which `still_fails` held, or `case` itself. It stops after `seconds`.
+
+    `still_fails` sees no IR with a fault that `case` lacks. It must refuse misuse itself.
+    """
+    search = _Search(case, still_fails, time.monotonic() + seconds)
+    with suppress(_OutOfTime):
+        while search.run(COARSE) or search.run(FINE):
+            pass
+    return search.best
+
+
+class _OutOfTime(Exception):
+    pass
+
+
+class _Search:
+    def __init__(self, case: Case, still_fails: Callable[[Case], bool], deadline: float) -> None:
+        self.best = case
+        self._still_fails = still_fails
+        self._deadline = deadline
+        self._faults = _faults(case.ir)
+        self._seen = {msgspec.json.encode(case)}
+
+    def run(self, passes: Sequence[Pass]) -> bool:
+        """Whether any of the passes made the case smaller."""
+        start = self.best
+        for each in passes:
+            self._run_pass(each)
+        return self.best is not start
+
+    def _run_pass(self, each: Pass) -> None:
+        cuts = each(self.best)
+        size = max(cuts.count, 1) if cuts.combine else 1
+        while True:
+            # From the end, so that a cut that is made leaves the untried ones their numbers.
+            end = cuts.count
+            while end > 0:
+                start = max(end - size, 0)
+                if self._accepts(cuts.make(slice(start, end))):
+                    cuts = each(self.best)
+                end = min(start, cuts.count)
+            if size == 1:
+                return
+            size = max((min(size, cuts.count) + 1) // 2, 1)
+
+    def _accepts(self, candidate: Case) -> bool:
+        if time.monotonic() >= self._deadline:
+            raise _OutOfTime
+        key = msgspec.json.encode(candidate)
+        if key in self._seen:
+            return False
+        self._seen.add(key)
+        if not (self._adds_no_fault(candidate) and self._still_fails(candidate)):
+            return False
+        self.best = candidate
+        return True
+
+    def _adds_no_fault(self, candidate: Case) -> bool:
+        try:
+            return candidate.ir == self.best.ir or _faults(candidate.ir) <= self._faults
+        except ParseError:
+            return False
+
+
+def _faults(text: str) -> set[tuple[str, str]]:
+    return {(fault.op.id, fault.kind) for fault in verify(parse(text))}

@@ -1,0 +1,57 @@
+"""The commands in the manual's `sh` blocks run, and end with the status that they state."""
+
+import os
+import re
+import shlex
+import sys
+from pathlib import Path
+
+import msgspec
+import pytest
+
+from conformance.export.vectors import Expected, Vector
+from conformance.reports.schema import Finding, Report
+from conformance.triage.known import Entry
+from harness_kit import ROOT, cli
+
+
+@pytest.mark.parametrize(
+    "page", ["running", "fuzzing", "known-failures", "formats", "findings", "model"]
+)
+def test_the_examples_run(page, monkeypatch):
+    monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
+    Path("examples").symlink_to(ROOT / "examples")
+    text = (ROOT / f"docs/{page}.md").read_text()
+    lines = "".join(re.findall(r"^```sh\n(.*?)^```", text, re.MULTILINE | re.DOTALL)).splitlines()
+    assert lines
+    for line in lines:
+        _, command, *arguments = shlex.split(line, comments=True)
+        arguments += ["-n", 0] * (command in ("run", "fuzz", "diff"))
+        result = cli(command, *arguments)
+        assert result.exit_code == int(line.partition("# Exit status")[2] or 0), result.output
+
+
+@pytest.mark.parametrize(
+    ("page", "types"),
+    [("formats", (Report, Finding, Vector, Expected)), ("known-failures", (Entry,))],
+)
+def test_every_field_is_described(page, types):
+    text = (ROOT / f"docs/{page}.md").read_text()
+    fields = [field.name for type in types for field in msgspec.structs.fields(type)]
+    assert [name for name in fields if f"`{name}`" not in text] == []
+
+
+def test_the_python_examples_run():
+    text = (ROOT / "docs/python.md").read_text()
+    blocks = re.findall(r"^```python\n(.*?)^```", text, re.MULTILINE | re.DOTALL)
+    assert len(blocks) == 3
+    for block in blocks:
+        exec(block, {"__name__": "example"})
+
+
+def test_every_link_and_every_file_of_the_model_guide_exists():
+    for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]:
+        for link in re.findall(r"\]\(([^)#:]+)[#)]", page.read_text()):
+            assert (page.parent / link).exists(), (page, link)
+    for name in re.findall(r"`([\w/]+\.py)`", (ROOT / "docs/model.md").read_text()):
+        assert list(ROOT.glob(f"refmodel/**/{name}")), name

@@ -1,0 +1,57 @@
+"""The shipped known failures, and the pages that show them."""
+
+import re
+import runpy
+
+import pytest
+from msgspec.structs import replace
+
+from conformance.evidence.trial import Trial
+from conformance.implementations import start
+from conformance.implementations.model import Model
+from conformance.laws import LAWS
+from conformance.runner.verdicts import check
+from conformance.triage import known
+from conformance.triage.facts import facts
+from harness_kit import ROOT, cli
+from refmodel.case import Materializer
+
+ENTRIES = {e.name: e for name in known.shipped_names() for e in known.load(name).entries}
+
+
+@pytest.mark.parametrize("entry", ENTRIES.values(), ids=ENTRIES)
+def test_the_model_keeps_every_law_on_a_known_failure(entry):
+    assert check(Trial(entry.case, Model()), list(LAWS.values())).violations == []
+
+
+def test_the_page_of_findings_is_current():
+    page = runpy.run_path(ROOT / "docs/write_findings.py")["page"]()
+    advice = "run: python docs/write_findings.py > docs/findings.md"
+    assert (ROOT / "docs/findings.md").read_text() == page, advice
+
+
+def test_a_shipped_entry_is_named_by_its_file():
+    assert cli("replay", "mlir-22:moved-op-counts-as-new").exit_code == 0
+    result = cli("replay", "mlir-22:nothing")
+    assert result.exit_code == 2
+    assert "no such entry. mlir-22 has cast-overwrites-replacement" in result.output
+
+
+@pytest.mark.mlir
+def test_the_readme_shows_what_mlir_does():
+    [shown] = re.findall(r"```diff\n(.*?)```", (ROOT / "README.md").read_text(), re.DOTALL)
+    result = cli("replay", ROOT / "examples/cast-cycle.json", "--impl", "mlir")
+    assert result.exit_code == 1
+    assert " ".join(shown.split()) in " ".join(result.output.split())
+
+
+@pytest.mark.mlir
+def test_an_entry_covers_the_comparison_that_its_dangling_use_breaks():
+    entry = ENTRIES["cast-of-one-hides-cast-of-all"]
+    # The modes are compared only if every pattern has the converter and casts can be built.
+    patterns = tuple(replace(pattern, converter=True) for pattern in entry.case.patterns)
+    converter = replace(entry.case.converter, source=Materializer(), target=Materializer())
+    with start("mlir") as mlir:
+        trial = Trial(replace(entry.case, patterns=patterns, converter=converter), mlir)
+        [(law, violation)] = check(trial, [LAWS["conversion.modes-agree"]]).violations
+    assert entry.excuses(f"{law.id}/{violation.symptom}", facts(trial))

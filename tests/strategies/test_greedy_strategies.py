@@ -1,0 +1,97 @@
+"""Generated greedy cases are legitimate, do real work, and stay within a profile."""
+
+from typing import get_args
+
+import pytest
+from hypothesis import given, settings
+from msgspec.structs import replace
+
+import refmodel
+from conformance.evidence.compare import difference
+from conformance.evidence.trial import Trial
+from conformance.laws import LAWS, Violation
+from greedy_kit import Model
+from refmodel import capabilities
+from refmodel.patterns import language as lang
+from refmodel.patterns.matcher import Matcher
+from strategies import Profile, cases, seeded_case
+
+SMALL = frozenset(
+    {"greedy", "greedy:top-down", "greedy:fold", "greedy:keep-constants"}
+    | {"step:create", "step:replace", "step:erase", "guard:named"}
+)
+
+
+@pytest.fixture(scope="module")
+def trials():
+    return [Trial(seeded_case("greedy", seed), Model) for seed in range(600)]
+
+
+def rewrites(trial):
+    patterns = {pattern.name: pattern for pattern in trial.case.patterns}
+    applied = [each for each in trial.model.trace if each.pattern and each.result == "applied"]
+    return [(patterns[each.pattern], each.op) for each in applied]
+
+
+def has_enabled_rewrite(trial):
+    """Whether a pattern applied to an op that it did not match in the input."""
+    ops = {op.id: op for op in trial.before.walk()}
+    return any(
+        id not in ops or not Matcher(trial.case, ops[id]).matches(pattern)
+        for pattern, id in rewrites(trial)
+        if id  # A hoisted constant has none, and may have matched from the start.
+    )
+
+
+def test_most_cases_rewrite_and_many_chain_rewrites(trials):
+    assert sum(bool(rewrites(trial)) for trial in trials) >= 0.7 * len(trials)
+    assert sum(map(has_enabled_rewrite, trials)) >= 0.3 * len(trials)
+
+
+def test_every_step_that_applies_to_greedy_is_used(trials):
+    used = {type(s) for trial in trials for pattern, _ in rewrites(trial) for s in pattern.steps}
+    others = {lang.ReplaceWithMultiple, lang.ConvertSignature, lang.ConvertRegionTypes, lang.Fail}
+    assert used == set(get_args(lang.Step)) - others
+    assert any(each.result == "failed" for trial in trials for each in trial.model.trace)
+
+
+def test_terminating_sets_end_without_limits_and_the_others_have_limits(trials):
+    for case in (trial.case for trial in trials):
+        limits = case.greedy.max_iterations, case.greedy.max_rewrites
+        if "terminating" not in case.claims:
+            assert None not in limits
+        elif limits != (None, None):
+            free = replace(case.greedy, max_iterations=None, max_rewrites=None)
+            assert refmodel.run(replace(case, greedy=free)).status == "success"
+
+
+def test_a_small_implementation_still_gets_cases_that_rewrite():
+    drawn = [Trial(seeded_case("greedy", seed, Profile(SMALL)), Model) for seed in range(100)]
+    assert all(capabilities.required(trial.case) <= SMALL for trial in drawn)
+    assert sum(bool(rewrites(trial)) for trial in drawn) >= 70
+
+
+@settings(max_examples=60)
+@given(cases("greedy", Profile(on=frozenset({"listener", "meaning", "terminating"}))))
+def test_forced_features_hold_in_cases_from_hypothesis(case):
+    assert case.listener
+    assert {"terminating", "meaning-preserving"} <= set(case.claims)
+    assert refmodel.run(case).verifies
+
+
+def breaks_a_law(trial):
+    try:
+        for law in LAWS.values():
+            if law.driver == "greedy" and law.kind == "contract":
+                law.check(trial)
+    except Violation:
+        return True
+    return False
+
+
+@pytest.mark.mlir
+def test_mlir_differs_from_the_model_only_where_it_breaks_a_law(trials, mlir):
+    pairs = [(trial, Trial(trial.case, mlir)) for trial in trials]
+    differing = [real for model, real in pairs if difference(model, real)]
+    assert len(differing) <= 0.03 * len(trials)
+    assert all(map(breaks_a_law, differing))
