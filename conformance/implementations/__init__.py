@@ -8,25 +8,18 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Protocol
 
 import msgspec
 
 from conformance.errors import ImplementationError, InputError
-from conformance.evidence import trial
 from conformance.implementations.client import Client
+from conformance.implementations.interface import Implementation
 from conformance.implementations.model import Model
+
+__all__ = ["DEFAULT_TIMEOUT", "SPECS", "Implementation", "start"]
 
 DEFAULT_TIMEOUT = 10.0
 SPECS = "refmodel, mlir, mlir:PREFIX, xdsl, cmd:COMMAND or py:MODULE:OBJECT"
-
-
-class Implementation(trial.Implementation, Protocol):
-    @property
-    def name(self) -> str: ...
-
-    @property
-    def version(self) -> str: ...
 
 
 @contextmanager

@@ -8,7 +8,7 @@ from difflib import get_close_matches
 from typing import Literal
 
 import refmodel
-from conformance.evidence.trial import Implementation
+from conformance.implementations.interface import Runner
 from conformance.implementations.smoke import dialect, drivers, patterns
 from conformance.implementations.smoke.judge import first_problem
 from refmodel.capabilities import ALL, IR_JSON, Capabilities, required
@@ -27,7 +27,7 @@ class Result:
     case: Case | None = None
 
 
-def smoke(implementation: Implementation) -> list[Result]:
+def smoke(implementation: Runner) -> list[Result]:
     """A result for each verifier rule, folder, guard, step, reference and switch."""
     declared = implementation.capabilities
     cases = probe_cases(declared)
