@@ -61,8 +61,8 @@ class Client:
         self.capabilities = frozenset(identity.capabilities)
 
     def run(self, case: Case, patience: float | None = None) -> Outcome:
-        """A crash is one seen in a fresh process. A hang is one that lasts the whole timeout, or
-        with `patience`, that many times longer than a slow case takes.
+        """Run the case, and wait for the whole timeout. With `patience`, wait only that many times
+        as long as a slow case takes. A crash counts only if it also happens in a fresh process.
         """
         fresh = self._is_fresh
         outcome = self._run(case, patience)
@@ -70,7 +70,7 @@ class Client:
             return outcome
         again = self._run(case, patience)
         if again.status != "crash":
-            # A rare one may come of memory that an earlier case corrupted. Many void the run.
+            # An earlier case may have corrupted memory. If it happens often, no result is safe.
             self.unconfirmed_crashes += 1
             if self.unconfirmed_crashes >= max(5, self._runs / 100):
                 raise self._error(

@@ -1,4 +1,4 @@
-"""An adapter's process: a line in and a line out, in bounded time and memory."""
+"""An adapter's process. It is sent a line and replies with one, in bounded time and memory."""
 
 from __future__ import annotations
 

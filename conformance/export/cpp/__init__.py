@@ -16,7 +16,6 @@ from conformance.implementations.adapters.mlir.releases import RELEASES, capabil
 from refmodel.capabilities import required
 from refmodel.case import Case
 from refmodel.errors import CaseError
-from refmodel.ir.core import Operation
 from refmodel.ir.parser import parse
 from refmodel.ir.printer import print_op
 
@@ -39,20 +38,21 @@ HEADERS = {
     "Transforms/DialectConversion.h": "Conver",
     "Transforms/GreedyPatternRewriteDriver.h": "Greed",
 }
-"""Each header, and the text in the code that calls for it."""
+"""A header is included if the program's code contains the text beside it."""
 
 
 def export_cpp(case: Case, release: int = RELEASES[-1]) -> str:
     """A program for that release of MLIR. Raises `CaseError` if the case cannot run on it."""
     if missing := required(case) - capabilities_of(release):
         raise CaseError(f"the case needs {', '.join(sorted(missing))}, which MLIR {release} lacks")
-    if case.driver == "verify":
+    driver = drivers.DRIVERS[case.driver]
+    if not driver.call:
         case = replace(case, patterns=(), listener=False)
     module = parse(case.ir)
-    dialects = Dialects(case, module)
+    dialects = Dialects(case, module, driver.unregistered)
     names = [f"Pattern{index}" for index in range(len(case.patterns))]
     classes = [
-        pattern_class(name, pattern, case.driver == "conversion", release)
+        pattern_class(name, pattern, driver.has_adaptors, release)
         for name, pattern in zip(names, case.patterns, strict=True)
     ]
     parts = ["\n".join(lines) for lines in [*dialects.definitions(), *classes]]
@@ -66,7 +66,8 @@ def export_cpp(case: Case, release: int = RELEASES[-1]) -> str:
     main = "\n".join(block("int main()", [*_start(dialects), "", *run]))
     variables = "MLIRContext *context;" + "\nTypeConverter *converter;" * converts
     code = "\n\n".join([variables, *helpers_for("\n".join([*parts, main])), *parts, main])
-    ir = f"const char *input = {raw_literal(_input(case, module))};"
+    text = print_op(module, ids="findOp(" in main).rstrip()  # Ids are noise unless they are used.
+    ir = f"const char *input = {raw_literal(text)};"
     return "\n\n".join([_preamble(code, release), ir, _expected(case), code]) + "\n"
 
 
@@ -88,13 +89,6 @@ def _preamble(code: str, release: int) -> str:
     return "\n".join(lines)
 
 
-def _input(case: Case, module: Operation) -> str:
-    """The IR, with ids only if the greedy driver's config names ops by them."""
-    config = case.greedy
-    ids = case.driver == "greedy" and any((config.ops, config.region, config.scope))
-    return print_op(module, ids=ids).rstrip()
-
-
 def _start(dialects: Dialects) -> Iterator[str]:
     yield "llvm::outs().SetUnbuffered();"
     yield "MLIRContext ownContext(MLIRContext::Threading::DISABLED);"
@@ -110,15 +104,14 @@ def _start(dialects: Dialects) -> Iterator[str]:
 
 
 def _run(case: Case, patterns: list[str], release: int) -> Iterator[str]:
-    if case.driver != "verify":
+    call = drivers.DRIVERS[case.driver].call
+    if call:
         yield "RewritePatternSet patterns(context);"
         yield from (f"patterns.add(std::make_unique<{name}>());" for name in patterns)
-        yield from (
-            drivers.greedy(case, release) if case.driver == "greedy" else drivers.conversion(case)
-        )
+        yield from call(case, release)
         yield ""
         yield 'llvm::outs() << "status: " << (succeeded(status) ? "success" : "failure") << "\\n";'
     yield "bool valid = succeeded(verify(top));"
     yield 'llvm::outs() << "verifier: " << (valid ? "valid" : "invalid") << "\\n";'
-    if case.driver != "verify":
+    if call:
         yield "top->print(llvm::outs(), OpPrintingFlags().printGenericOpForm());"

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 
 from conformance.export.cpp.source import Lines, block, boolean, camel_case, listed, literal
 from refmodel.case import Case, Converter, GreedyConfig, Legality, Materializer, RegionRef, Target
@@ -38,7 +39,7 @@ GREEDY_SETTERS = {
 """The fields of `GreedyRewriteConfig` until release 20, and their setters from 21 on."""
 
 
-def greedy(case: Case, release: int) -> Iterator[str]:
+def _greedy(case: Case, release: int) -> Iterator[str]:
     yield "GreedyRewriteConfig config;"
     defaults = _greedy_fields(GreedyConfig(), listener=False)
     for field, value in _greedy_fields(case.greedy, case.listener).items():
@@ -84,7 +85,7 @@ def _region(region: RegionRef | None) -> str:
     return f"findOp(top, {literal(region.op)})->getRegion({region.region})"
 
 
-def conversion(case: Case) -> Iterator[str]:
+def _conversion(case: Case, release: int) -> Iterator[str]:
     config = case.conversion
     yield from _target(case.target)
     yield "ConversionConfig config;"
@@ -176,3 +177,21 @@ def _materializer(variable: str, given: Materializer, name: str, several: bool) 
         head = "Type to, ValueRange inputs, Location loc) -> Value"
         body.append("return builder.create(state)->getResult(0);")
     return block(f"auto {variable} = [](OpBuilder &builder, {head}", body, ";")
+
+
+@dataclass(frozen=True)
+class Driver:
+    """What sets one driver's reproducers apart."""
+
+    call: Callable[[Case, int], Iterator[str]] | None  # None if it only verifies.
+    unregistered: tuple[str, ...] = ()  # Kinds of ops whose traits it ignores: they need no class.
+    has_adaptors: bool = False
+
+
+DRIVERS = {
+    "verify": Driver(None),
+    "greedy": Driver(_greedy, ("op",)),
+    "conversion": Driver(
+        _conversion, ("op", "pure", "copy", "source", "target", "yield", "jump"), has_adaptors=True
+    ),
+}

@@ -60,7 +60,7 @@ def _body(pattern: lang.Pattern, find: Expressions, conversion: bool, release: i
 
 
 def _prologue(code: str, conversion: bool) -> Iterator[str]:
-    """What must be read before a step erases the root."""
+    """Copies what the steps need from the root, since one of them may erase it."""
     if re.search(r"\bloc\b", code):
         yield "Location loc = op->getLoc();"
     if "adaptor" in code and not conversion:
@@ -68,7 +68,7 @@ def _prologue(code: str, conversion: bool) -> Iterator[str]:
 
 
 class Step:
-    """A method for each kind of step. The variables of step N end in N."""
+    """Has a method for each kind of step. The variables of step 2 are `op2`, `state2` and so on."""
 
     def __init__(self, index: int, find: Expressions, conversion: bool, release: int) -> None:
         self.n = index
@@ -77,7 +77,7 @@ class Step:
         self.release = release
 
     def code(self, step: lang.Step) -> Lines | None:
-        """None for a step that fails, or that could only be misuse and so is never reached."""
+        """None if the pattern ends here: the step is `fail`, or it can never run."""
         if isinstance(step, lang.Fail if self.conversion else lang.Fail | CONVERSION_STEPS):
             return None
         try:
@@ -123,7 +123,7 @@ class Step:
         return f"rewriter.setInsertionPoint({self.find.place(place)});"
 
     def _copied(self, values: tuple[ref.Values, ...]) -> str:
-        """Operands and arguments may change while the rewriter reads them."""
+        """A range of operands or arguments is copied, as it may change while it is read."""
         code = self.find.values(values)
         return f"join({{{code}}})" if code.endswith(("Operands()", "Arguments()")) else code
 

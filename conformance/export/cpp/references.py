@@ -11,7 +11,9 @@ from refmodel.patterns.matcher import UnresolvedError, present
 
 
 class Expressions:
-    """`conditions` collects what must hold for the expressions so far to name anything."""
+    """A reference may name nothing, like the definer of a block argument. A guard is then false,
+    so `conditions` collects the tests that must pass before its expressions are evaluated.
+    """
 
     def __init__(self, one_to_n: bool) -> None:
         self.one_to_n = one_to_n  # Whether `adaptor` holds ranges, or values.

@@ -5,6 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 
+from conformance.implementations.adapters.mlir.build import SOURCES
+
 Lines = list[str]
 
 
@@ -27,7 +29,7 @@ def raw_literal(text: str) -> str:
 
 
 def comment(lines: Iterable[str]) -> Lines:
-    """No character ends the comment early, and no backslash carries it on to the next line."""
+    """Escapes what would end a line comment early, or carry it on to the next line."""
     plain = (re.sub(r"[^ -~]", lambda found: ascii(found[0])[1:-1], line) for line in lines)
     return [re.sub(r"(\\|\?\?/)$", r"\1.", f"// {line}".rstrip()) for line in plain]
 
@@ -48,7 +50,19 @@ def block(head: str, body: Iterable[str], tail: str = "") -> Lines:
     return [f"{head} {{", *(f"  {line}" if line else "" for line in body), f"}}{tail}"]
 
 
+def _definitions(header: str) -> dict[str, str]:
+    """Each top-level struct and inline function of the header, with its comment, by its name."""
+    code = re.sub(r"(?m)^.*// (Not exported\.|clang-format \w+)\n", "", header)
+    head = r"(?:// .*\n)*(?:template .*?>\s)?(?:struct |inline [\w *]+?\b(?=\w+\())(\w+)"
+    found = re.finditer(rf"(?m)^{head}(?s:.*?)^}};?$", code)
+    return {each[1]: each[0] for each in found}
+
+
+SHARED = _definitions((SOURCES / "Ops.h").read_text(encoding="utf-8"))
+"""The definitions that a reproducer shares with the adapter."""
+
 HELPERS = {
+    **{name: code for name, code in SHARED.items() if "KINDS" not in code},
     "type": "Type type(StringRef text) { return parseType(text, context); }",
     "attr": "Attribute attr(StringRef text) { return parseAttribute(text, context); }",
     "findOp": """\
@@ -57,21 +71,6 @@ Operation *findOp(Operation *top, StringRef id) {
   Operation *found = nullptr;
   top->walk([&](Operation *op) { found = op->getLoc() == wanted ? op : found; });
   return found;
-}""",
-    "propertiesOf": """\
-NamedAttrList propertiesOf(Operation *op) {
-  return cast_or_null<DictionaryAttr>(op->getPropertiesAsAttribute());
-}""",
-    "setProperties": """\
-void setProperties(Operation *op, NamedAttrList list) {
-  bool none = list.empty() && !op->isRegistered();
-  (void)op->setPropertiesFromAttribute(none ? nullptr : list.getDictionary(context),
-                                       [op] { return op->emitError(); });
-}""",
-    "attrOrProperty": """\
-Attribute attrOrProperty(Operation *op, StringRef name) {
-  auto properties = cast_or_null<DictionaryAttr>(op->getPropertiesAsAttribute());
-  return op->hasAttr(name) || !properties ? op->getAttr(name) : properties.get(name);
 }""",
     "blockAt": "Block *blockAt(Region &region, int n) { return &*std::next(region.begin(), n); }",
     "join": """\
@@ -152,13 +151,15 @@ bool argumentsAreLegal(Operation *op) {
   return llvm::all_of(op->getRegions(), [](Region &each) { return converter->isLegal(&each); });
 }""",
 }
-"""Each calls only those before it."""
+"""Definitions that go into a reproducer only if its code uses them. Each uses only earlier ones."""
 
 
 def helpers_for(code: str) -> Lines:
+    """The helpers that the code uses, directly or through another, in the order of `HELPERS`."""
     needed: Lines = []
     for name, helper in reversed(HELPERS.items()):
-        if re.search(rf"(?<![\w.>]){name}\(", code):
+        use = r"[<,]" if name[0].isupper() else r"\("  # A template, or a function.
+        if re.search(rf"(?<![\w.>]){name}{use}", code):
             needed.insert(0, helper)
             code += helper
     return needed

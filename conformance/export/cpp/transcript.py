@@ -4,16 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from conformance.export.cpp.drivers import DRIVERS
 from refmodel.case import Case
 from refmodel.ir.parser import parse
 from refmodel.outcome import Outcome
 
 
 def transcript(case: Case, outcome: Outcome) -> Iterator[str]:
-    if case.driver == "verify":
+    driver = DRIVERS[case.driver]
+    if not driver.call:
         yield _verdict(outcome.status == "success")
         return
-    if case.driver == "conversion":
+    if driver.has_adaptors:
         yield from _calls(outcome)
     yield from _events(outcome)
     flags = {"allErased": outcome.all_erased, "changed": outcome.changed}

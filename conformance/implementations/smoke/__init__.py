@@ -59,7 +59,7 @@ def _missing(case: Case, declared: Capabilities) -> list[str]:
 
 
 def _misdeclared(declared: Capabilities, cases: dict[str, Case]) -> Iterator[str]:
-    """The suite would pass over these in silence, and test less than the author meant."""
+    """Mistakes in the capabilities, which would make a run test less than the author meant."""
     for unknown in sorted(declared - ALL - {IR_JSON}):
         guesses = get_close_matches(unknown, ALL | {IR_JSON}, n=1)
         advice = f"; did you mean {guesses[0]!r}?" if guesses else ""

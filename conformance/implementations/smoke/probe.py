@@ -29,7 +29,7 @@ SWITCHES: dict[str, dict[str, tuple[object, ...]]] = {
         "simplify": ("disabled",),
     },
 }
-"""For each driver, settings of its config that do not matter to a probe that leaves them open."""
+"""Settings that make no difference to most probes. A probe runs under any that is supported."""
 
 
 @dataclass(frozen=True)

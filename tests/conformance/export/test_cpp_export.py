@@ -49,7 +49,9 @@ def assert_well_formed(text):
     for pair in "()", "{}", "[]":
         assert code.count(pair[0]) == code.count(pair[1])
     for name, helper in HELPERS.items():
-        calls = len(re.findall(rf"(?<![\w.>]){name}\(", code))
+        calls = len(
+            re.findall(rf"(?<![\w.>]){name}{'[<,> ]' if name[0].isupper() else '[(]'}", code)
+        )
         assert calls > 1 if helper in text else calls == 0
 
 

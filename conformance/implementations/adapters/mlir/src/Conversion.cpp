@@ -203,8 +203,11 @@ void runConversion(Run &run, Operation *top) {
     status = applyPartialConversion(top, target, patterns, config);
     run.outcome.unlegalized = reportedIds();
   }
-  if (failed(status))
-    run.outcome.fail(classifyConversionError(run));
+  if (succeeded(status))
+    return;
+  run.outcome.fail(classifyConversionError(run));
+  run.leavesSpecifiedIR = run.input["conversion"]["rollback"].flag(true) &&
+                          run.outcome.failure == "illegal-op";
 }
 
 } // namespace adapter

@@ -27,7 +27,7 @@ bool Matcher::evaluate(Node guard) {
     return llvm::is_contained(guard["names"].texts(),
                               op(guard["op"])->getName().getStringRef());
   if (kind == "has_attribute") {
-    Attribute found = findAttribute(op(guard["op"]), guard["name"].text());
+    Attribute found = attrOrProperty(op(guard["op"]), guard["name"].text());
     Node value = guard["value"];
     return found && (!value || found == run.session.attribute(value.text()));
   }

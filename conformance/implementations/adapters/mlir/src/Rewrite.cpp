@@ -75,7 +75,7 @@ void Rewrite::create(Node step) {
   state.attributes = updated(like ? like->getDiscardableAttrDictionary() : none,
                              step["attributes"]);
   DictionaryAttr properties =
-      updated(like ? getProperties(like) : none, step["properties"]);
+      updated(like ? propertiesOf(like) : none, step["properties"]);
   for (Node successor : step["successors"].items())
     state.addSuccessors(find.block(successor));
   if (like && state.successors.empty())
@@ -152,7 +152,7 @@ void Rewrite::modify(Node step) {
   present(successors.size() <= op->getNumSuccessors());
   DictionaryAttr attributes =
       updated(op->getDiscardableAttrDictionary(), step["attributes"]);
-  NamedAttrList properties = updated(getProperties(op), step["properties"]);
+  NamedAttrList properties = updated(propertiesOf(op), step["properties"]);
   if (step["sync_function_type"].flag()) {
     Block &entry = item(item(op->getRegions(), 0), 0);
     Type type = rewriter.getFunctionType(entry.getArgumentTypes(), {});
@@ -165,7 +165,7 @@ void Rewrite::modify(Node step) {
   for (auto [position, successor] : llvm::enumerate(successors))
     op->setSuccessor(successor, position);
   op->setDiscardableAttrs(attributes);
-  setProperties(op, properties.getDictionary(op->getContext()));
+  setProperties(op, properties);
   if (step["cancel"].flag())
     rewriter.cancelOpModification(op);
   else

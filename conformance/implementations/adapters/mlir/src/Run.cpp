@@ -43,22 +43,16 @@ static std::string printGeneric(Operation *top) {
   return text;
 }
 
-static bool leavesSpecifiedIR(const Run &run) {
-  if (run.input["driver"].text() != "conversion" || !run.outcome.failure)
-    return true;
-  return run.input["conversion"]["rollback"].flag(true) &&
-         run.outcome.failure == "illegal-op";
-}
-
 static void rewrite(Run &run, OwningOpRef<ModuleOp> &module) {
-  onFold = [&run](Operation *op) {
-    run.outcome.trace.emplace_back(std::nullopt, op, "applied");
+  static const llvm::StringMap<void (*)(Run &, Operation *)> drivers = {
+      {"greedy", runGreedy}, {"conversion", runConversion}};
+  onFold = [&run](Operation *op, OpFoldResult folded) {
+    if (folded)
+      run.outcome.trace.emplace_back(std::nullopt, op, "applied");
   };
   addTypeRules(run);
-  StringRef driver = run.input["driver"].text();
-  present(driver == "greedy" || driver == "conversion");
-  (driver == "greedy" ? runGreedy : runConversion)(run, *module);
-  if (!leavesSpecifiedIR(run))
+  present(drivers.lookup(run.input["driver"].text()))(run, *module);
+  if (!run.leavesSpecifiedIR)
     return;
   run.outcome.verifies = succeeded(verify(*module));
   run.outcome.ir = printGeneric(*module);

@@ -36,6 +36,8 @@ struct Run {
   TypeConverter converter;
   Outcome outcome;
   Recorder recorder{outcome.events};
+  /// Most failed conversions promise nothing about the IR that they leave.
+  bool leavesSpecifiedIR = true;
   /// The errors that MLIR reported, each with the id of the op that it blames.
   std::vector<std::pair<std::string, StringRef>> errors;
 };

@@ -1,0 +1,201 @@
+// The ops of the test dialects, and access to any op's properties.
+//
+// `export --cpp` copies the definitions that a case needs from this file into
+// its reproducer, and leaves out the lines that end in "Not exported". So each
+// definition may use only MLIR and the definitions above it.
+#pragma once
+
+#include "mlir/IR/Builders.h"
+#include "mlir/IR/BuiltinTypes.h"
+#include "mlir/IR/RegionKindInterface.h"
+#include "mlir/Interfaces/ControlFlowInterfaces.h"
+#include "mlir/Interfaces/SideEffectInterfaces.h"
+
+/// The class serves the ops of these kinds, in each of the test dialects.
+#define KINDS(...)                                                             \
+  using TestOp::TestOp;                                                        \
+  static SmallVector<StringRef> kinds() { return {__VA_ARGS__}; }
+
+namespace adapter {
+using namespace mlir;
+using namespace OpTrait;
+
+/// Is told the result of each call of an `add`'s folder.
+inline std::function<void(Operation *, OpFoldResult)> onFold;
+
+inline DictionaryAttr propertiesOf(Operation *op) {
+  auto found = dyn_cast_or_null<DictionaryAttr>(op->getPropertiesAsAttribute());
+  return found ? found : DictionaryAttr::get(op->getContext());
+}
+
+inline void setProperties(Operation *op, NamedAttrList list) {
+  DictionaryAttr properties = list.getDictionary(op->getContext());
+  bool none = properties.empty() && !op->isRegistered();
+  if (properties != propertiesOf(op))
+    (void)op->setPropertiesFromAttribute(none ? nullptr : properties,
+                                         [op] { return op->emitOpError(); });
+}
+
+inline Attribute attrOrProperty(Operation *op, StringRef name) {
+  Attribute found = op->getDiscardableAttr(name);
+  return found ? found : propertiesOf(op).get(name);
+}
+
+inline Operation *buildConstant(OpBuilder &builder, StringRef dialect,
+                                Attribute value, Type result, Location loc) {
+  OperationState state(loc, (dialect + ".const").str());
+  state.addTypes(result);
+  state.propertiesAttr =
+      builder.getDictionaryAttr(builder.getNamedAttr("value", value));
+  return builder.create(state);
+}
+
+// An op that may have any properties. None of them doubles as an attribute.
+template <typename Self, template <typename> class... Traits>
+struct TestOp : Op<Self, Traits...> {
+  using Op<Self, Traits...>::Op;
+  using Properties = Attribute;
+  static bool classof(Operation *) { return true; }         // Not exported.
+  static StringRef getOperationName() { return "test.op"; } // Not exported.
+  // clang-format off
+  template <typename Error>
+  static LogicalResult setPropertiesFromAttr(Attribute &to, Attribute from, Error error) {
+    if (!isa<DictionaryAttr>(from))
+      return error() << "expected a dictionary of properties";
+    to = cast<DictionaryAttr>(from).empty() ? nullptr : from;
+    return success();
+  }
+  static Attribute getPropertiesAsAttr(MLIRContext *, Attribute from) { return from; }
+  static llvm::hash_code computePropertiesHash(Attribute from) { return hash_value(from); }
+  template <typename... T> static std::optional<Attribute> getInherentAttr(T &&...) { return {}; }
+  template <typename... T> static void setInherentAttr(T &&...) {}
+  template <typename... T> static void populateInherentAttrs(T &&...) {}
+  template <typename... T> static LogicalResult verifyInherentAttrs(T &&...) { return success(); }
+  // clang-format on
+};
+
+struct EffectOp : TestOp<EffectOp, ZeroRegions, ZeroSuccessors> {
+  KINDS("op")
+};
+
+struct PureOp : TestOp<PureOp, ZeroRegions, ZeroSuccessors,
+                       MemoryEffectOpInterface::Trait> {
+  KINDS("pure", "copy", "source", "target")
+  void getEffects(SmallVectorImpl<MemoryEffects::EffectInstance> &) {}
+};
+
+struct ConstOp
+    : TestOp<ConstOp, ZeroRegions, ZeroSuccessors, ZeroOperands, OneResult,
+             ConstantLike, MemoryEffectOpInterface::Trait> {
+  KINDS("const")
+  void getEffects(SmallVectorImpl<MemoryEffects::EffectInstance> &) {}
+  Attribute value() { return propertiesOf(*this).get("value"); }
+  OpFoldResult fold(ArrayRef<Attribute>) { return value(); }
+  LogicalResult verify() {
+    auto number = dyn_cast_or_null<IntegerAttr>(value());
+    if (!number || !number.getType().isSignlessInteger(32))
+      return emitOpError("requires the i32 property 'value'");
+    return success();
+  }
+};
+
+struct AddOp : TestOp<AddOp, ZeroRegions, ZeroSuccessors, NOperands<2>::Impl,
+                      OneResult, MemoryEffectOpInterface::Trait> {
+  KINDS("add")
+  void getEffects(SmallVectorImpl<MemoryEffects::EffectInstance> &) {}
+  OpFoldResult fold(ArrayRef<Attribute> constants) {
+    auto a = dyn_cast_or_null<IntegerAttr>(constants[0]);
+    auto b = dyn_cast_or_null<IntegerAttr>(constants[1]);
+    Value left = getOperand(0), result = (*this)->getResult(0);
+    OpFoldResult folded;
+    if (a && b) {
+      folded = IntegerAttr::get(a.getType(), a.getValue() + b.getValue());
+    } else if (b && b.getValue().isZero() &&
+               left.getType() == result.getType()) {
+      // Returning the op's own result would claim a fold in place.
+      folded = left == result ? OpFoldResult() : left;
+    } else if (a) {
+      (*this)->setOperands({getOperand(1), left});
+      folded = result;
+    }
+    onFold(*this, folded); // Not exported.
+    return folded;
+  }
+};
+
+struct FuncOp : TestOp<FuncOp, ZeroSuccessors, IsIsolatedFromAbove> {
+  KINDS("func")
+  LogicalResult verify() {
+    Operation *op = *this;
+    Attribute declared = propertiesOf(op).get("function_type");
+    if (!declared || !op->getNumRegions() || op->getRegion(0).empty())
+      return success();
+    auto holder = dyn_cast<TypeAttr>(declared);
+    auto type = holder ? dyn_cast<FunctionType>(holder.getValue()) : nullptr;
+    if (!type ||
+        !llvm::equal(type.getInputs(), op->getRegion(0).getArgumentTypes()))
+      return emitOpError("entry block arguments must match 'function_type'");
+    return success();
+  }
+};
+
+struct ScopeOp : TestOp<ScopeOp, ZeroSuccessors, HasRecursiveMemoryEffects> {
+  KINDS("scope")
+};
+
+struct GraphOp : TestOp<GraphOp, ZeroSuccessors, NoTerminator,
+                        RegionKindInterface::Trait, HasOnlyGraphRegion> {
+  KINDS("graph")
+};
+
+struct YieldOp : TestOp<YieldOp, ZeroRegions, ZeroResults, ZeroSuccessors,
+                        IsTerminator, MemoryEffectOpInterface::Trait> {
+  KINDS("yield")
+  void getEffects(SmallVectorImpl<MemoryEffects::EffectInstance> &) {}
+};
+
+struct JumpOp : TestOp<JumpOp, ZeroRegions, ZeroResults, IsTerminator,
+                       MemoryEffectOpInterface::Trait> {
+  KINDS("jump")
+  void getEffects(SmallVectorImpl<MemoryEffects::EffectInstance> &) {}
+};
+
+struct BrOp : TestOp<BrOp, ZeroRegions, ZeroResults, OneSuccessor, IsTerminator,
+                     BranchOpInterface::Trait, MemoryEffectOpInterface::Trait> {
+  KINDS("br")
+  void getEffects(SmallVectorImpl<MemoryEffects::EffectInstance> &) {}
+  SuccessorOperands getSuccessorOperands(unsigned) {
+    return SuccessorOperands(MutableOperandRange(getOperation()));
+  }
+};
+
+// A trait, so that it is verified before the branch interface reads the sizes.
+template <typename Self> struct HasSegments : TraitBase<Self, HasSegments> {
+  static LogicalResult verifyTrait(Operation *op) {
+    auto sizes = op->getAttrOfType<DenseI32ArrayAttr>("segments");
+    if (!sizes || sizes.size() != 3 ||
+        std::min({sizes[0], sizes[1], sizes[2]}) < 0 ||
+        int64_t(sizes[0]) + sizes[1] + sizes[2] != op->getNumOperands())
+      return op->emitOpError("requires three 'segments' over its operands");
+    return success();
+  }
+};
+
+struct CondBrOp
+    : TestOp<CondBrOp, ZeroRegions, ZeroResults, NSuccessors<2>::Impl,
+             IsTerminator, HasSegments, BranchOpInterface::Trait,
+             MemoryEffectOpInterface::Trait> {
+  KINDS("cond_br")
+  void getEffects(SmallVectorImpl<MemoryEffects::EffectInstance> &) {}
+  SuccessorOperands getSuccessorOperands(unsigned successor) {
+    Operation *op = *this;
+    NamedAttribute segments = *op->getAttrDictionary().getNamed("segments");
+    auto sizes = cast<DenseI32ArrayAttr>(segments.getValue());
+    unsigned start = sizes[0] + (successor ? sizes[1] : 0);
+    MutableOperandRange::OperandSegment segment(successor + 1, segments);
+    return SuccessorOperands(
+        MutableOperandRange(op, start, sizes[successor + 1], segment));
+  }
+};
+
+} // namespace adapter
