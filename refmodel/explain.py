@@ -7,33 +7,29 @@ from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
 
+from refmodel import events
 from refmodel.case import Case
-from refmodel.conversion import target
-from refmodel.conversion.casts import Materialization
-from refmodel.conversion.narrator import Cause, Narrator, Verdict
-from refmodel.conversion.rewriter import id_of
 from refmodel.conversion.run import run_conversion
+from refmodel.conversion.target import ConversionTarget
 from refmodel.ir.core import Operation, types_of
 from refmodel.ir.parser import parse
 from refmodel.ir.verifier import verify
-from refmodel.outcome import Attempt, Outcome, TracedValue
-from refmodel.patterns.language import Pattern
-from refmodel.run import run
+from refmodel.outcome import Outcome, TracedValue
+from refmodel.parts import Context
+from refmodel.run import RELEASE, run
+from refmodel.subscribers import Trace, id_of
 
 _RESULTS = {"no-match": "does not match", "failed": "fails", "applied": "applies"}
+_SKIPS = {
+    "recursion": "is skipped: it is already being applied",
+    "operands": "is not called: it cannot take the converted operands",
+}
 
 
 def explain(case: Case) -> str:
     """Raises `CaseError`, as `run` does."""
     outcome = run(replace(case, listener=True))
-    module = parse(case.ir)
-    if case.driver == "verify":
-        lines = [f"{_op(fault.op)}: {fault.message}" for fault in verify(module)]
-    elif case.driver == "greedy":
-        lines = list(_greedy(outcome))
-    else:
-        run_conversion(case, module, story := _Story(case))
-        lines = story.lines
+    lines = list(_ACCOUNTS[case.driver](case, outcome))
     lines.append(f"result: {outcome.status}" + (f" ({outcome.failure})" if outcome.failure else ""))
     if outcome.ir is not None:
         lines.append(str(parse(outcome.ir)).rstrip())
@@ -54,7 +50,11 @@ def _value(value: TracedValue) -> str:
     return f"'{value.id}'#{value.index}: {value.type}"
 
 
-def _greedy(outcome: Outcome) -> Iterator[str]:
+def _verifier(case: Case, outcome: Outcome) -> Iterator[str]:
+    return (f"{_op(fault.op)}: {fault.message}" for fault in verify(parse(case.ir)))
+
+
+def _greedy(case: Case, outcome: Outcome) -> Iterator[str]:
     """Outside a pattern, a change is the driver's: a fold, a dead op or a simplification."""
     in_pattern = False
     for event in outcome.events:
@@ -69,51 +69,63 @@ def _greedy(outcome: Outcome) -> Iterator[str]:
             in_pattern = event.kind == "pattern-begin"
 
 
-class _Story(Narrator):
-    def __init__(self, case: Case) -> None:
-        self.case = case
+def _conversion(case: Case, outcome: Outcome) -> Iterator[str]:
+    story = _Story(context := Context(case, RELEASE))
+    run_conversion(context, parse(case.ir))
+    yield from story.lines
+
+
+_ACCOUNTS = {"verify": _verifier, "greedy": _greedy, "conversion": _conversion}
+
+
+class _Story:
+    def __init__(self, context: Context) -> None:
+        self.target = ConversionTarget(context.case)
+        self.trace = Trace(context)
         self.lines: list[str] = []
-        self.headings: list[int] = []  # The line of each op that is being legalized.
+        self.depth = 0
+        context.on(events.OpVisited, self.visited)
+        context.on(events.OpJudged, self.judged)
+        context.on(events.OpFolded, lambda e: self.say("folds in place" if e.in_place else "folds"))
+        context.on(events.PatternSkipped, self.skipped)
+        context.on(events.PatternReturned, self.returned)
+        context.on(events.RolledBack, self.rolled_back)
+        context.on(events.Materialized, self.materialized)
 
     def say(self, text: str) -> None:
-        self.lines.append("  " * len(self.headings) + text)
+        self.lines.append("  " * self.depth + text)
 
-    def visit(self, op: Operation) -> None:
-        known = "illegal" if target.is_illegal(self.case, op) else "unknown"
-        self.say(f"{_op(op)} is {'legal' if target.is_legal(self.case, op) else known}")
-        self.headings.append(len(self.lines) - 1)
+    def visited(self, event: events.OpVisited) -> None:
+        known = "illegal" if self.target.is_illegal(event.op) else "unknown"
+        self.say(f"{_op(event.op)} is {'legal' if self.target.is_legal(event.op) else known}")
+        self.depth += 1
 
-    def verdict(self, op: Operation, verdict: Verdict) -> None:
-        if verdict == "ignored":
+    def judged(self, event: events.OpJudged) -> None:
+        if event.verdict == "ignored":
             self.lines[-1] += ", but ignored: it is gone, or within a recursively legal op"
-        elif verdict == "recursively legal":
+        elif event.verdict == "recursively legal":
             self.lines[-1] += ", with all that it holds"
-        elif verdict != "legal":
-            self.say(verdict)
-        self.headings.pop()
+        elif event.verdict != "legal":
+            self.say(event.verdict)
+        self.depth -= 1
 
-    def folded(self, op: Operation, in_place: bool) -> None:
-        self.say("folds in place" if in_place else "folds")
+    def skipped(self, event: events.PatternSkipped) -> None:
+        self.say(f"pattern {event.pattern.name} {_SKIPS[event.reason]}")
 
-    def skipped(self, pattern: Pattern) -> None:
-        self.say(f"pattern {pattern.name} is skipped: it is already being applied")
-
-    def attempted(self, pattern: Pattern, attempt: Attempt | None) -> None:
-        if attempt is None:
-            self.say(f"pattern {pattern.name} is not called: it cannot take the converted operands")
-            return
-        self.say(f"pattern {pattern.name} {_RESULTS[attempt.result]}")
+    def returned(self, event: events.PatternReturned) -> None:
+        attempt = self.trace.attempts[-1]
+        self.say(f"pattern {attempt.pattern} {_RESULTS[event.result]}")
         for index, group in enumerate(attempt.adaptor):
             self.say(f"  operand {index}: {_values(group)}")
         for each in attempt.replacements:
             self.say(f"  maps {_value(each.old)} to {_values(each.new)}")
 
-    def rolled_back(self, entries: Sequence[object], cause: Cause) -> None:
-        if counts := Counter(type(entry).__name__ for entry in entries):
+    def rolled_back(self, event: events.RolledBack) -> None:
+        if counts := Counter(type(entry).__name__ for entry in event.entries):
             undone = ", ".join(f"{count} {name}" for name, count in counts.items())
-            self.say(f"rolls back {undone}, as {cause}")
+            self.say(f"rolls back {undone}, as {event.cause}")
 
-    def materialized(self, cast: Operation, why: Materialization, built: bool) -> None:
-        purpose = f"{why.kind} materialization of '{id_of(why.original)}'"
-        types = ", ".join(types_of(cast.results))
-        self.say(f"{purpose} as {types}: {'built' if built else 'not built'}")
+    def materialized(self, event: events.Materialized) -> None:
+        purpose = f"{event.kind} materialization of '{id_of(event.original)}'"
+        types = ", ".join(types_of(event.op.results))
+        self.say(f"{purpose} as {types}: {'built' if event.built else 'not built'}")

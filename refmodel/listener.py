@@ -2,12 +2,17 @@
 
 from __future__ import annotations
 
+from refmodel import events
 from refmodel.ir.core import Block, Operation
 from refmodel.outcome import Event
 
 
 class Listener:
     """Hears of a replacement or an erasure just before it, and of anything else just after."""
+
+    def __call__(self, event: events.Event) -> None:
+        name = type(event).__name__.replace("Op", "op_").replace("Block", "block_").lower()
+        getattr(self, name)(getattr(event, event.__struct_fields__[0]))
 
     def op_inserted(self, op: Operation) -> None: ...
 

@@ -1,4 +1,4 @@
-"""The plain rewriter: it changes the IR at once, and tells its listener of each change.
+"""The plain rewriter: it changes the IR at once, and emits an event for each change.
 
 The compound rewrites are built from the primitive ones, so a subclass that logs or delays the
 primitives gets the rest for free.
@@ -8,14 +8,14 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
+from refmodel import events
 from refmodel.ir.core import Block, InsertPoint, Operation, Region, Value
 from refmodel.ir.dominance import postorder
-from refmodel.listener import Listener
 
 
 class Rewriter:
-    def __init__(self, listener: Listener) -> None:
-        self.listener = listener
+    def __init__(self, emit: events.Emit) -> None:
+        self.emit = emit
         self.erased: set[Operation] = set()
 
     def is_gone(self, op: Operation) -> bool:
@@ -38,28 +38,28 @@ class Rewriter:
         self.note_new_block(block)
 
     def note_new_op(self, op: Operation) -> None:
-        self.listener.op_inserted(op)
+        self.emit(events.OpInserted(op))
 
     def note_new_block(self, block: Block) -> None:
-        self.listener.block_inserted(block)
+        self.emit(events.BlockInserted(block))
 
     def move_op(self, op: Operation, to: InsertPoint) -> None:
         if to.op is not op:
             op.detach()
             to.block.insert(op, to.op)
-        self.listener.op_moved(op)
+        self.emit(events.OpMoved(op))
 
     def move_block(self, block: Block, region: Region, before: Block | None) -> None:
         if before is not block:
             block.detach()
             region.insert(block, before)
-        self.listener.block_moved(block)
+        self.emit(events.BlockMoved(block))
 
     def start_modification(self, op: Operation) -> None:
         """Only a rewriter that can roll back has anything to prepare."""
 
     def finalize_modification(self, op: Operation) -> None:
-        self.listener.op_modified(op)
+        self.emit(events.OpModified(op))
 
     def cancel_modification(self, op: Operation) -> None:
         """Only a rewriter that can roll back undoes the changes."""
@@ -67,10 +67,10 @@ class Rewriter:
     def replace_all_uses(self, old: Value, new: Value) -> None:
         for user, index in list(reversed(old.uses)):
             user.set_operand(index, new)
-            self.listener.op_modified(user)
+            self.emit(events.OpModified(user))
 
     def replace_op(self, op: Operation, values: Sequence[Value]) -> None:
-        self.listener.op_replaced(op)
+        self.emit(events.OpReplaced(op))
         for result, value in zip(op.results, values, strict=True):
             self.replace_all_uses(result, value)
         self.erase_op(op)
@@ -78,9 +78,9 @@ class Rewriter:
     def erase_op(self, op: Operation) -> None:
         for part in erasure_order(op) if op.regions else [op]:
             if isinstance(part, Block):
-                self.listener.block_erased(part)
+                self.emit(events.BlockErased(part))
             else:
-                self.listener.op_erased(part)
+                self.emit(events.OpErased(part))
                 self.erased.add(part)
                 part.drop_references()
             part.detach()
@@ -88,7 +88,7 @@ class Rewriter:
     def erase_block(self, block: Block) -> None:
         for op in reversed(block.ops()):
             self.erase_op(op)
-        self.listener.block_erased(block)
+        self.emit(events.BlockErased(block))
         block.detach()
 
     # Compound rewrites.

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
+from refmodel import checks, quirks
 from refmodel.case import Case
 from refmodel.conversion.run import run_conversion
 from refmodel.errors import CaseError, MisuseError
@@ -11,19 +14,39 @@ from refmodel.ir.parser import ParseError, parse
 from refmodel.ir.printer import print_op
 from refmodel.ir.verifier import verify
 from refmodel.outcome import Outcome
+from refmodel.parts import Context, Parts
+from refmodel.subscribers import Listener, Trace
+
+RELEASE = Parts(*quirks.ALL, *checks.FUEL)
+"""The model as a release build: it takes the patterns to be correct, but still stops a loop."""
+
+CHECKED = RELEASE.overridden(*checks.MISUSE)
 
 
-def run(case: Case) -> Outcome:
+def run_verifier(context: Context, module: Operation) -> Outcome:
+    for fault in verify(module):
+        return Outcome("failure", failure=fault.kind, message=fault.message, faulty_op=fault.op.id)
+    return Outcome("success")
+
+
+DRIVERS: dict[str, Callable[[Context, Operation], Outcome]] = {
+    "verify": run_verifier,
+    "conversion": run_conversion,
+    "greedy": lambda context, module: run_greedy(context.case, module),
+}
+
+
+def run(case: Case, parts: Parts = CHECKED) -> Outcome:
     """The model's outcome. Raises `CaseError` for invalid input IR, or misuse by a pattern."""
     try:
         module = parse(case.ir)
     except ParseError as error:
         raise CaseError(f"the case's IR does not parse: {error}") from None
-    if case.driver == "verify":
-        return _verdict(module)
+    if DRIVERS[case.driver] is run_verifier:
+        return rewrite(case, module, parts)
     if faults := verify(module):
         raise CaseError(f"the case's IR is invalid at op '{faults[0].op.id}': {faults[0].message}")
-    outcome = rewrite(case, module)
+    outcome = rewrite(case, module, parts)
     if case.has_specified_ir(outcome.status, outcome.failure):
         faults = verify(module)
         # Terminators and signatures are the patterns' to keep in shape; no driver mends them.
@@ -35,12 +58,11 @@ def run(case: Case) -> Outcome:
     return outcome
 
 
-def rewrite(case: Case, module: Operation) -> Outcome:
-    """Run the case's driver on IR that is already parsed and valid."""
-    return run_greedy(case, module) if case.driver == "greedy" else run_conversion(case, module)
-
-
-def _verdict(module: Operation) -> Outcome:
-    for fault in verify(module):
-        return Outcome("failure", failure=fault.kind, message=fault.message, faulty_op=fault.op.id)
-    return Outcome("success")
+def rewrite(case: Case, module: Operation, parts: Parts = CHECKED) -> Outcome:
+    """Run the case's driver on IR that is already parsed. The outcome lacks the IR."""
+    context = Context(case, parts)
+    trace, listener = parts[Trace](context), parts[Listener](context)
+    outcome = DRIVERS[case.driver](context, module)
+    if outcome.status != "fatal" and not outcome.trace and not outcome.events:
+        outcome.trace, outcome.events = trace.attempts, listener.events
+    return outcome

@@ -6,12 +6,15 @@ materializations are built in place of those that remain.
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
 from refmodel import dialect
 from refmodel.case import Converter
 from refmodel.ir.core import InsertPoint, Operation, Value, types_of
+from refmodel.ir.dominance import Dominance
+from refmodel.parts import Context
 from refmodel.rewriter import Rewriter
 
 
@@ -24,67 +27,97 @@ class Materialization:
     converter: Converter | None
 
 
-Casts = dict[Operation, Materialization]
+class Casts:
+    def __init__(self, context: Context) -> None:
+        self.context = context
+        self.unresolved: dict[Operation, Materialization] = {}
+
+    def point_after(self, values: Sequence[Value]) -> InsertPoint:
+        """The earliest place where all of `values` are defined: a cast there serves any user."""
+        dominance = Dominance()
+        latest = self.point_after_one(values[0])
+        for point in map(self.point_after_one, values[1:]):
+            if _dominates(dominance, latest, point):
+                latest = point
+        return latest
+
+    def point_after_one(self, value: Value) -> InsertPoint:
+        home = value.owner
+        return InsertPoint.after(home) if isinstance(home, Operation) else InsertPoint.start(home)
+
+    def reconcile(self) -> None:
+        """Bypass round trips, and erase the casts that only other such casts use."""
+        for cast in self.unresolved:
+            if (inputs := self.round_trip_inputs(cast)) is not None:
+                for result, value in zip(cast.results, inputs, strict=True):
+                    result.replace_all_uses_with(value)
+        live = self.live()
+        for cast in [cast for cast in self.unresolved if cast not in live]:
+            del self.unresolved[cast]
+            cast.erase()
+
+    def round_trip_inputs(self, cast: Operation) -> list[Value] | None:
+        """The nearest values up the chain of casts that already have this cast's result types.
+
+        The chain may pass through casts that are not the driver's.
+        """
+        seen = set()
+        link: Operation | None = cast
+        while link is not None and link not in seen:
+            if types_of(link.operands) == types_of(cast.results):
+                return None if any(v.owner is cast for v in link.operands) else list(link.operands)
+            seen.add(link)
+            link = self.feeding_cast(link)
+        return None
+
+    def feeding_cast(self, cast: Operation) -> Operation | None:
+        op = cast.operands[0].defining_op if cast.operands else None
+        return op if op and op.name == dialect.CAST and op.results == cast.operands else None
+
+    def live(self) -> set[Operation]:
+        """The casts that an op other than the driver's casts uses, directly or through them."""
+        casts = self.unresolved
+        live: set[Operation] = set()
+        pending = [c for c in casts if any(u not in casts for v in c.results for u in v.users())]
+        while pending:
+            cast = pending.pop()
+            if cast not in live:
+                live.add(cast)
+                pending += (op for v in cast.operands if (op := v.defining_op) and op in casts)
+        return live
+
+    def materialize(self, cast: Operation, why: Materialization, rewriter: Rewriter) -> bool:
+        """Have the converter build the real thing. What it builds is not checked for legality."""
+        types = types_of(cast.results)
+        if why.converter is None:
+            return False
+        materializer = why.converter.source if why.kind == "source" else why.converter.target
+        if materializer is None or any(type in materializer.declines for type in types):
+            return False
+        op = Operation(dialect.SOURCE_MATERIALIZATION, cast.operands, types, id=cast.id)
+        if why.kind == "target":
+            op.name = dialect.TARGET_MATERIALIZATION
+            op.attributes["original"] = why.original.type
+        rewriter.insert_op(op, InsertPoint.before(cast))
+        rewriter.replace_op(cast, op.results)
+        return True
 
 
-def reconcile(casts: Casts) -> None:
-    """Bypass round trips, and erase the casts that only other such casts use."""
-    for cast in casts:
-        if (inputs := _round_trip_inputs(cast)) is not None:
-            for result, value in zip(cast.results, inputs, strict=True):
-                result.replace_all_uses_with(value)
-    live = _live(casts)
-    for cast in [cast for cast in casts if cast not in live]:
-        del casts[cast]
-        cast.erase()
+def _dominates(dominance: Dominance, first: InsertPoint, second: InsertPoint) -> bool:
+    while second.block.region is not first.block.region:
+        parent = second.block.parent
+        if parent is None or parent.block is None:
+            return False
+        second = InsertPoint.before(parent)
+    if first.block is not second.block:
+        return dominance.block_dominates(first.block, second.block)
+    if second.op is None or first.op is second.op or _is_unordered(first):
+        return True
+    return first.op is not None and first.op.is_before(second.op)
 
 
-def _round_trip_inputs(cast: Operation) -> list[Value] | None:
-    """The nearest values up the chain of casts that already have this cast's result types.
-
-    The chain may pass through casts that are not the driver's.
-    """
-    seen = set()
-    link: Operation | None = cast
-    while link is not None and link not in seen:
-        if types_of(link.operands) == types_of(cast.results):
-            return None if any(v.owner is cast for v in link.operands) else list(link.operands)
-        seen.add(link)
-        link = _feeding_cast(link)
-    return None
-
-
-def _feeding_cast(cast: Operation) -> Operation | None:
-    op = cast.operands[0].defining_op if cast.operands else None
-    return op if op and op.name == dialect.CAST and op.results == cast.operands else None
-
-
-def _live(casts: Casts) -> set[Operation]:
-    def has_real_user(cast: Operation) -> bool:
-        return any(user not in casts for result in cast.results for user in result.users())
-
-    live: set[Operation] = set()
-    pending = list(filter(has_real_user, casts))
-    while pending:
-        cast = pending.pop()
-        if cast not in live:
-            live.add(cast)
-            pending += (op for v in cast.operands if (op := v.defining_op) and op in casts)
-    return live
-
-
-def materialize(cast: Operation, why: Materialization, rewriter: Rewriter) -> bool:
-    """Have the converter build the real thing. What it builds is not checked for legality."""
-    types = types_of(cast.results)
-    if why.converter is None:
+def _is_unordered(point: InsertPoint) -> bool:
+    parent, region = point.block.parent, point.block.region
+    if parent is None or region is None or len(region.blocks) > 1:
         return False
-    materializer = why.converter.source if why.kind == "source" else why.converter.target
-    if materializer is None or any(type in materializer.declines for type in types):
-        return False
-    op = Operation(dialect.SOURCE_MATERIALIZATION, cast.operands, types, id=cast.id)
-    if why.kind == "target":
-        op.name = dialect.TARGET_MATERIALIZATION
-        op.attributes["original"] = why.original.type
-    rewriter.insert_op(op, InsertPoint.before(cast))
-    rewriter.replace_op(cast, op.results)
-    return True
+    return dialect.traits(parent).graph or not dialect.traits(parent).registered

@@ -3,21 +3,20 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
-from refmodel.case import Case
-from refmodel.conversion.target import rule_for
+from refmodel.conversion.target import ConversionTarget
 from refmodel.patterns.language import Pattern
 
 
 class CostModel:
-    def __init__(self, case: Case) -> None:
-        self.target = case.target
-        self.patterns = case.patterns
+    def __init__(self, patterns: Sequence[Pattern], target: ConversionTarget) -> None:
+        self.target = target
+        self.patterns = patterns
         self.depths: dict[str, int] = {}
         self.orders: dict[str, list[Pattern]] = {}
         self.by_root: dict[str | None, list[Pattern]] = defaultdict(list)
-        useful = [p for p in case.patterns if p.root is None or self.action(p.root) != "legal"]
+        useful = [p for p in patterns if p.root is None or self.action(p.root) != "legal"]
         if any(pattern.root is None for pattern in useful):
             # Such a pattern might legalize anything, so no other can be ruled out.
             for pattern in useful:
@@ -26,7 +25,7 @@ class CostModel:
             self.admit(useful[::-1])
 
     def action(self, name: str) -> str:
-        rule = rule_for(self.target, name)
+        rule = self.target.rule_for(name)
         return rule.action if rule else "unknown"
 
     def admit(self, waiting: list[Pattern]) -> None:
@@ -50,12 +49,13 @@ class CostModel:
     def ranked(self, patterns: Iterable[Pattern]) -> list[Pattern]:
         return sorted(patterns, key=lambda p: (self.pattern_depth(p), -p.benefit))
 
+    def rooted_at(self, name: str) -> list[Pattern]:
+        return self.ranked(self.by_root.get(name, ()))
+
     def patterns_for(self, name: str) -> list[Pattern]:
         if name not in self.orders:
-            specific, general = (self.ranked(self.by_root.get(root, ())) for root in (name, None))
-            # A quirk of MLIR's: patterns that were ruled out go first, unless all were.
-            ruled_out = [p for p in self.patterns if p.root == name and p not in specific]
-            self.orders[name] = _interleaved(ruled_out + specific if specific else [], general)
+            specific = self.rooted_at(name)
+            self.orders[name] = _interleaved(specific, self.ranked(self.by_root.get(None, ())))
         return self.orders[name]
 
 

@@ -4,17 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from refmodel import events
 from refmodel.conversion.mapping import ValueMapping, Values
-from refmodel.conversion.rewriter import ConversionRewriter, replace_later_uses
+from refmodel.conversion.rewriter import ConversionRewriter
 from refmodel.ir.core import Block, Operation, Value, types_of
-from refmodel.listener import Listener
-from refmodel.rewriter import Rewriter
+from refmodel.parts import Context
 
 
 class CastsInIR(ValueMapping):
     """With no delayed replacement to remember, the way to a stand-in is back through the casts."""
 
-    def follow(self, values: Values) -> Values | None:
+    def _edge(self, values: Values) -> Values | None:
         cast = values[0].defining_op
         if cast is None or values[0] not in self.adapted or tuple(cast.results) != values:
             return None
@@ -24,9 +24,8 @@ class CastsInIR(ValueMapping):
 class ImmediateRewriter(ConversionRewriter):
     can_roll_back = False
 
-    def __init__(self, listener: Listener) -> None:
-        super().__init__(listener, CastsInIR())
-        self.plain = Rewriter(listener)
+    def __init__(self, context: Context) -> None:
+        super().__init__(context, context.parts[CastsInIR]())
         self.erased = self.plain.erased
         self.pattern_casts: list[Operation] = []
 
@@ -37,13 +36,14 @@ class ImmediateRewriter(ConversionRewriter):
         return []
 
     def commit(self) -> None:
-        self.casts = {cast: why for cast, why in self.casts.items() if cast not in self.erased}
+        for op in self.erased:
+            self.casts.unresolved.pop(op, None)
 
     def end_pattern(self) -> None:
         super().end_pattern()
         for cast in self.pattern_casts:
             if cast not in self.erased and not any(result.uses for result in cast.results):
-                del self.casts[cast]
+                del self.casts.unresolved[cast]
                 cast.erase()
         self.pattern_casts = []
 
@@ -63,7 +63,7 @@ class ImmediateRewriter(ConversionRewriter):
         self.plain.replace_op(op, [self.well_typed(old, new) for old, new in pairs])
 
     def replace_value(self, old: Value, new: Sequence[Value]) -> None:
-        replace_later_uses(old, self.well_typed(old, new), self.listener)
+        self.replace_later_uses(old, self.well_typed(old, new))
 
     def well_typed(self, old: Value, new: Sequence[Value]) -> Value:
         if not old.uses:
@@ -81,4 +81,4 @@ class ImmediateRewriter(ConversionRewriter):
         branches = old.users()
         old.replace_all_uses_with(new)
         for branch in branches:
-            self.listener.op_modified(branch)
+            self.emit(events.OpModified(branch))

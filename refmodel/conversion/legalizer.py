@@ -4,21 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from refmodel import dialect
-from refmodel.case import Case
-from refmodel.conversion import target
+from refmodel import dialect, events
 from refmodel.conversion.cost import CostModel
-from refmodel.conversion.narrator import Cause, Narrator, Verdict
-from refmodel.conversion.rewriter import ConversionRewriter, Products
-from refmodel.conversion.steps import ConversionInterpreter
-from refmodel.errors import CaseError
+from refmodel.conversion.rewriter import ConversionRewriter
+from refmodel.conversion.steps import ConversionRewrite
+from refmodel.conversion.target import ConversionTarget
 from refmodel.ir.core import InsertPoint, Operation, Value
-from refmodel.outcome import Attempt
+from refmodel.parts import Context
 from refmodel.patterns.language import Pattern
-
-MAX_DEPTH = 100
-MAX_ATTEMPTS_PER_OP = 2_000
-"""Past these, a case's patterns are taken not to terminate."""
 
 
 class FatalError(Exception):
@@ -26,29 +19,30 @@ class FatalError(Exception):
 
 
 class Legalizer:
-    def __init__(self, case: Case, rewriter: ConversionRewriter, narrator: Narrator) -> None:
-        self.case = case
+    def __init__(
+        self, context: Context, target: ConversionTarget, rewriter: ConversionRewriter
+    ) -> None:
+        self.context = context
+        self.case = context.case
+        self.emit = context.emit
+        self.target = target
         self.rewriter = rewriter
-        self.narrator = narrator
-        self.cost = CostModel(case)
-        self.trace: list[Attempt] = []
-        self.interpreter = ConversionInterpreter(case, rewriter, self.trace)
+        self.cost = context.parts[CostModel](context.case.patterns, target)
         self.stack: list[Pattern] = []  # The patterns whose products are being legalized.
-        self.attempt_limit = 0
 
     def legalize(self, op: Operation) -> bool:
-        self.narrator.visit(op)
+        self.emit(events.OpVisited(op))
         verdict = self.judge(op)
-        self.narrator.verdict(op, verdict)
+        self.emit(events.OpJudged(op, verdict))
         return verdict != "not legalized"
 
-    def judge(self, op: Operation) -> Verdict:
+    def judge(self, op: Operation) -> events.Verdict:
         if self.rewriter.is_gone(op) or op in self.rewriter.ignored:
             return "ignored"
-        if target.is_recursively_legal(self.case, op):
+        if self.target.is_recursively_legal(op):
             self.rewriter.ignore(op.walk()[1:])
             return "recursively legal"
-        if target.is_legal(self.case, op):
+        if self.target.is_legal(op):
             return "legal"
         folding = self.case.conversion.folding
         legalized = (
@@ -60,27 +54,40 @@ class Legalizer:
 
     def with_pattern(self, op: Operation, pattern: Pattern) -> bool:
         if self.would_recurse(pattern):
-            self.narrator.skipped(pattern)
+            self.emit(events.PatternSkipped(pattern, "recursion"))
             return False
-        self.check_termination()
         checkpoint = self.rewriter.checkpoint()
-        self.rewriter.listener.pattern_begin(pattern.name, op)
-        self.rewriter.products = products = Products()
-        attempt = self.interpreter.apply(pattern, op)
-        self.narrator.attempted(pattern, attempt)
-        if attempt is None or attempt.result != "applied":
-            self.rewriter.listener.pattern_end(pattern.name, False)
+        self.emit(events.PatternBegan(op, pattern))
+        if self.apply(op, pattern):
+            legalized = self.legalize_result(op, pattern, checkpoint)
+        else:
+            legalized = False
             self.roll_back(checkpoint, "the pattern failed")
-            return False
-        self.stack.append(pattern)
-        legalized = self.legalize_products([*products.modified, *products.created], checkpoint)
-        self.stack.pop()
-        for _ in range(1 if legalized else 2):  # A quirk: MLIR reports this failure twice.
-            self.rewriter.listener.pattern_end(pattern.name, legalized)
+        self.emit(events.PatternEnded(op, pattern, legalized))
         return legalized
 
     def would_recurse(self, pattern: Pattern) -> bool:
         return not pattern.bounded and any(pattern is active for active in self.stack)
+
+    def apply(self, op: Operation, pattern: Pattern) -> bool:
+        """Call the pattern with its converted operands, unless it cannot take them."""
+        self.rewriter.begin_pattern(self.case.converter if pattern.converter else None)
+        adaptor = self.rewriter.adaptor(op)
+        if adaptor is None or (pattern.one_to_one and any(len(group) != 1 for group in adaptor)):
+            self.emit(events.PatternSkipped(pattern, "operands"))
+            applied = False
+        else:
+            rewrite = self.context.parts[ConversionRewrite]
+            applied = rewrite(self.context, self.rewriter, pattern, op, adaptor).run()
+        self.rewriter.end_pattern()
+        return applied
+
+    def legalize_result(self, op: Operation, pattern: Pattern, checkpoint: int) -> bool:
+        products = self.rewriter.products
+        self.stack.append(pattern)
+        legalized = self.legalize_products([*products.modified, *products.created], checkpoint)
+        self.stack.pop()
+        return legalized
 
     def legalize_products(self, ops: Iterable[Operation], checkpoint: int) -> bool:
         """All or nothing. An unknown op counts as a failure here, even in a partial conversion."""
@@ -91,8 +98,8 @@ class Legalizer:
         self.roll_back(checkpoint, "a product stays illegal")
         return False
 
-    def roll_back(self, checkpoint: int, cause: Cause) -> None:
-        self.narrator.rolled_back(self.rewriter.roll_back(checkpoint), cause)
+    def roll_back(self, checkpoint: int, cause: events.Cause) -> None:
+        self.emit(events.RolledBack(self.rewriter.roll_back(checkpoint), cause))
 
     def with_fold(self, op: Operation) -> bool:
         checkpoint = self.rewriter.checkpoint()
@@ -103,7 +110,7 @@ class Legalizer:
             self.rewriter.cancel_modification(op)
             return False
         self.rewriter.finalize_modification(op)
-        self.narrator.folded(op, in_place=not values)
+        self.emit(events.OpFolded(op, in_place=not values))
         if not values:
             return self.legalize(op)  # The fold stays, even if this fails.
         constants = [new for value in values if (new := value.defining_op) and new.block is None]
@@ -113,20 +120,19 @@ class Legalizer:
         return self.legalize_products(constants, checkpoint)
 
     def fold(self, op: Operation) -> dialect.FoldResult:
-        """Fold in place for as long as that works; None if not even once."""
+        """Fold in place for as long as that works. None if the op does not fold even once."""
         folded: dialect.FoldResult = None
         while not folded and (again := dialect.fold(op)) is not None:
             folded = again
-            if op.name != dialect.CAST:
-                self.trace.append(Attempt(None, op.id, op.name, "applied"))
+            self.emit(events.FolderApplied(op))
         return folded
 
     def fold_values(self, op: Operation, folded: list[Value | str]) -> list[Value] | None:
+        """A value for each fold result, with new constants detached. None if one is unusable."""
         values = []
         for result, each in zip(op.results, folded, strict=False):
             if isinstance(each, Value):
-                # A folder sees stale operands, so in a cycle it can lead back to its own op.
-                if any(self.rewriter.mapping.leads_to([each], own) for own in op.results):
+                if self.leads_back(each, op):
                     return None
                 values.append(each)
                 continue
@@ -136,8 +142,7 @@ class Legalizer:
             values.append(constant.results[0])
         return values
 
-    def check_termination(self) -> None:
-        if not self.stack:
-            self.attempt_limit = len(self.trace) + MAX_ATTEMPTS_PER_OP
-        if len(self.stack) > MAX_DEPTH or len(self.trace) > self.attempt_limit:
-            raise CaseError(f"pattern '{self.stack[-1].name}' recurses without a practical bound")
+    def leads_back(self, value: Value, op: Operation) -> bool:
+        """In a use-def cycle, an op can fold to its own result, or to a value that it replaced."""
+        chain = self.rewriter.mapping.chain([value])
+        return any(each.owner is op for link in chain for each in link)

@@ -7,49 +7,46 @@ are the other way round: they wait for the commit, so rolling back only forgets 
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
+from refmodel import events
 from refmodel.case import Converter
-from refmodel.conversion.rewriter import replace_later_uses
+from refmodel.conversion.commit import Commit
+from refmodel.conversion.rewriter import ConversionRewriter
 from refmodel.ir.core import Attributes, Block, InsertPoint, Operation, Region, Value
-from refmodel.listener import Listener
-
-if TYPE_CHECKING:
-    from refmodel.conversion.rollback import RollbackRewriter
 
 
 class Entry:
-    def commit(self, rewriter: RollbackRewriter) -> None: ...
+    def commit(self, commit: Commit) -> None: ...
 
-    def rollback(self, rewriter: RollbackRewriter) -> None:
+    def rollback(self, rewriter: ConversionRewriter) -> None:
         raise NotImplementedError
 
 
-@dataclass(slots=True)
+@dataclass
 class CreateOp(Entry):
     op: Operation
 
-    def commit(self, rewriter: RollbackRewriter) -> None:
-        rewriter.listener.op_inserted(self.op)
+    def commit(self, commit: Commit) -> None:
+        commit.emit(events.OpInserted(self.op))
 
-    def rollback(self, rewriter: RollbackRewriter) -> None:
+    def rollback(self, rewriter: ConversionRewriter) -> None:
         self.op.erase()
 
 
-@dataclass(slots=True)
+@dataclass
 class MoveOp(Entry):
     op: Operation
     origin: InsertPoint
 
-    def commit(self, rewriter: RollbackRewriter) -> None:
-        rewriter.listener.op_moved(self.op)
+    def commit(self, commit: Commit) -> None:
+        commit.emit(events.OpMoved(self.op))
 
-    def rollback(self, rewriter: RollbackRewriter) -> None:
+    def rollback(self, rewriter: ConversionRewriter) -> None:
         self.op.detach()
         self.origin.block.insert(self.op, self.origin.op)
 
 
-@dataclass(slots=True)
+@dataclass
 class ModifyOp(Entry):
     op: Operation
     attributes: Attributes
@@ -57,10 +54,10 @@ class ModifyOp(Entry):
     operands: list[Value]
     successors: list[Block]
 
-    def commit(self, rewriter: RollbackRewriter) -> None:
-        rewriter.listener.op_modified(self.op)
+    def commit(self, commit: Commit) -> None:
+        commit.emit(events.OpModified(self.op))
 
-    def rollback(self, rewriter: RollbackRewriter) -> None:
+    def rollback(self, rewriter: ConversionRewriter) -> None:
         self.op.attributes = self.attributes
         self.op.properties = self.properties
         self.op.set_operands(self.operands)
@@ -68,7 +65,7 @@ class ModifyOp(Entry):
             self.op.set_successor(index, successor)
 
 
-@dataclass(slots=True)
+@dataclass
 class ReplaceOp(Entry):
     """An erasure is a replacement with nothing."""
 
@@ -76,73 +73,73 @@ class ReplaceOp(Entry):
     doomed: list[Operation]  # The op, and those within it that were not yet gone.
     converter: Converter | None
 
-    def commit(self, rewriter: RollbackRewriter) -> None:
-        values = [rewriter.final_value(result, self.converter) for result in self.op.results]
-        rewriter.listener.op_replaced(self.op)
+    def commit(self, commit: Commit) -> None:
+        values = [commit.final_value(result, self.converter) for result in self.op.results]
+        commit.emit(events.OpReplaced(self.op))
         for result, value in zip(self.op.results, values, strict=True):
             if value is not None:
-                rewriter.plain.replace_all_uses(result, value)
-        _announce_erasure(self.op, rewriter.listener)
+                commit.rewriter.plain.replace_all_uses(result, value)
+        commit.announce_erasure(self.op)
         self.op.detach()
-        rewriter.garbage.append(self.op)
+        commit.garbage.append(self.op)
 
-    def rollback(self, rewriter: RollbackRewriter) -> None:
+    def rollback(self, rewriter: ConversionRewriter) -> None:
         for result in self.op.results:
-            del rewriter.mapping.replacements[result]
+            rewriter.mapping.forget_replacement(result)
         rewriter.erased.difference_update(self.doomed)
 
 
-@dataclass(slots=True)
+@dataclass
 class ReplaceValue(Entry):
     value: Value
     converter: Converter | None
 
-    def commit(self, rewriter: RollbackRewriter) -> None:
-        if (new := rewriter.final_value(self.value, self.converter)) is not None:
-            replace_later_uses(self.value, new, rewriter.listener)
+    def commit(self, commit: Commit) -> None:
+        if (new := commit.final_value(self.value, self.converter)) is not None:
+            commit.rewriter.replace_later_uses(self.value, new)
 
-    def rollback(self, rewriter: RollbackRewriter) -> None:
-        del rewriter.mapping.replacements[self.value]
+    def rollback(self, rewriter: ConversionRewriter) -> None:
+        rewriter.mapping.forget_replacement(self.value)
 
 
-@dataclass(slots=True)
+@dataclass
 class CreateCast(Entry):
     """The listener never hears of one: it is a placeholder."""
 
     op: Operation
 
-    def rollback(self, rewriter: RollbackRewriter) -> None:
-        rewriter.mapping.casts.pop(tuple(self.op.operands), None)
-        del rewriter.casts[self.op]
+    def rollback(self, rewriter: ConversionRewriter) -> None:
+        rewriter.mapping.forget_cast(tuple(self.op.operands))
+        del rewriter.casts.unresolved[self.op]
         self.op.erase()
 
 
-@dataclass(slots=True)
+@dataclass
 class CreateBlock(Entry):
     block: Block
 
-    def commit(self, rewriter: RollbackRewriter) -> None:
-        rewriter.listener.block_inserted(self.block)
+    def commit(self, commit: Commit) -> None:
+        commit.emit(events.BlockInserted(self.block))
 
-    def rollback(self, rewriter: RollbackRewriter) -> None:
+    def rollback(self, rewriter: ConversionRewriter) -> None:
         self.block.detach()
 
 
-@dataclass(slots=True)
+@dataclass
 class MoveBlock(Entry):
     block: Block
     region: Region
     before: Block | None
 
-    def commit(self, rewriter: RollbackRewriter) -> None:
-        rewriter.listener.block_moved(self.block)
+    def commit(self, commit: Commit) -> None:
+        commit.emit(events.BlockMoved(self.block))
 
-    def rollback(self, rewriter: RollbackRewriter) -> None:
+    def rollback(self, rewriter: ConversionRewriter) -> None:
         self.block.detach()
         self.region.insert(self.block, self.before)
 
 
-@dataclass(slots=True)
+@dataclass
 class EraseBlock(Entry):
     """The block leaves its region at once, but keeps its ops until the commit."""
 
@@ -151,43 +148,35 @@ class EraseBlock(Entry):
     before: Block | None
     doomed: list[Operation]
 
-    def commit(self, rewriter: RollbackRewriter) -> None:
+    def commit(self, commit: Commit) -> None:
         for op in self.block.ops():
-            _announce_erasure(op, rewriter.listener)
-        rewriter.listener.block_erased(self.block)
-        rewriter.garbage.append(self.block)
+            commit.announce_erasure(op)
+        commit.emit(events.BlockErased(self.block))
+        commit.garbage.append(self.block)
 
-    def rollback(self, rewriter: RollbackRewriter) -> None:
+    def rollback(self, rewriter: ConversionRewriter) -> None:
         self.region.insert(self.block, self.before)
         rewriter.erased.difference_update(self.doomed)
 
 
-@dataclass(slots=True)
+@dataclass
 class RedirectBranches(Entry):
     old: Block
     new: Block
     branches: list[Operation]
 
-    def commit(self, rewriter: RollbackRewriter) -> None:
+    def commit(self, commit: Commit) -> None:
         for branch in self.branches:
             if branch.block is not None:
-                rewriter.listener.op_modified(branch)
+                commit.emit(events.OpModified(branch))
 
-    def rollback(self, rewriter: RollbackRewriter) -> None:
+    def rollback(self, rewriter: ConversionRewriter) -> None:
         self.new.replace_all_uses_with(self.old)
 
 
-@dataclass(slots=True)
+@dataclass
 class IgnoreOps(Entry):
     ops: list[Operation]
 
-    def rollback(self, rewriter: RollbackRewriter) -> None:
+    def rollback(self, rewriter: ConversionRewriter) -> None:
         rewriter.ignored.difference_update(self.ops)
-
-
-def _announce_erasure(root: Operation, listener: Listener) -> None:
-    for op in root.walk_postorder():
-        for region in op.regions:
-            for block in region.blocks:
-                listener.block_erased(block)
-        listener.op_erased(op)

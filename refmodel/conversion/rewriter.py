@@ -6,13 +6,14 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
-from refmodel import dialect
+from refmodel import dialect, events
 from refmodel.case import Converter
 from refmodel.conversion.casts import Casts, Materialization
-from refmodel.conversion.mapping import ValueMapping, Values, point_after
+from refmodel.conversion.mapping import ValueMapping, Values
 from refmodel.ir.core import Block, InsertPoint, Operation, Type, Value, types_of
-from refmodel.listener import Listener
+from refmodel.parts import Context
 from refmodel.rewriter import Rewriter
+from refmodel.subscribers import id_of
 
 
 @dataclass(frozen=True)
@@ -38,10 +39,12 @@ class Products:
 class ConversionRewriter(Rewriter, ABC):
     can_roll_back: bool
 
-    def __init__(self, listener: Listener, mapping: ValueMapping) -> None:
-        super().__init__(listener)
+    def __init__(self, context: Context, mapping: ValueMapping) -> None:
+        super().__init__(context.emit)
+        self.context = context
         self.mapping = mapping
-        self.casts: Casts = {}
+        self.casts = context.parts[Casts](context)
+        self.plain = context.parts[Rewriter](context.emit)  # For changes that are made for good.
         self.ignored: set[Operation] = set()  # The contents of recursively legal ops.
         self.converter: Converter | None = None  # That of the pattern being applied.
         self.products = Products()
@@ -74,6 +77,10 @@ class ConversionRewriter(Rewriter, ABC):
     def note_cast(self, cast: Operation) -> None:
         """Keep track of a cast that was just built."""
 
+    def begin_pattern(self, converter: Converter | None) -> None:
+        self.converter = converter
+        self.products = Products()
+
     def end_pattern(self) -> None:
         self.converter = None
 
@@ -89,35 +96,55 @@ class ConversionRewriter(Rewriter, ABC):
     def replace_all_uses(self, old: Value, new: Value) -> None:
         self.replace_value(old, [new])
 
+    def replace_later_uses(self, old: Value, new: Value) -> None:
+        """Spare the uses that precede `new` in its block: it may well be computed from them."""
+        definer = new.defining_op
+        for user, index in list(reversed(old.uses)):
+            if definer is None or user.block is not definer.block or definer.is_before(user):
+                user.set_operand(index, new)
+                self.emit(events.OpModified(user))
+
     def adaptor(self, op: Operation) -> list[Values] | None:
         """What a pattern gets for each operand. None if a type cannot be converted."""
         groups = []
         for operand in op.operands:
             if self.converter is None:
-                groups.append(self.mapping.uncast(operand))
+                groups.append(self.without_casts(operand))
             elif (types := self.converter.convert(operand.type)) is not None:
                 groups.append(self.with_types(operand, types, op) if types else ())
             else:
                 return None
         return groups
 
+    def without_casts(self, value: Value) -> Values:
+        """The replacement of a value, whatever casts of it other patterns have asked for."""
+        replaced = self.mapping.resolve([value])
+        return replaced if self.mapping.adapted.isdisjoint(replaced) else self.before_casts(value)
+
+    def before_casts(self, value: Value) -> Values:
+        """The newest link of the value's chain that is not merely the results of one cast."""
+        for link in self.mapping.chain([value])[::-1]:
+            if link[0] not in self.mapping.adapted or any(v.owner != link[0].owner for v in link):
+                return link
+        return (value,)
+
     def with_types(self, value: Value, types: Sequence[Type], user: Operation) -> Values:
         if found := self.mapping.lookup(value, types):
             return found
         inputs = self.cast_inputs(value)
         why = Materialization("target", value, self.converter)
-        return self.adapt(inputs, types, point_after(inputs), why, user.id)
+        return self.adapt(inputs, types, self.casts.point_after(inputs), why, user.id)
 
     def cast_inputs(self, value: Value) -> Values:
-        """The latest replacement; or if that was itself replaced with a cast, the cast."""
-        inputs = self.mapping.latest_replacement(value)
+        """What a new cast of the value starts from: its replacement, which may itself be a cast."""
+        inputs = self.before_casts(value)
         in_place = all(each.block and each.block.region for each in inputs)
         return inputs if len(inputs) > 1 and in_place else self.mapping.resolve(inputs)
 
     def cast_back(self, old: Value, new: Sequence[Value], converter: Converter | None) -> Value:
         """A value of the original type for the users that remain, if need be out of nothing."""
         why = Materialization("source", old, converter)
-        return self.adapt(new, [old.type], point_after(new or [old]), why, id_of(old))[0]
+        return self.adapt(new, [old.type], self.casts.point_after(new or [old]), why, id_of(old))[0]
 
     def adapt(
         self,
@@ -129,7 +156,7 @@ class ConversionRewriter(Rewriter, ABC):
     ) -> Values:
         cast = Operation(dialect.CAST, inputs, types, id=id)
         at.block.insert(cast, at.op)
-        self.casts[cast] = why
+        self.casts.unresolved[cast] = why
         if inputs:
             self.mapping.adapted.update(cast.results)
         self.note_cast(cast)
@@ -180,16 +207,3 @@ def _block_for(block: Block, signature: Signature) -> tuple[Block, list[Sequence
     for type in signature.appended:
         new.add_argument(type)
     return new, groups
-
-
-def replace_later_uses(old: Value, new: Value, listener: Listener) -> None:
-    """Spare the uses that precede `new` in its block: it may well be computed from them."""
-    definer = new.defining_op
-    for user, index in list(reversed(old.uses)):
-        if definer is None or user.block is not definer.block or definer.is_before(user):
-            user.set_operand(index, new)
-            listener.op_modified(user)
-
-
-def id_of(value: Value) -> str:
-    return value.owner.id if isinstance(value.owner, Operation) else value.id

@@ -2,44 +2,41 @@
 
 from __future__ import annotations
 
-from refmodel.case import Case
-from refmodel.conversion import casts, target
 from refmodel.conversion.immediate import ImmediateRewriter
 from refmodel.conversion.legalizer import FatalError, Legalizer
-from refmodel.conversion.narrator import Narrator
 from refmodel.conversion.rollback import RollbackRewriter
+from refmodel.conversion.target import ConversionTarget
+from refmodel.events import Materialized
 from refmodel.ir.core import Operation, clone
-from refmodel.listener import Listener, Recorder
 from refmodel.outcome import Outcome
-from refmodel.rewriter import Rewriter
+from refmodel.parts import Context
 
 
-def run_conversion(case: Case, top: Operation, narrator: Narrator | None = None) -> Outcome:
-    listener = Recorder() if case.listener else Listener()
-    conversion = Conversion(case, listener, narrator or Narrator())
-    try:
-        # An analysis is a partial conversion of a copy, in which no op is a reason to stop.
-        outcome = conversion.run(clone(top) if case.conversion.mode == "analysis" else top)
-    except FatalError as error:
-        return Outcome("fatal", message=str(error))
-    outcome.trace = conversion.legalizer.trace
-    if isinstance(listener, Recorder):
-        outcome.events = listener.events
-    return outcome
+def run_conversion(context: Context, top: Operation) -> Outcome:
+    return context.parts[Conversion](context).run(top)
 
 
 class Conversion:
-    def __init__(self, case: Case, listener: Listener, narrator: Narrator) -> None:
-        self.case = case
-        self.config = case.conversion
-        self.narrator = narrator
-        self.rewriter = (RollbackRewriter if self.config.rollback else ImmediateRewriter)(listener)
-        self.legalizer = Legalizer(case, self.rewriter, narrator)
+    def __init__(self, context: Context) -> None:
+        parts = context.parts
+        self.context = context
+        self.config = context.case.conversion
+        self.target = parts[ConversionTarget](context.case)
+        rewriter = parts[RollbackRewriter] if self.config.rollback else parts[ImmediateRewriter]
+        self.rewriter = rewriter(context)
+        self.legalizer = parts[Legalizer](context, self.target, self.rewriter)
 
     def run(self, top: Operation) -> Outcome:
+        try:
+            # An analysis is a partial conversion of a copy, in which no op is a reason to stop.
+            return self.convert(clone(top) if self.config.mode == "analysis" else top)
+        except FatalError as error:
+            return Outcome("fatal", message=str(error))
+
+    def convert(self, top: Operation) -> Outcome:
         legalized: list[Operation] = []
         unlegalized: list[Operation] = []
-        for op in target.ops_to_convert(self.case, top):
+        for op in self.target.ops_to_convert(top):
             if self.legalizer.legalize(op):
                 legalized.append(op)
             elif self.must_be_legalized(op):
@@ -48,7 +45,8 @@ class Conversion:
             else:
                 unlegalized.append(op)
         self.rewriter.commit()
-        if not self.settle_casts():
+        self.rewriter.casts.reconcile()
+        if not self.materialize_casts():
             return Outcome("failure", failure="materialization", message="a cast stays in use")
         outcome = Outcome("success")
         if self.config.mode == "analysis":
@@ -59,18 +57,14 @@ class Conversion:
 
     def must_be_legalized(self, op: Operation) -> bool:
         mode = self.config.mode
-        return mode == "full" or (mode == "partial" and target.is_illegal(self.case, op))
+        return mode == "full" or (mode == "partial" and self.target.is_illegal(op))
 
-    def settle_casts(self) -> bool:
+    def materialize_casts(self) -> bool:
         """This comes after the commit, so a failure here is not rolled back."""
-        casts.reconcile(self.rewriter.casts)
-        self.legalizer.interpreter.check.conversion_ended()
-        if not self.config.build_materializations:
-            return True
-        plain = Rewriter(self.rewriter.listener)
-        for cast, why in self.rewriter.casts.items():
-            built = casts.materialize(cast, why, plain)
-            self.narrator.materialized(cast, why, built)
+        casts = self.rewriter.casts
+        for cast, why in casts.unresolved.items() if self.config.build_materializations else ():
+            built = casts.materialize(cast, why, self.rewriter.plain)
+            self.context.emit(Materialized(cast, why.kind, why.original, built))
             if not built:
                 return False
         return True

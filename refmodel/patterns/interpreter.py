@@ -1,6 +1,6 @@
 """Runs a pattern: its guards, then one rewriter call for each step.
 
-Adapters mirror this file, less the calls to `check`, which catch misuse.
+Adapters mirror this file.
 """
 
 from __future__ import annotations
@@ -8,76 +8,73 @@ from __future__ import annotations
 from refmodel import dialect
 from refmodel.case import Case
 from refmodel.errors import MisuseError
+from refmodel.events import PatternCalled, PatternReturned
 from refmodel.ir.core import Attributes, Block, Operation, Region, clone, types_of
 from refmodel.outcome import Attempt
+from refmodel.parts import Context
 from refmodel.patterns import language as lang
 from refmodel.patterns import references as ref
-from refmodel.patterns.matcher import Matcher, UnresolvedError, item, present
-from refmodel.patterns.misuse import Checker
+from refmodel.patterns.matcher import Groups, Matcher, UnresolvedError, item, present
 from refmodel.rewriter import Rewriter
 
 
 class Interpreter:
-    """Applies a case's patterns through one rewriter, and adds each attempt to `trace`."""
-
     def __init__(self, case: Case, rewriter: Rewriter, trace: list[Attempt]) -> None:
-        self.case = case
+        from refmodel.run import CHECKED
+        from refmodel.subscribers import Trace
+
+        self.context = Context(case, CHECKED)
         self.rewriter = rewriter
-        self.trace = trace
+        Trace(self.context).attempts = trace
 
     def apply(self, pattern: lang.Pattern, op: Operation) -> bool:
-        attempt = Attempt(pattern.name, op.id, op.name, "no-match")
-        self.trace.append(attempt)
-        matcher = Matcher(self.case, op)
-        if matcher.matches(pattern):
-            Rewrite(pattern, matcher, self.rewriter, Checker(self.rewriter), attempt).run()
-        return attempt.result == "applied"
+        return self.context.parts[Rewrite](self.context, self.rewriter, pattern, op).run()
 
 
 class Rewrite:
-    """The steps of one pattern at one root."""
+    """One call of a pattern on a root."""
 
     def __init__(
         self,
-        pattern: lang.Pattern,
-        find: Matcher,
+        context: Context,
         rewriter: Rewriter,
-        check: Checker,
-        attempt: Attempt,
+        pattern: lang.Pattern,
+        root: Operation,
+        adaptor: Groups | None = None,
     ) -> None:
-        self.pattern = pattern
-        self.find = find
+        self.context = context
         self.rewriter = rewriter
-        self.check = check
-        self.attempt = attempt
+        self.pattern = pattern
+        self.adaptor = adaptor
+        self.find = Matcher(context.case, root, adaptor)
         self.index = 0
 
     @property
     def new_id(self) -> str:
-        return f"{self.attempt.op}/{self.pattern.name}.{self.index}"
+        return f"{self.find.root.id}/{self.pattern.name}.{self.index}"
 
-    def run(self) -> None:
-        self.check.start(self.pattern.name, self.find.root)
-        self.attempt.result = "failed"
-        for index, step in enumerate(self.pattern.steps):
-            self.index = index
-            self.check.step = index, step
-            try:
-                if not self.perform(step):
-                    self.check.failure()
-                    return
-            except UnresolvedError:
-                rule = "a reference names nothing, or an op that was already replaced or erased"
-                raise MisuseError(self.check.say(rule)) from None
-        self.check.success()
-        self.attempt.result = "applied"
+    def run(self) -> bool:
+        """Says whether the pattern applied."""
+        self.context.emit(PatternCalled(self.find.root, self.pattern, self.adaptor))
+        if not self.find.matches(self.pattern):
+            self.context.emit(PatternReturned("no-match"))
+            return False
+        applied = self.run_steps()
+        self.context.emit(PatternReturned("applied" if applied else "failed"))
+        return applied
+
+    def run_steps(self) -> bool:
+        return all(self.perform(step) for self.index, step in enumerate(self.pattern.steps))
 
     def perform(self, step: lang.Step) -> bool:
         """Run the method named after the step. Only a step that can fail returns anything."""
-        method = getattr(self, step.tag(), None)
-        if method is None:
-            raise MisuseError(self.check.say("only a conversion has this step"))
-        return method(step) is not False
+        rule = "only a conversion has this step"
+        try:
+            if method := getattr(self, step.tag(), None):
+                return method(step) is not False
+        except UnresolvedError:
+            rule = "a reference names nothing, or an op that was already replaced or erased"
+        raise MisuseError(misuse(self.pattern.name, (self.index, step), self.find.root, rule))
 
     def create(self, step: lang.Create) -> None:
         like = self.find.op(step.like) if step.like else Operation("")
@@ -95,9 +92,7 @@ class Rewrite:
         self._insert(op, step.at)
 
     def clone(self, step: lang.Clone) -> None:
-        original = self.find.op(step.op)
-        self.check.clone(original)
-        copy = clone(original)
+        copy = clone(self.find.op(step.op))
         for op in copy.walk():
             op.id = self.new_id if op is copy else f"{self.new_id}/{op.id}"
             for block in (block for region in op.regions for block in region.blocks):
@@ -106,29 +101,21 @@ class Rewrite:
         self._insert(copy, step.at)
 
     def _insert(self, op: Operation, place: ref.Place) -> None:
-        at = self.find.place(place)
-        self.check.insert_op(op, at)
-        self.rewriter.insert_op(op, at)
+        self.rewriter.insert_op(op, self.find.place(place))
         self.find.created_ops[self.index] = op
 
     def replace(self, step: lang.Replace) -> None:
-        op, values = self.find.op(step.op), self.find.values(step.values)
-        self.check.replace_op(op, [[value] for value in values])
-        self.rewriter.replace_op(op, values)
+        self.rewriter.replace_op(self.find.op(step.op), self.find.values(step.values))
 
     def replace_uses(self, step: lang.ReplaceUses) -> None:
         old, new = item(self.find.values([step.value]), 0), self.find.values(step.values)
-        self.check.replace_uses(old, new)
         self.rewriter.replace_all_uses(old, new[0])
 
     def erase(self, step: lang.Erase) -> None:
-        op = self.find.op(step.op)
-        self.check.erase_op(op)
-        self.rewriter.erase_op(op)
+        self.rewriter.erase_op(self.find.op(step.op))
 
     def modify(self, step: lang.Modify) -> None:
         op = self.find.op(step.op)
-        self.check.modify(op, step)
         self.rewriter.start_modification(op)
         if step.operands is not None:
             op.set_operands(self.find.values(step.operands))
@@ -145,45 +132,33 @@ class Rewrite:
             self.rewriter.finalize_modification(op)
 
     def move_op(self, step: lang.MoveOp) -> None:
-        op, to = self.find.op(step.op), self.find.place(step.to)
-        self.check.move_op(op, to)
-        self.rewriter.move_op(op, to)
+        self.rewriter.move_op(self.find.op(step.op), self.find.place(step.to))
 
     def create_block(self, step: lang.CreateBlock) -> None:
         region, before = self._destination(step.op, step.region, step.before)
         block = Block()
         for type in self.find.types(step.types):
             block.add_argument(type, self.new_id)
-        self.check.change_region(region)
         self.rewriter.insert_block(block, region, before)
         self.find.created_blocks[self.index] = block
 
     def erase_block(self, step: lang.EraseBlock) -> None:
-        block = self.find.block(step.block)
-        self.check.erase_block(block)
-        self.rewriter.erase_block(block)
+        self.rewriter.erase_block(self.find.block(step.block))
 
     def split_block(self, step: lang.SplitBlock) -> None:
-        at = self.find.place(step.at)
-        self.check.change_block(at.block)
-        self.find.created_blocks[self.index] = self.rewriter.split_block(at)
+        self.find.created_blocks[self.index] = self.rewriter.split_block(self.find.place(step.at))
 
     def inline_block(self, step: lang.InlineBlock) -> None:
         block, at = self.find.block(step.block), self.find.place(step.at)
-        values = self.find.values(step.arguments)
-        self.check.inline_block(block, at, values)
-        self.rewriter.inline_block(block, at, values)
+        self.rewriter.inline_block(block, at, self.find.values(step.arguments))
 
     def move_block(self, step: lang.MoveBlock) -> None:
         block, before = self.find.block(step.block), self.find.block(step.before)
-        region = present(before.region)
-        self.check.move_blocks([block], region)
-        self.rewriter.move_block(block, region, before)
+        self.rewriter.move_block(block, present(before.region), before)
 
     def inline_region(self, step: lang.InlineRegion) -> None:
         source = item(self.find.op(step.op).regions, step.region)
         region, before = self._destination(step.into, step.into_region, step.before)
-        self.check.inline_region(source, region)
         self.rewriter.inline_region(source, region, before)
 
     def fail(self, step: lang.Fail) -> bool:
@@ -196,6 +171,11 @@ class Rewrite:
             return item(self.find.op(op).regions, region), None
         block = self.find.block(before)
         return present(block.region), block
+
+
+def misuse(pattern: str, step: tuple[int, lang.Step] | None, root: Operation, rule: str) -> str:
+    where = f", step {step[0]} ({step[1].tag()})" if step else ""
+    return f"pattern '{pattern}'{where}, on op '{root.id}': {rule}"
 
 
 def _updated(attributes: Attributes, changes: dict[str, str | None]) -> Attributes:

@@ -12,6 +12,7 @@ from refmodel.dialect import CAST, is_driver_cast, traits
 from refmodel.errors import MisuseError
 from refmodel.ir.core import Block, InsertPoint, Operation, Region, Value, types_of
 from refmodel.ir.dominance import Dominance, NearbyDominance, reachable_blocks
+from refmodel.patterns.interpreter import misuse
 from refmodel.patterns.language import Modify, Step
 from refmodel.patterns.matcher import Groups
 from refmodel.rewriter import Rewriter
@@ -20,7 +21,7 @@ Where = tuple[int, Step] | None
 
 
 class Checker:
-    """Called before each step of one pattern application, and once after the last."""
+    """A method that has the name of one of the rewriter's holds the preconditions of that call."""
 
     def __init__(self, rewriter: Rewriter) -> None:
         self.rewriter = rewriter
@@ -36,8 +37,7 @@ class Checker:
         self.users: list[tuple[Where, Operation]] = []
 
     def say(self, rule: str) -> str:
-        step = f", step {self.step[0]} ({self.step[1].tag()})" if self.step else ""
-        return f"pattern '{self.pattern}'{step}, on op '{self.root.id}': {rule}"
+        return misuse(self.pattern, self.step, self.root, rule)
 
     def require(self, holds: object, rule: str) -> None:
         if not holds:
@@ -103,7 +103,10 @@ class Checker:
         self.will_use(op.walk())
         self.will_use(user for result in op.results for user in result.users())
 
-    def replace_op(self, op: Operation, groups: Groups) -> None:
+    def replace_op(self, op: Operation, values: Sequence[Value]) -> None:
+        self.replace_op_with_multiple(op, [[value] for value in values])
+
+    def replace_op_with_multiple(self, op: Operation, groups: Groups) -> None:
         self.change_op(op)
         self.require(op.block, "the top op cannot be replaced")
         self.require(len(groups) == len(op.results), "one replacement is needed for each result")
@@ -117,6 +120,9 @@ class Checker:
         self.mutated = True
         self.require(types_of(new) == [old.type], "a replacement must have the same type")
         self.will_use(old.users())
+
+    def replace_uses_step(self, old: Value, new: Sequence[Value]) -> None:
+        self.replace_uses(old, new)
 
     def erase_op(self, op: Operation) -> None:
         self.change_op(op)
@@ -158,6 +164,15 @@ class Checker:
             self.replace_uses(argument, [value])
         self.will_use(block.walk())
 
+    def insert_block(self, block: Block, region: Region, before: Block | None) -> None:
+        self.change_region(region)
+
+    def split_block(self, at: InsertPoint) -> None:
+        self.change_block(at.block)
+
+    def move_block(self, block: Block, region: Region, before: Block | None) -> None:
+        self.move_blocks([block], region)
+
     def move_blocks(self, blocks: Sequence[Block], to: Region) -> None:
         self.change_region(to)
         assert to.parent is not None
@@ -167,7 +182,7 @@ class Checker:
             self.require(block not in around, "a block cannot move into itself")
             self.will_use(block.walk())
 
-    def inline_region(self, source: Region, to: Region) -> None:
+    def inline_region(self, source: Region, to: Region, before: Block | None) -> None:
         self.require(source is not to, "a region cannot be inlined into itself")
         self.change_region(source)
         self.move_blocks(source.blocks, to)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 
+from refmodel.checks.preconditions import Checker
 from refmodel.conversion.rewriter import ConversionRewriter, Signature
 from refmodel.dialect import is_driver_cast
 from refmodel.errors import MisuseError
@@ -11,7 +12,6 @@ from refmodel.ir.core import Block, Operation, Value, types_of
 from refmodel.ir.dominance import Dominance
 from refmodel.patterns.language import Modify
 from refmodel.patterns.matcher import Groups
-from refmodel.patterns.misuse import Checker
 
 
 class ConversionChecker(Checker):
@@ -33,13 +33,13 @@ class ConversionChecker(Checker):
         if not self.rewriter.can_roll_back:
             super().cancel(step)
 
-    def replace_op(self, op: Operation, groups: Groups) -> None:
-        super().replace_op(op, groups)
+    def replace_op_with_multiple(self, op: Operation, groups: Groups) -> None:
+        super().replace_op_with_multiple(op, groups)
         for result in op.results:
             self.complaints.pop(result, None)
 
     def erase_op(self, op: Operation) -> None:
-        self.replace_op(op, [[] for _ in op.results])
+        self.replace_op_with_multiple(op, [[] for _ in op.results])
         for result in op.results:
             self.complaints[result] = self.say("an erased value stays in use")
 
@@ -56,7 +56,7 @@ class ConversionChecker(Checker):
         self.replace_once(old, new)
         self.will_use(old.users())
 
-    def replace_later_uses(self, old: Value, new: Sequence[Value]) -> None:
+    def replace_uses_step(self, old: Value, new: Sequence[Value]) -> None:
         self.replace_uses(old, new)
         spared = any(value.owner is user for value in new for user in old.users())
         self.require(not spared, "the replacement is computed from the value that it replaces")
@@ -85,7 +85,7 @@ class ConversionChecker(Checker):
                     pending += op.operands
         return found
 
-    def convert_signature(self, block: Block, signature: Signature) -> None:
+    def convert_signature(self, block: Block, signature: Signature, converter: object) -> None:
         self.change_block(block)
         counted = len(signature.arguments) == len(block.arguments)
         self.require(counted, "one entry is needed for each argument")
@@ -115,6 +115,6 @@ class ConversionChecker(Checker):
 
     def conversion_ended(self) -> None:
         """A cast that survived for an erased value shows that the value is still in use."""
-        for why in self.rewriter.casts.values():
+        for why in self.rewriter.casts.unresolved.values():
             if why.original in self.complaints:
                 raise MisuseError(self.complaints[why.original])

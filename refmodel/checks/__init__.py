@@ -1,0 +1,8 @@
+"""Checks on the case, not on the driver. Each is an override that a run may leave out."""
+
+from refmodel.checks import greedy
+from refmodel.checks.fuel import MeteredLegalizer
+from refmodel.checks.misuse import CheckedConversion, CheckedRewrite
+
+FUEL: tuple[type, ...] = (MeteredLegalizer, *greedy.FUEL)
+MISUSE: tuple[type, ...] = (CheckedRewrite, CheckedConversion, *greedy.MISUSE)

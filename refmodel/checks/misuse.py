@@ -1,0 +1,73 @@
+"""Wraps the rewriter that a pattern gets, so that each call is checked before it is made."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any, cast
+
+from refmodel.checks.conversion import ConversionChecker
+from refmodel.checks.preconditions import Checker
+from refmodel.conversion.run import Conversion
+from refmodel.ir.core import Operation
+from refmodel.outcome import Outcome
+from refmodel.patterns import language as lang
+from refmodel.patterns.interpreter import Rewrite
+from refmodel.patterns.matcher import item
+from refmodel.rewriter import Rewriter
+
+
+class CheckedRewriter:
+    """Each call goes first to the checker's method of the same name, if it has one."""
+
+    def __init__(self, checker: Checker) -> None:
+        self.checker = checker
+
+    def __getattr__(self, name: str) -> Any:
+        member = getattr(self.checker.rewriter, name)
+        precondition: Callable[..., None] | None = getattr(self.checker, name, None)
+        if precondition is None:
+            return member
+
+        def checked(*arguments: object) -> object:
+            precondition(*arguments)
+            return member(*arguments)
+
+        return checked
+
+
+class CheckedRewrite(Rewrite):
+    def run_steps(self) -> bool:
+        # A conversion has one checker for all its patterns, which it leaves with its rewriter.
+        self.check: Checker = getattr(self.rewriter, "checker", None) or Checker(self.rewriter)
+        self.rewriter = cast(Rewriter, CheckedRewriter(self.check))
+        self.check.start(self.pattern.name, self.find.root)
+        applied = super().run_steps()
+        (self.check.success if applied else self.check.failure)()
+        return applied
+
+    def perform(self, step: lang.Step) -> bool:
+        self.check.step = self.index, step
+        return super().perform(step)
+
+    def clone(self, step: lang.Clone) -> None:
+        self.check.clone(self.find.op(step.op))
+        super().clone(step)
+
+    def replace_uses(self, step: lang.ReplaceUses) -> None:
+        old = item(self.find.values([step.value]), 0)
+        self.check.replace_uses_step(old, self.find.values(step.values))
+        super().replace_uses(step)
+
+    def modify(self, step: lang.Modify) -> None:
+        self.check.modify(self.find.op(step.op), step)
+        super().modify(step)
+
+
+class CheckedConversion(Conversion):
+    def convert(self, top: Operation) -> Outcome:
+        self.check = vars(self.rewriter)["checker"] = ConversionChecker(self.rewriter)
+        return super().convert(top)
+
+    def materialize_casts(self) -> bool:
+        self.check.conversion_ended()
+        return super().materialize_casts()

@@ -1,0 +1,57 @@
+"""The end of a successful conversion in rollback mode, where the delayed replacements happen."""
+
+from __future__ import annotations
+
+from refmodel.case import Converter
+from refmodel.conversion.rewriter import ConversionRewriter
+from refmodel.events import BlockErased, OpErased
+from refmodel.ir.core import Block, Operation, Value
+
+
+class Commit:
+    def __init__(self, rewriter: ConversionRewriter) -> None:
+        self.rewriter = rewriter
+        self.mapping = rewriter.mapping
+        self.context = rewriter.context
+        self.emit = rewriter.emit
+        self.garbage: list[Operation | Block] = []
+        self.given: dict[Value | None, Value | None] = {}  # What each value's users have got.
+
+    def final_value(self, old: Value, converter: Converter | None) -> Value | None:
+        """What the remaining users of a replaced value get. None if there can be no such user."""
+        new = self.find_or_build(old, converter)
+        while new in self.given:  # That value's own users have already been moved on.
+            new = self.given[new]
+        self.given[old] = new
+        return new
+
+    def find_or_build(self, old: Value, converter: Converter | None) -> Value | None:
+        found = self.mapping.lookup(old, [old.type])
+        if found and found != (old,):
+            return found[0]
+        if old not in self.mapping.targets and all(map(self.rewriter.is_gone, old.users())):
+            return None
+        newest = self.mapping.chain([old])[-1]
+        if newest != (old,):
+            return self.rewriter.cast_back(old, newest, converter)
+        return self.stand_in_for_dropped(old, converter)
+
+    def stand_in_for_dropped(self, old: Value, converter: Converter | None) -> Value:
+        """Other values may lead to this one, and must not stop at a value that is about to go."""
+        stand_in = self.rewriter.cast_back(old, (), converter)
+        self.mapping.replace(old, [stand_in])
+        return stand_in
+
+    def announce_erasure(self, root: Operation) -> None:
+        for op in root.walk_postorder():
+            for region in op.regions:
+                for block in region.blocks:
+                    self.emit(BlockErased(block))
+            self.emit(OpErased(op))
+
+    def destroy_garbage(self) -> None:
+        """This comes last: until the last entry, the mapping may still lead through these ops."""
+        for part in self.garbage:
+            for op in part.walk():
+                self.rewriter.casts.unresolved.pop(op, None)
+                op.drop_references()
