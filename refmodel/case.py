@@ -121,8 +121,13 @@ class Case(Data, frozen=True, omit_defaults=False, kw_only=True):
     listener: bool = False
     claims: tuple[Claim, ...] = ()
 
+    @property
+    def config(self) -> Data | None:
+        """The config of the case's driver, from the field of that name. A verifier has none."""
+        return getattr(self, self.driver, None)
+
     def has_specified_ir(self, status: str, failure: str | None) -> bool:
-        """Whether a run that ended so promises anything about the IR that it leaves."""
+        """Whether a run with this status and failure promises anything about the IR it leaves."""
         if self.driver == "conversion" and status == "failure":
             return self.conversion.rollback and failure == "illegal-op"
         return status in ("success", "failure")

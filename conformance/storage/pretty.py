@@ -3,15 +3,14 @@
 from __future__ import annotations
 
 import difflib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import msgspec
 
-from refmodel.case import Case, Legality
+from refmodel.case import Case, Driver, Legality
 from refmodel.ir.parser import ParseError, parse
 from refmodel.patterns import references as ref
-from refmodel.patterns.language import Clone, ConvertSignature, Create, CreateBlock, Pattern
-from refmodel.patterns.language import SplitBlock as Split
+from refmodel.patterns.language import Pattern
 
 _PATTERN_FLAGS = ("benefit", "converter", "one_to_one", "generated", "bounded")
 
@@ -23,14 +22,8 @@ def printable(text: str) -> str:
 
 def setup(case: Case) -> str:
     """All of a case but its IR: config, target, type rules and patterns."""
-    if case.driver == "verify":
-        return ""
-    lines = [_driver(case)]
-    if case.driver == "conversion":
-        lines += [*_target(case), *_converter(case)]
-    for each in case.patterns:
-        lines += pattern(each)
-    return "\n".join(lines)
+    lines = _SETTINGS[case.driver](case)
+    return "\n".join(lines + [line for each in case.patterns if lines for line in pattern(each)])
 
 
 def pattern(pattern: Pattern) -> Iterator[str]:
@@ -40,8 +33,7 @@ def pattern(pattern: Pattern) -> Iterator[str]:
     for guard in pattern.guards:
         yield f"  if {term(guard)}"
     for number, step in enumerate(pattern.steps):
-        named = isinstance(step, Create | Clone | CreateBlock | Split | ConvertSignature)
-        yield f"  ${number} = {term(step)}" if named else f"  {term(step)}"
+        yield f"  ${number} = {term(step)}" if step.defines else f"  {term(step)}"
 
 
 def term(value: object) -> str:
@@ -87,13 +79,21 @@ def _fields(data: ref.Data) -> Iterator[tuple[str, str]]:
             yield field.name, f"{field.name}={term(value)}"
 
 
-def _driver(case: Case) -> str:
-    greedy = case.driver == "greedy"
-    config = case.greedy if greedy else case.conversion
+def _heading(title: str, config: ref.Data, case: Case) -> str:
     options = [text for name, text in _fields(config) if name != "mode"]
     options += ["listener"] * case.listener
-    title = "greedy driver" if greedy else f"{case.conversion.mode} conversion"
     return f"{title} ({', '.join(options)})" if options else title
+
+
+_SETTINGS: dict[Driver, Callable[[Case], list[str]]] = {
+    "verify": lambda case: [],
+    "greedy": lambda case: [_heading("greedy driver", case.greedy, case)],
+    "conversion": lambda case: [
+        _heading(f"{case.conversion.mode} conversion", case.conversion, case),
+        *_target(case),
+        *_converter(case),
+    ],
+}
 
 
 def _target(case: Case) -> Iterator[str]:

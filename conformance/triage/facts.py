@@ -6,18 +6,19 @@ needed for the failure, so together they describe its cause.
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import get_args
 
 from conformance.evidence.trial import Trial
 from refmodel import dialect
-from refmodel.case import Case, ConversionConfig, Converter, GreedyConfig, Target
+from refmodel.case import Case, Converter, Driver
 from refmodel.ir.core import Operation, Region
 from refmodel.ir.dominance import reachable_blocks
 from refmodel.ir.verifier import verify
 from refmodel.outcome import Attempt, FailureClass, Status, TracedValue
 from refmodel.patterns import language as steps
 from refmodel.patterns.language import Pattern
+from refmodel.switches import SWITCHES, switched_on
 
 Facts = frozenset[str]
 
@@ -27,21 +28,12 @@ DESCRIPTIONS = {
     "output:invalid": "The implementation's verifier rejects the IR afterwards",
     "output:other-status": "The model ends with another status",
     "config:listener": "A listener is attached",
-    "config:full": "Full conversion",
-    "config:analysis": "Analysis conversion",
-    "config:no-rollback": "No-rollback mode",
-    "config:fold-never": "A conversion without folding",
-    "config:fold-after-patterns": "A conversion that folds after patterns",
-    "config:keep-casts": "`build_materializations` is off",
-    "config:op-based": "The op-based greedy driver",
-    "config:top-down": "Top-down traversal",
-    "config:strict": "One of the two strict modes",
-    "config:scope": "A scope is given",
-    "config:max-rewrites": "`max_rewrites` is set",
-    "config:fold": "The greedy driver folds",
-    "config:merge-constants": "The greedy driver merges constants",
-    "config:simplify": "Region simplification, normal or aggressive",
-    "config:merge-blocks": "Aggressive region simplification",
+    **{
+        f"config:{switch.fact}": f"{switch.meaning} ({driver})"
+        for driver, switches in SWITCHES.items()
+        for switch in switches
+        if switch.fact
+    },
     "target:dynamic": "A dynamic legality rule",
     "target:recursive": "A recursive legality rule",
     "rule:1:1": "A type converts to one other type",
@@ -102,9 +94,8 @@ DESCRIPTIONS = {
 
 def facts(trial: Trial) -> Facts:
     """What ran is read from the model's trace, which exists even if the implementation crashed."""
-    return frozenset(
-        {*_outcome(trial), *_setup(trial.case), *_input(trial), *_trace(trial.model.trace)}
-    )
+    common = {*_outcome(trial), *_setup(trial.case), *_input(trial), *_trace(trial.model.trace)}
+    return frozenset(common.union(_BY_DRIVER[trial.case.driver](trial)))
 
 
 def _held(group: str, **conditions: object) -> Iterator[str]:
@@ -126,46 +117,26 @@ def _outcome(trial: Trial) -> Iterator[str]:
 
 def _setup(case: Case) -> Iterator[str]:
     yield from _held("config", listener=case.listener)
-    if case.driver == "greedy":
-        yield from _greedy(case.greedy)
-    elif case.driver == "conversion":
-        yield from (*_conversion(case.conversion), *_target(case.target), *_types(case.converter))
+    yield from (f"config:{switch.fact}" for switch in switched_on(case) if switch.fact)
     for pattern in case.patterns:
-        yield from _pattern(pattern, case)
+        yield from _pattern(pattern)
         for step in pattern.steps:
             yield from _step(step)
 
 
-def _greedy(config: GreedyConfig) -> Iterator[str]:
-    return _held(
-        "config",
-        op_based=config.ops is not None,
-        top_down=config.top_down,
-        strict=config.strictness != "any-op",
-        scope=config.scope,
-        max_rewrites=config.max_rewrites is not None,
-        fold=config.fold,
-        merge_constants=config.merge_constants,
-        simplify=config.simplify != "disabled",
-        merge_blocks=config.simplify == "aggressive",
-    )
-
-
-def _conversion(config: ConversionConfig) -> Iterator[str]:
-    return _held(
-        "config",
-        full=config.mode == "full",
-        analysis=config.mode == "analysis",
-        no_rollback=not config.rollback,
-        fold_never=config.folding == "never",
-        fold_after_patterns=config.folding == "after-patterns",
-        keep_casts=not config.build_materializations,
-    )
-
-
-def _target(target: Target) -> Iterator[str]:
-    for rule in (*target.ops.values(), *target.dialects.values()):
+def _conversion(trial: Trial) -> Iterator[str]:
+    case = trial.case
+    for rule in (*case.target.ops.values(), *case.target.dialects.values()):
         yield from _held("target", dynamic=rule.action == "dynamic", recursive=rule.recursive)
+    yield from _types(case.converter)
+    yield from _held("pattern", no_converter=not all(each.converter for each in case.patterns))
+
+
+_BY_DRIVER: dict[Driver, Callable[[Trial], Iterable[str]]] = {
+    "verify": lambda trial: (f"fault:{diagnostic.kind}" for diagnostic in verify(trial.before)),
+    "greedy": lambda trial: (),
+    "conversion": _conversion,
+}
 
 
 def _arity(count: int) -> str:
@@ -181,11 +152,10 @@ def _types(converter: Converter) -> Iterator[str]:
     yield from _held("materializer", source=source, target=target, declines=declines)
 
 
-def _pattern(pattern: Pattern, case: Case) -> Iterator[str]:
+def _pattern(pattern: Pattern) -> Iterator[str]:
     return _held(
         "pattern",
         converter=pattern.converter,
-        no_converter=case.driver == "conversion" and not pattern.converter,
         one_to_one=pattern.one_to_one,
         any_op=pattern.root is None,
         generated=pattern.generated,
@@ -218,8 +188,6 @@ def _input(trial: Trial) -> Iterator[str]:
         yield from _op(op, nested=op.parent is not module)
         for region in op.regions:
             yield from _region(region)
-    if trial.case.driver == "verify":
-        yield from (f"fault:{diagnostic.kind}" for diagnostic in verify(module))
 
 
 def _op(op: Operation, nested: bool) -> Iterator[str]:

@@ -4,7 +4,7 @@
 
 from __future__ import annotations
 
-from typing import Annotated
+from typing import Annotated, ClassVar, Literal
 
 import msgspec
 
@@ -72,12 +72,28 @@ class Not(Node, frozen=True):
 Guard = Named | HasAttribute | HasBlocks | SameTypes | Overlap | Unused | Not
 
 
-class Create(Node, frozen=True):
+class Call:
+    """What a step declares about itself, for capabilities, laws, the reducer and printing."""
+
+    __slots__ = ()
+    defines: ClassVar[Literal["op", "block"] | None] = None  # For later steps to refer to.
+    conversion_only: ClassVar[bool] = False
+    erases_op: ClassVar[bool] = False  # Its field `op` is gone afterwards.
+    changes_blocks: ClassVar[bool] = False  # It adds, removes or reorders a region's blocks.
+    converts_signature: ClassVar[bool] = False
+
+    def needs(self, driver: str) -> list[str]:
+        """The capabilities that it needs besides `step:KIND`."""
+        return []
+
+
+class Create(Node, Call, frozen=True):
     """`create` an op with empty regions. Its id is `ROOT/PATTERN.STEP`.
 
     With `like`, it starts from that op's attributes, properties and successors.
     """
 
+    defines = "op"
     name: str
     operands: tuple[Values, ...] = ()
     types: tuple[Types, ...] = ()
@@ -89,44 +105,51 @@ class Create(Node, frozen=True):
     at: Place = BEFORE_ROOT
 
 
-class Clone(Node, frozen=True):
+class Clone(Node, Call, frozen=True):
     """`clone` an op. The copy's id is `ROOT/PATTERN.STEP`.
 
     Each op and block argument within the copy has that id, `/`, and the id of its original.
     """
 
+    defines = "op"
     op: OpRef = ROOT
     at: Place = BEFORE_ROOT
 
 
-class Replace(Node, frozen=True):
+class Replace(Node, Call, frozen=True):
     """`replaceOp`: one value for each result."""
 
+    erases_op = True
     values: tuple[Values, ...] = ()
     op: OpRef = ROOT
 
 
-class ReplaceWithMultiple(Node, frozen=True):
-    """`replaceOpWithMultiple`: one group for each result. Conversion only."""
+class ReplaceWithMultiple(Node, Call, frozen=True):
+    """`replaceOpWithMultiple`: one group for each result."""
 
+    conversion_only = erases_op = True
     values: tuple[Values, ...] = ()
     op: OpRef = ROOT
 
 
-class ReplaceUses(Node, frozen=True):
+class ReplaceUses(Node, Call, frozen=True):
     """`replaceAllUsesWith` on one value. Only a conversion takes other than one replacement."""
 
     value: Values
     values: tuple[Values, ...] = ()
 
+    def needs(self, driver: str) -> list[str]:
+        return ["conversion:replace-uses"] if driver == "conversion" else []
 
-class Erase(Node, frozen=True):
+
+class Erase(Node, Call, frozen=True):
     """`eraseOp`."""
 
+    erases_op = True
     op: OpRef = ROOT
 
 
-class Modify(Node, frozen=True):
+class Modify(Node, Call, frozen=True):
     """`startOpModification`, the changes, then `finalizeOpModification` or `cancelOpModification`.
 
     A null attribute or property is removed. `sync_function_type` sets the property
@@ -142,55 +165,63 @@ class Modify(Node, frozen=True):
     cancel: bool = False
 
 
-class MoveOp(Node, frozen=True):
+class MoveOp(Node, Call, frozen=True):
     """`moveOpBefore`."""
 
     to: Place
     op: OpRef = ROOT
 
 
-class CreateBlock(Node, frozen=True):
+class CreateBlock(Node, Call, frozen=True):
     """`createBlock` before the block `before`, or else at the end of a region of `op`.
 
     Its arguments have the id `ROOT/PATTERN.STEP`.
     """
 
+    defines = "block"
+    changes_blocks = True
     op: OpRef = ROOT
     region: int = 0
     before: BlockRef | None = None
     types: tuple[Types, ...] = ()
 
 
-class EraseBlock(Node, frozen=True):
+class EraseBlock(Node, Call, frozen=True):
     """`eraseBlock`."""
 
+    changes_blocks = True
     block: BlockRef
 
 
-class SplitBlock(Node, frozen=True):
+class SplitBlock(Node, Call, frozen=True):
     """`splitBlock`: the ops from `at` on go to a new block."""
 
+    defines = "block"
+    changes_blocks = True
     at: Place = BEFORE_ROOT
 
 
-class InlineBlock(Node, frozen=True):
+class InlineBlock(Node, Call, frozen=True):
     """`inlineBlockBefore`. At the end of a block, this is `mergeBlocks`."""
 
+    changes_blocks = True
     block: BlockRef
     arguments: tuple[Values, ...] = ()
     at: Place = BEFORE_ROOT
 
 
-class MoveBlock(Node, frozen=True):
+class MoveBlock(Node, Call, frozen=True):
     """`moveBlockBefore`."""
 
+    changes_blocks = True
     block: BlockRef
     before: BlockRef
 
 
-class InlineRegion(Node, frozen=True):
+class InlineRegion(Node, Call, frozen=True):
     """`inlineRegionBefore` the block `before`, or else the end of a region of `into`."""
 
+    changes_blocks = True
     op: OpRef = ROOT
     region: int = 0
     into: OpRef = ROOT
@@ -210,25 +241,32 @@ class Remap(Node, frozen=True):
     values: tuple[Values, ...]
 
 
-class ConvertSignature(Node, frozen=True):
+class ConvertSignature(Node, Call, frozen=True):
     """`applySignatureConversion`, with the pattern's converter if it has one.
 
     `arguments` has an entry for each of the block's arguments; `append` adds new ones.
     """
 
+    defines = "block"
+    conversion_only = converts_signature = True
     block: BlockRef
     arguments: tuple[Retype | Remap, ...] = ()
     append: tuple[Types, ...] = ()
 
+    def needs(self, driver: str) -> list[str]:
+        to_many = any(isinstance(each, Remap) and len(each.values) > 1 for each in self.arguments)
+        return ["conversion:remap-to-n"] if to_many else []
 
-class ConvertRegionTypes(Node, frozen=True):
+
+class ConvertRegionTypes(Node, Call, frozen=True):
     """`convertRegionTypes` with the case's converter. If that fails, so does the pattern."""
 
+    conversion_only = converts_signature = True
     op: OpRef = ROOT
     region: int = 0
 
 
-class Fail(Node, frozen=True):
+class Fail(Node, Call, frozen=True):
     """Return failure, whatever the earlier steps did."""
 
 

@@ -7,11 +7,13 @@ a 1:N conversion put several or none there. Most steps flatten the groups.
 
 from __future__ import annotations
 
+import re
+
 import msgspec
 
 
 def _snake_case(name: str) -> str:
-    return "".join(f"_{c.lower()}" if c.isupper() else c for c in name).lstrip("_")
+    return re.sub(r"\B(?=[A-Z])", "_", name).lower()
 
 
 class Data(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
@@ -26,6 +28,13 @@ class Node(Data, frozen=True, tag_field="kind", tag=_snake_case):
         return str(cls.__struct_config__.tag)
 
 
+def nodes_in(part: object) -> list[Node]:
+    """Every reference, guard and step in a part of a pattern, at any depth, itself included."""
+    if isinstance(part, Node):
+        return [part, *nodes_in(msgspec.structs.astuple(part))]
+    return [node for member in part for node in nodes_in(member)] if isinstance(part, tuple) else []
+
+
 class Root(Node, frozen=True):
     """The op being matched."""
 
@@ -34,7 +43,7 @@ ROOT = Root()
 
 
 class Created(Node, frozen=True):
-    """The op that an earlier `create` or `clone` made. Steps count from 0."""
+    """The op that an earlier step defined. Steps count from 0."""
 
     step: int
 
@@ -67,7 +76,7 @@ OpRef = Root | Created | Definer | User | Parent | Last
 
 
 class CreatedBlock(Node, frozen=True):
-    """The block that an earlier `create_block`, `split_block` or `convert_signature` returned."""
+    """The block that an earlier step defined."""
 
     step: int
 

@@ -16,7 +16,7 @@ from refmodel import dialect
 from refmodel.case import Case, Legality
 from refmodel.ir.parser import parse
 from refmodel.patterns.language import Create, Fail, Pattern
-from refmodel.patterns.references import Created, CreatedBlock, Group, Pick, Regroup
+from refmodel.patterns.references import Created, CreatedBlock, Group, Pick, Regroup, nodes_in
 
 T = TypeVar("T")
 
@@ -70,14 +70,14 @@ def drop_steps(case: Case) -> Iterator[Case]:
 
 
 def _without_step(pattern: Pattern, dropped: int) -> Iterator[Pattern]:
-    """Steps that used what it made use what an earlier step made, or else they go too."""
+    """Later steps that refer to the dropped one refer to an earlier step instead, or go too."""
     gone = {dropped}
     for index, step in enumerate(pattern.steps):
-        if _steps_used(step) & gone:
+        if any(isinstance(n, Created | CreatedBlock) and n.step in gone for n in nodes_in(step)):
             gone.add(index)
     if len(gone) > 1:
         for earlier in range(dropped):
-            if type(pattern.steps[earlier]) is type(pattern.steps[dropped]):
+            if pattern.steps[earlier].defines == pattern.steps[dropped].defines:
                 yield _renumbered(pattern, {dropped}, stand_in=earlier)
     # With no steps it would claim a success and change nothing. The model only sees that misuse
     # if it tries the pattern, and an implementation may try one that the model does not.
@@ -85,13 +85,6 @@ def _without_step(pattern: Pattern, dropped: int) -> Iterator[Pattern]:
         yield _renumbered(pattern, gone)
     elif pattern.steps != (Fail(),):
         yield replace(pattern, steps=(Fail(),))
-
-
-def _steps_used(part: object) -> set[int]:
-    if isinstance(part, Created | CreatedBlock):
-        return {part.step}
-    members = msgspec.structs.astuple(part) if isinstance(part, msgspec.Struct) else part
-    return set().union(*map(_steps_used, members)) if isinstance(members, tuple) else set()
 
 
 def _renumbered(pattern: Pattern, gone: set[int], stand_in: int = 0) -> Pattern:
