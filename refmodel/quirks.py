@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from refmodel.conversion.cost import CostModel
-from refmodel.conversion.legalizer import Legalizer
-from refmodel.events import PatternEnded
-from refmodel.ir.core import Operation
+from refmodel.events import PatternEnded, RolledBack
+from refmodel.parts import Context
 from refmodel.patterns.language import Pattern
+from refmodel.subscribers import Listener
 
 
 class RuledOutPatternsGoFirst(CostModel):
@@ -18,14 +18,18 @@ class RuledOutPatternsGoFirst(CostModel):
         return ruled_out + useful if useful else []
 
 
-class FailureIsReportedTwice(Legalizer):
+class FailureIsReportedTwice(Listener):
     """The listener hears twice of a pattern whose products cannot be legalized."""
 
-    def legalize_result(self, op: Operation, pattern: Pattern, checkpoint: int) -> bool:
-        legalized = super().legalize_result(op, pattern, checkpoint)
-        if not legalized:
-            self.emit(PatternEnded(op, pattern, False))
-        return legalized
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        self.causes: list[str] = []
+        context.on(RolledBack, lambda event: self.causes.append(event.cause))
+
+    def pattern_ended(self, event: PatternEnded) -> None:
+        super().pattern_ended(event)
+        if not event.success and self.causes[-1:] == ["a product stays illegal"]:
+            super().pattern_ended(event)
 
 
 ALL = RuledOutPatternsGoFirst, FailureIsReportedTwice

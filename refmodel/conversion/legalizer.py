@@ -91,7 +91,7 @@ class Legalizer:
 
     def legalize_products(self, ops: Iterable[Operation], checkpoint: int) -> bool:
         """All or nothing. An unknown op counts as a failure here, even in a partial conversion."""
-        if all(self.legalize(op) for op in ops):
+        if all(map(self.legalize, ops)):
             return True
         if not self.rewriter.can_roll_back:
             raise FatalError("a rewrite produced IR that cannot be legalized")

@@ -9,7 +9,8 @@ from refmodel.case import Converter
 from refmodel.conversion.rewriter import Signature
 from refmodel.conversion.rollback import RollbackRewriter
 from refmodel.ir.core import Block, InsertPoint, Operation, clone
-from refmodel.listener import Recorder
+from refmodel.parts import Context, Parts
+from refmodel.subscribers import Listener
 from strategies import Profile, seeded_case
 
 picks = st.integers(0, 255)
@@ -37,8 +38,9 @@ class RollbackMachine(RuleBasedStateMachine):
     def start(self, seed):
         profile = Profile(on=frozenset({"regions", "blocks"}), off=frozenset({"top-level"}))
         self.module = refmodel.parse(seeded_case("conversion", seed, profile).ir)
-        self.listener = Recorder()
-        self.rewriter = RollbackRewriter(self.listener)
+        context = Context(refmodel.Case(driver="conversion", ir="", listener=True), Parts())
+        self.listener = Listener(context)
+        self.rewriter = RollbackRewriter(context)
         self.checkpoints = []
         self.checkpoint()
 
@@ -50,7 +52,7 @@ class RollbackMachine(RuleBasedStateMachine):
             [(op, op.block, list(op.operands), list(op.successors)) for op in ops],
             [(part, set(part.uses)) for part in blocks_of(self.module) + values_of(self.module)],
             dict(rewriter.mapping.replacements),
-            (set(rewriter.erased), set(rewriter.ignored), set(rewriter.casts)),
+            (set(rewriter.erased), set(rewriter.ignored), set(rewriter.casts.unresolved)),
         )
 
     @rule()
@@ -73,7 +75,7 @@ class RollbackMachine(RuleBasedStateMachine):
             self.roll_back(0)
 
     def ops(self):
-        mine = (op for op in self.module.walk()[1:] if op not in self.rewriter.casts)
+        mine = (op for op in self.module.walk()[1:] if op not in self.rewriter.casts.unresolved)
         return [op for op in mine if not self.rewriter.is_gone(op)]
 
     def blocks(self):

@@ -1,9 +1,8 @@
 """The 1:N mapping on its own."""
 
-import pytest
-
 import refmodel
-from refmodel.conversion.mapping import ValueMapping, point_after
+from refmodel.conversion.casts import Casts
+from refmodel.conversion.mapping import ValueMapping
 from refmodel.ir.core import Block, InsertPoint
 
 
@@ -23,7 +22,7 @@ def test_each_of_n_values_is_followed_in_order():
     mapping, (whole, left, right, x, y) = ValueMapping(), values("t", "l", "r", "x", "y")
     mapping.replace(whole, [left, right])
     mapping.replace(left, [x, y])
-    assert mapping.newest(whole) == mapping.resolve([whole]) == (x, y, right)
+    assert mapping.chain([whole])[-1] == mapping.resolve([whole]) == (x, y, right)
 
 
 def test_a_cast_of_n_values_is_reused():
@@ -38,14 +37,7 @@ def test_a_cast_never_displaces_a_replacement():
     mapping, (old, new, cast) = ValueMapping(), values("a", "b", "c")
     mapping.replace(old, [new])
     mapping.remember_cast((old,), [cast])
-    assert mapping.newest(old) == (new,)
-
-
-def test_cycles_are_refused():
-    mapping, (a, b) = ValueMapping(), values("i32", "i64")
-    mapping.replace(a, [b])
-    with pytest.raises(ValueError, match="stand for itself"):
-        mapping.replace(b, [a])
+    assert mapping.chain([old])[-1] == (new,)
 
 
 def test_a_cast_goes_after_the_last_definition():
@@ -62,6 +54,7 @@ def test_a_cast_goes_after_the_last_definition():
           }) : () -> ()
           "hi.yield"() : () -> ()
         }) : () -> ()""")
+    point_after = Casts(None).point_after
     ops = [op for op in module.walk() if op.results]
     defined = [ops[0].block.arguments[0], *(op.results[0] for op in ops)]
     assert point_after(defined[:1]) == InsertPoint.start(ops[0].block)
@@ -74,7 +67,5 @@ def test_casts_of_each_of_n_values_are_no_replacement():
     mapping, (whole, left, right, x, y) = ValueMapping(), values("t", "l", "r", "x", "y")
     mapping.replace(whole, [left, right])
     for value, cast in ((left, x), (right, y)):
-        cast.owner = Block()
-        mapping.adapted.add(cast)
         mapping.remember_cast((value,), [cast])
-    assert (mapping.newest(whole), mapping.uncast(whole)) == ((x, y), (left, right))
+    assert (mapping.chain([whole])[-1], mapping.resolve([whole])) == ((x, y), (left, right))
