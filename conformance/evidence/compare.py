@@ -3,20 +3,23 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from dataclasses import dataclass
 
-from conformance.evidence.history import behind_bridges, narrows
 from conformance.evidence.trial import Trial
-from conformance.laws.law import Violation
+from conformance.evidence.values import behind_bridges, narrows
+from conformance.evidence.violation import Violation
 from refmodel.dialect import is_bridge
 from refmodel.ir.core import Block, Operation, Value, types_of
 from refmodel.ir.equivalence import canonical
 
 Form = Callable[[Operation], object]
+VERIFIER_FAULTS = {"isolation", "dominance", "structure", None}
+"""These count as one class: where the IR has several faults, a verifier may report any."""
 
 
 def difference(a: Trial, b: Trial) -> Violation | None:
     """The first difference in status, failure class, IR up to value names, or pattern order."""
-    if found := result_difference(a, b):
+    if found := _result_difference(a, b):
         return found
     traced = all("trace" in trial.implementation.capabilities for trial in (a, b))
     if traced and a.finished:
@@ -26,13 +29,17 @@ def difference(a: Trial, b: Trial) -> Violation | None:
     return None
 
 
-def result_difference(a: Trial, b: Trial, form: Form = canonical) -> Violation | None:
-    """The same, leaving aside how the result was reached. IR is compared in the given form."""
+def require_same_result(a: Trial, b: Trial, how: str, form: Form = canonical) -> None:
+    """`how` says in what way the run `b` differs from `a`, as in "without rollback"."""
+    if found := _result_difference(a, b, form):
+        raise Violation(found.symptom, f"{found.message} {how}")
+
+
+def _result_difference(a: Trial, b: Trial, form: Form = canonical) -> Violation | None:
     first, second = a.outcome, b.outcome
     if first.status != second.status:
         return Violation("status", f"the status is {first.status}, against {second.status}")
-    # With several faults in the IR, verifiers may differ in which they report.
-    if first.failure != second.failure and a.case.driver != "verify":
+    if first.failure != second.failure and not {first.failure, second.failure} <= VERIFIER_FAULTS:
         return Violation("failure-class", f"it fails as {first.failure}, against {second.failure}")
     same_text = (first.ir or "").rstrip() == (second.ir or "").rstrip()
     if not same_text and a.ir_is_specified and b.ir_is_specified:
@@ -51,9 +58,9 @@ def _order(trial: Trial) -> list[str]:
     return [*(f"{attempt.pattern} on '{attempt.op}'" for attempt in attempts), "the end"]
 
 
+@dataclass
 class _Sources:
-    def __init__(self, numbers: list[int | None]) -> None:
-        self.numbers = numbers
+    numbers: list[int | None]
 
     def __eq__(self, other: object) -> bool:
         assert isinstance(other, _Sources)

@@ -2,96 +2,28 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from itertools import groupby
-from typing import NamedTuple
 
+from conformance.evidence.queries import OpKey, key
+from conformance.evidence.values import (
+    CUT_OFF,
+    Key,
+    Replacements,
+    behind_casts,
+    key_of,
+)
 from refmodel import dialect
 from refmodel.case import Case
+from refmodel.conversion.steps import traced
 from refmodel.dialect import is_bridge
-from refmodel.ir.core import Operation, Value
-from refmodel.outcome import TRACED_CASTS, Attempt, Event, Outcome, TracedValue
-from refmodel.patterns.language import Create, Fail, Pattern
+from refmodel.ir.core import Operation
+from refmodel.outcome import Attempt, Event, Outcome, TracedValue
+from refmodel.patterns import references as ref
+from refmodel.patterns.language import Create, Fail, Modify, Pattern
 
-
-class Key(NamedTuple):
-    """A value's identity, the same in a trace and in the IR."""
-
-    id: str
-    position: int
-    type: str
-    argument: bool
-
-    def __str__(self) -> str:
-        return f"{'argument ' if self.argument else ''}{self.id}#{self.position}: {self.type}"
-
-
-CUT_OFF = Key("", -1, "", argument=False)
-"""Stands for whatever lies below the casts that a trace shows."""
-
-
-def key_of(value: Value | TracedValue) -> Key:
-    if isinstance(value, TracedValue):
-        return Key(value.id, value.index, value.type, value.argument)
-    op = value.defining_op
-    return Key(op.id if op else value.id, value.index, value.type, op is None)
-
-
-def behind_bridges(values: Sequence[Value], *, any_cast: bool = False) -> list[Value]:
-    """The real values that these were cast from, in order and without repeats."""
-    found: list[Value] = []
-    seen: set[Value] = set()
-    pending = list(reversed(values))
-    while pending:
-        value = pending.pop()
-        if value not in seen:
-            seen.add(value)
-            op = value.defining_op
-            if op is not None and (is_bridge(op) or (any_cast and op.name == dialect.CAST)):
-                pending += reversed(op.operands)
-            else:
-                found.append(value)
-    return found
-
-
-def behind_casts(values: Iterable[TracedValue], depth: int = 0) -> list[Key]:
-    """The same, for values in a trace."""
-    keys: list[Key] = []
-    for value in values:
-        if value.inputs is None:
-            keys.append(key_of(value))
-        else:
-            keys += behind_casts(value.inputs, depth + 1) if depth < TRACED_CASTS else [CUT_OFF]
-    return list(dict.fromkeys(keys))
-
-
-def narrows(some: Sequence[object], sources: Sequence[object]) -> bool:
-    """Whether `some` are the same sources, or a part of them in the same order.
-
-    Each result of an N:M cast counts as coming from all N, until a round trip is reconciled.
-    """
-    remaining = iter(sources)
-    return all(each in remaining for each in some) and bool(some) == bool(sources)
-
-
-Replacements = dict[Key, Sequence[TracedValue]]
-
-
-def resolve(keys: Iterable[Key], replacements: Replacements) -> list[Key]:
-    """Follow replacements to the values that were not replaced."""
-    found: list[Key] = []
-    seen: set[Key] = set()
-    pending = list(keys)[::-1]
-    while pending:
-        key = pending.pop()
-        if key not in seen:
-            seen.add(key)
-            if key in replacements:
-                pending += reversed(behind_casts(replacements[key]))
-            else:
-                found.append(key)
-    return found
+Operands = list[TracedValue]
 
 
 @dataclass
@@ -111,21 +43,24 @@ class Try:
     op: str
     pattern: Pattern
     known: Replacements
+    under_way: set[str]  # The patterns whose products were being legalized at the time.
     call: Application | None = None  # None if the driver had no adaptor values to call it with.
     succeeded: bool = False
     nested: list[Try] = field(default_factory=list)
 
 
 class History:
-    """`same_run` is false if `outcome` is of a rerun with a listener, which went differently.
+    """Which pattern calls lasted, and what replaced each value.
 
-    Other laws report that. It says nothing about what the first run did.
+    `outcome` may be of a second run, made to get events. If that went differently from the first,
+    `same_run` is false, and the history is empty and not `is_certain`.
     """
 
     def __init__(self, case: Case, before: Operation, outcome: Outcome, same_run: bool) -> None:
         self.calls: list[Application] = []
-        self.tries: list[Try] = []
+        self._levels: list[list[Try]] = [[]]  # The outermost tries, then those nested in each try.
         self.replacements: Replacements = {}
+        self._before, self._trace = before, outcome.trace
         self._patterns = {pattern.name: pattern for pattern in case.patterns}
         attempts = [attempt for attempt in outcome.trace if attempt.pattern is not None]
         events = [event for event in outcome.events if event.kind.startswith("pattern")]
@@ -146,18 +81,40 @@ class History:
     def rolled_back(self) -> bool:
         return any(mutated(call.pattern, call.attempt) and not call.lasted for call in self.calls)
 
-    def visits(self) -> Iterator[list[Try]]:
-        """The tries on one op after another, at any depth."""
-        pending = [self.tries]
-        while pending:
-            tries = pending.pop()
-            yield from (list(group) for _, group in groupby(tries, key=lambda each: each.op))
-            pending += (each.nested for each in tries)
+    def visits(self) -> list[list[Try]]:
+        """Each visit is the patterns that the driver tried on one op, one after another."""
+        return [
+            list(group) for level in self._levels for _, group in groupby(level, lambda t: t.op)
+        ]
+
+    def given_operands(self) -> dict[OpKey, Operands | None]:
+        """The operands that each op was last given, by the input or by a pattern that lasted.
+
+        An op has None if the trace cannot tell. The result is empty if it cannot tell for any op.
+        """
+        given: dict[OpKey, Operands | None] = {
+            key(op): traced(op.operands) for op in self._before.walk()
+        }
+        for call in self.lasting:
+            attempt, steps = call.attempt, call.pattern.steps
+            rewired = [s for s in steps if isinstance(s, Modify) and s.operands is not None]
+            if any(not isinstance(step.op, ref.Root | ref.Created) for step in rewired):
+                return {}
+            for index, step in enumerate(steps):
+                if isinstance(step, Create):
+                    made = f"{attempt.op}/{attempt.pattern}.{index}", step.name
+                    unclear = rewired or made in given
+                    given[made] = None if unclear else _operands_from(attempt, step.operands)
+                elif isinstance(step, Modify) and step.op == ref.ROOT and step in rewired:
+                    clear = len(rewired) == 1 and not step.cancel
+                    operands = _operands_from(attempt, step.operands) if clear else None
+                    given[attempt.op, attempt.name] = operands
+        return given | {(each.op, each.name): None for each in self._trace if each.pattern is None}
 
     def can_follow(self, keys: Iterable[Key]) -> bool:
         """Whether the trace tells all that became of these values."""
-        traced = (key != CUT_OFF and self._untraced.isdisjoint(key.id.split("/")) for key in keys)
-        return self.is_certain and all(traced)
+        told = (each != CUT_OFF and self._untraced.isdisjoint(each.id.split("/")) for each in keys)
+        return self.is_certain and all(told)
 
     def is_unique(self, key: Key) -> bool:
         """Whether no other value in the trace has this key."""
@@ -173,8 +130,10 @@ class History:
             if event.kind == "pattern-begin":
                 attempt = called.get(position)
                 applied = attempt is not None and attempt.result == "applied"
-                begun = Try(event.op, self._patterns[event.name], self.replacements)
-                (running[-1][0].nested if running else self.tries).append(begun)
+                under_way = {outer.pattern.name for outer, _, _ in running}
+                begun = Try(event.op, self._patterns[event.name], self.replacements, under_way)
+                (running[-1][0].nested if running else self._levels[0]).append(begun)
+                self._levels.append(begun.nested)
                 running.append((begun, len(self.calls), applied))
                 if attempt is not None:
                     self._call(attempt)
@@ -210,10 +169,16 @@ def mutated(pattern: Pattern, attempt: Attempt) -> bool:
     return attempt.result != "no-match" and pattern.steps[:1] != (Fail(),)
 
 
-def _align(events: list[tuple[int, Event]], attempts: list[Attempt]) -> dict[int, Attempt]:
-    """Gives each attempt the first event that could announce it.
+def _operands_from(attempt: Attempt, values: tuple[ref.Values, ...] | None) -> Operands | None:
+    if values == (ref.Adaptor(),):
+        return [value for group in attempt.adaptor for value in group]
+    return attempt.operands if values == (ref.Operands(),) else None
 
-    The driver may announce a pattern and then not call it, for want of adaptor values.
+
+def _align(events: list[tuple[int, Event]], attempts: list[Attempt]) -> dict[int, Attempt]:
+    """Pairs each attempt with the first `pattern-begin` that could announce it.
+
+    Some events get none: a driver that lacks adaptor values announces a pattern without calling it.
     """
     called: dict[int, Attempt] = {}
     for position, event in events:
@@ -224,9 +189,9 @@ def _align(events: list[tuple[int, Event]], attempts: list[Attempt]) -> dict[int
 
 
 def _unseen_ids(case: Case, before: Operation, trace: list[Attempt]) -> set[str]:
-    """Parts of the ids of values that can change unseen.
+    """The ids of the ops whose results can be replaced without a record in the trace.
 
-    Folders replace ops without a pattern, and the driver may look through anyone's casts.
+    Those are the ops that folded, and all casts, as the driver may look through any cast.
     """
     ids = {op.id for op in before.walk() if op.name == dialect.CAST or is_bridge(op)}
     ids.update(attempt.op.rpartition("/")[2] for attempt in trace if attempt.pattern is None)
@@ -238,7 +203,7 @@ def _unseen_ids(case: Case, before: Operation, trace: list[Attempt]) -> set[str]
 
 
 def _shared_ids(trace: list[Attempt]) -> set[str]:
-    """A converted argument hands its id on, so two generations of it can look alike."""
+    """The ids that stand for several values: a converted argument hands its id to the new ones."""
     ids = set()
     generations: dict[str, set[Key]] = {}
     for each in (each for attempt in trace for each in attempt.replacements if each.old.argument):

@@ -3,7 +3,8 @@
 import pkgutil
 from importlib import import_module
 
-from conformance.laws.law import REGISTRY, Law, Violation
+from conformance.evidence.violation import Violation
+from conformance.laws.law import REGISTRY, Law
 from refmodel.case import DRIVERS
 
 for _module in pkgutil.walk_packages(__path__, f"{__name__}."):

@@ -10,23 +10,15 @@ from typing import Literal, cast
 from conformance.evidence.trial import Trial
 from refmodel.capabilities import Capabilities
 from refmodel.case import Driver
+from refmodel.ir.core import Operation
 from strategies.choices import Profile
 
 Check = Callable[[Trial], bool]
-"""Returns whether the law's premise really held on this trial, or raises `Violation`."""
+"""Raises `Violation`, or returns whether the trial really put the law to the test."""
 
-
-class Violation(Exception):
-    """A law is broken.
-
-    `symptom` is a short, fixed word for the way in which it broke, free of ids and counts. The
-    reducer keeps it, findings are grouped by it, and known failures name it.
-    """
-
-    def __init__(self, symptom: str, message: str) -> None:
-        super().__init__(message)
-        self.symptom = symptom
-        self.message = message
+HISTORY = ("trace", "listener")  # The capabilities that `Trial.history` needs.
+REPACKING = ("meaning", "tuples", "one-to-n", "mixed-dialects")
+"""Generator features for long chains of casts: tuples that pass from op to op, converted or not."""
 
 
 @dataclass(frozen=True)
@@ -47,7 +39,6 @@ class Law:
 
     @property
     def statement(self) -> str:
-        """When it holds, and its exceptions."""
         return inspect.getdoc(self.check) or ""
 
     def profile(self, capabilities: Capabilities) -> Profile:
@@ -58,8 +49,7 @@ REGISTRY: dict[str, Law] = {}
 
 
 def law(
-    id: str,
-    *,
+    *ids: str,
     source: str,
     kind: Literal["contract", "exact"] = "contract",
     needs: Iterable[str] = (),
@@ -68,13 +58,18 @@ def law(
     since: int | None = None,
     rerun: bool = False,
 ) -> Callable[[Check], Check]:
-    """Register a check as the law `id`. Stack the decorator to share one between drivers."""
+    """Register a check as a law, with one id for each driver. Its docstring is the statement."""
 
     def register(check: Check) -> Check:
-        required = frozenset({id.partition(".")[0], *needs})
-        REGISTRY[id] = Law(
-            id, check, kind, source, required, frozenset(on), frozenset(off), since, rerun
-        )
+        features = frozenset(on), frozenset(off)
+        for id in ids:
+            required = frozenset({id.partition(".")[0], *needs})
+            REGISTRY[id] = Law(id, check, kind, source, required, *features, since, rerun)
         return check
 
     return register
+
+
+def converted(trial: Trial) -> Operation | None:
+    """The premise of many laws: the result of a partial or full conversion that succeeded."""
+    return trial.after if trial.succeeded and trial.case.conversion.mode != "analysis" else None

@@ -3,53 +3,84 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable
+from itertools import pairwise
 
-from conformance.evidence import compare
-from conformance.evidence.history import Key, key_of
+from conformance.evidence import compare, reach
+from conformance.evidence.queries import OpKey, blocks_in, by_key, key, label, with_step_on_root
 from conformance.evidence.trial import Trial
-from conformance.laws.common import REWRITING, law_of_each
-from conformance.laws.law import Violation, law
+from conformance.evidence.values import Key, key_of
+from conformance.evidence.violation import Violation
+from conformance.laws.law import converted, law
 from refmodel import dialect
-from refmodel.dialect import is_bridge
+from refmodel.dialect import traits
 from refmodel.ir.core import Operation
+from refmodel.patterns.language import Replace
 
 SOURCE = "`ConversionConfig::listener`, `GreedyRewriteConfig::listener`: told of all IR changes"
+GREEDY = "`GreedyRewriteConfig::listener`: it 'should be notified about IR modifications'"
 
 
-@law_of_each(REWRITING, "listener-passive", source=SOURCE, needs=["listener"], rerun=True)
+@law(
+    "conversion.listener-passive",
+    "greedy.listener-passive",
+    source=SOURCE,
+    needs=["listener"],
+    rerun=True,
+)
 def listener_passive(trial: Trial) -> bool:
     """Attaching a listener changes no result."""
-    if not trial.finished:
-        return False
-    if found := compare.result_difference(trial, trial.with_other_listener):
-        raise Violation(found.symptom, f"with the listener switched, {found.message}")
+    if trial.finished:
+        compare.require_same_result(trial, trial.with_other_listener, "with the listener switched")
     return trial.rewrote
 
 
-@law_of_each(REWRITING, "listener-complete", source=SOURCE, needs=["listener"], on=["listener"])
-def listener_complete(trial: Trial) -> bool:
-    """Each op that appears, goes, changes or changes parent has its event, and no other goes.
+@law("conversion.listener-complete", source=SOURCE, needs=["listener"], on=["listener"])
+def conversion_listener_complete(trial: Trial) -> bool:
+    """The listener hears of each op that is inserted, erased, modified or given another parent.
 
-    A conversion that is rolled back reports no change at all. Exempt are the driver's casts and
-    the users that it rewires to them, and greedy's constants, which lose their ids when merged.
-    An analysis may report what it does to a copy.
+    It hears of no erasure of an op that stays, and of nothing if the conversion is rolled back.
+    Exempt are the driver's casts, the rewiring of their users, and an analysis, which may report
+    what it does to a copy.
     """
     if not trial.case.listener or trial.after is None or trial.case.conversion.mode == "analysis":
         return False
-    heard = {(e.kind, e.op, e.name) for e in trial.outcome.events if "pattern" not in e.kind}
-    if trial.case.driver == "conversion" and not trial.succeeded:
-        if heard:
-            raise Violation("phantom", "the listener heard of changes that were rolled back")
+    if not trial.succeeded and any("pattern" not in e.kind for e in trial.outcome.events):
+        raise Violation("phantom", "the listener heard of changes that were rolled back")
+    # A cast of the driver's has the id of its user, so its erasure can pass for that of a user
+    # which is a cast too.
+    return trial.succeeded and _all_heard(trial, dialect.is_driver_cast, ambiguous=dialect.CAST)
+
+
+@law("greedy.listener-complete", source=SOURCE, needs=["listener"], on=["listener"])
+def greedy_listener_complete(trial: Trial) -> bool:
+    """The listener hears of each op that is inserted, erased, modified or given another parent.
+
+    It hears of no erasure of an op that stays. Constants are exempt: merging loses their ids.
+    """
+    return trial.case.listener and _all_heard(trial, lambda op: traits(op).constant)
+
+
+def _all_heard(trial: Trial, exempt: Callable[[Operation], bool], ambiguous: str = "") -> bool:
+    if trial.after is None:
         return False
-    before, after = _by_id(trial, trial.before), _by_id(trial, trial.after)
-    for kind, op in _changes(trial, before, after):
-        if (kind, op.id, op.name) not in heard:
-            raise Violation(f"no-{kind}-event", f"op '{op.id}' was {kind} without an event")
-    for id, name in before.keys() & after.keys():
-        if name == dialect.CAST and trial.case.driver == "conversion":
-            continue  # A cast of the driver's has the id of its user, and may share its name.
-        if ("erased", id, name) in heard and ("inserted", id, name) not in heard:
+    heard = {(event.kind, event.op, event.name) for event in trial.outcome.events}
+    before = by_key(op for op in trial.before.walk() if not exempt(op))
+    after = by_key(op for op in trial.after.walk() if not exempt(op))
+    changes = [("inserted", op) for op in after if op not in before]
+    changes += [("erased", op) for op in before if op not in after]
+    stayed = [op for op in before if op in after]
+    for op in stayed:
+        if _was_modified(before[op], after[op], exempt):
+            changes.append(("modified", op))
+        if _was_moved_alone(trial, before[op], after[op]):
+            changes.append(("moved", op))
+    for kind, (id, name) in changes:
+        if (kind, id, name) not in heard:
+            raise Violation(f"no-{kind}-event", f"op '{id}' was {kind} without an event")
+    for id, name in stayed:
+        erased = ("erased", id, name) in heard and ("inserted", id, name) not in heard
+        if erased and name != ambiguous:
             raise Violation("phantom", f"op '{id}' was reported erased, yet is still there")
     return trial.rewrote
 
@@ -62,56 +93,32 @@ def listener_complete(trial: Trial) -> bool:
     off=["analysis", "doomed"],
 )
 def block_events_add_up(trial: Trial) -> bool:
-    """After success, the blocks heard to come and go turn the input's count into the result's."""
-    case = trial.case
-    if not (case.listener and trial.succeeded) or case.conversion.mode == "analysis":
+    """The input's blocks, plus those reported inserted, less those reported erased, are as many as
+    the blocks after a successful conversion.
+    """
+    if not trial.case.listener or (after := converted(trial)) is None:
         return False
-    if trial.after is None:
-        return False
-    heard = Counter(event.kind for event in trial.outcome.events)
-    before, after = (
-        sum(len(region.blocks) for op in top.walk() for region in op.regions)
-        for top in (trial.before, trial.after)
-    )
-    if surplus := before + heard["block-inserted"] - heard["block-erased"] - after:
-        raise Violation("blocks", f"by the events, the count of blocks is off by {surplus}")
-    return heard["block-inserted"] + heard["block-erased"] > 0
+    _check_count(trial, "blocks", len(blocks_in(after)) - len(blocks_in(trial.before)))
+    return any(event.kind in ("block-inserted", "block-erased") for event in trial.outcome.events)
 
 
-Ops = dict[tuple[str, str], Operation]
+def _check_count(trial: Trial, what: str, growth: int, name: str = "") -> None:
+    """Compare the events with the growth in the number of blocks, or of the ops of one name."""
+    prefix = "block-" if what == "blocks" else ""
+    heard = Counter[str](e.kind for e in trial.outcome.events if name in (e.name, ""))
+    if surplus := heard[f"{prefix}inserted"] - heard[f"{prefix}erased"] - growth:
+        raise Violation(what, f"by the events, the count of {name or what} is off by {surplus}")
 
 
-def _by_id(trial: Trial, top: Operation) -> Ops:
-    ops = (op for op in top.walk() if not _is_exempt(trial, op))
-    return {(op.id, op.name): op for op in ops}
-
-
-def _is_exempt(trial: Trial, op: Operation) -> bool:
-    greedy = trial.case.driver == "greedy"
-    return dialect.traits(op).constant if greedy else dialect.is_driver_cast(op)
-
-
-def _changes(trial: Trial, before: Ops, after: Ops) -> Iterator[tuple[str, Operation]]:
-    yield from (("inserted", op) for key, op in after.items() if key not in before)
-    yield from (("erased", op) for key, op in before.items() if key not in after)
-    for key, old in before.items():
-        if (new := after.get(key)) is None:
-            continue
-        if (old.attributes, old.properties) != (new.attributes, new.properties):
-            yield "modified", new
-        if _was_rewired(trial, old, new):
-            yield "modified", new
-        if _was_moved_alone(trial, old, new):
-            yield "moved", new
-
-
-def _was_rewired(trial: Trial, old: Operation, new: Operation) -> bool:
+def _was_modified(old: Operation, new: Operation, exempt: Callable[[Operation], bool]) -> bool:
+    if (old.attributes, old.properties) != (new.attributes, new.properties):
+        return True
     if len(old.operands) != len(new.operands):
         return True
     for was, now in zip(old.operands, new.operands, strict=True):
         definer = now.defining_op
-        exempt = definer is not None and (is_bridge(definer) or _is_exempt(trial, definer))
-        if not exempt and _identity(key_of(was)) != _identity(key_of(now)):
+        excused = definer is not None and (dialect.is_bridge(definer) or exempt(definer))
+        if not excused and _identity(key_of(was)) != _identity(key_of(now)):
             return True
     return False
 
@@ -126,3 +133,67 @@ def _was_moved_alone(trial: Trial, old: Operation, new: Operation) -> bool:
     if old.parent is None or new.parent is None or old.parent.id == new.parent.id:
         return False
     return all(event.kind != "block-moved" for event in trial.outcome.events)
+
+
+@law("greedy.events-add-up", source=GREEDY, needs=["listener", "trace"], on=["listener"])
+def events_add_up(trial: Trial) -> bool:
+    """For each op name, the input's count plus insertions less erasures is the result's count.
+
+    The same goes for blocks, and constants are not exempt. When a pattern replaces its root, the
+    listener hears of a replacement.
+    """
+    if not trial.case.listener or trial.after is None:
+        return False
+    before, after = (Counter(op.name for op in top.walk()) for top in (trial.before, trial.after))
+    for name in sorted({*before, *after, *(event.name for event in trial.outcome.events)} - {""}):
+        _check_count(trial, "ops", after[name] - before[name], name)
+    _check_count(trial, "blocks", len(blocks_in(trial.after)) - len(blocks_in(trial.before)))
+    _check_replacements(trial)
+    return trial.rewrote
+
+
+def _check_replacements(trial: Trial) -> None:
+    replacers = with_step_on_root(trial.case, Replace)
+    heard = {event.op for event in trial.outcome.events if event.kind == "replaced"}
+    for attempt in reach.rewrites(trial):
+        if attempt.pattern in replacers and attempt.op not in heard:
+            raise Violation("replacements", f"op '{attempt.op}' was replaced without an event")
+
+
+@law("greedy.moves-reported", source=GREEDY, needs=["listener"], on=["listener", "live"])
+def moves_reported(trial: Trial) -> bool:
+    """Ops of one block keep their order unless the listener hears of a move or an insertion.
+
+    A constant that is hoisted into another op has moved too. As it loses its id, any event about a
+    constant, or about a moved block, is taken to report that.
+    """
+    if not trial.case.listener or trial.after is None:
+        return False
+    events = trial.outcome.events
+    placed = {(event.op, event.name) for event in events if event.kind in ("moved", "inserted")}
+    originals = by_key(trial.before.walk())
+    for block in blocks_in(trial.after):
+        unmoved = [key(op) for op in block.ops() if key(op) not in placed]
+        _check_order([originals[key] for key in unmoved if key in originals])
+    heard = (e for e in events if e.kind in ("moved", "inserted", "modified"))
+    of_constants = any(event.name.endswith(".const") for event in heard)
+    if not of_constants and all(event.kind != "block-moved" for event in events):
+        _check_constants(trial.after, originals)
+    return trial.rewrote
+
+
+def _check_order(originals: list[Operation]) -> None:
+    for first, second in pairwise(originals):
+        if first.block is second.block and second.is_before(first):
+            symptom = "constant" if traits(first).constant or traits(second).constant else "op"
+            raise Violation(symptom, f"{label(first)} passed {label(second)} without an event")
+
+
+def _check_constants(after: Operation, originals: dict[OpKey, Operation]) -> None:
+    def constants(parent: Operation) -> set[str]:
+        return {op.properties["value"] for op in parent.children() if traits(op).constant}
+
+    for op in after.walk():
+        if op.regions and (original := originals.get(key(op))):
+            for value in sorted(constants(op) - constants(original)):
+                raise Violation("constant", f"{label(op)} got the constant {value} unreported")

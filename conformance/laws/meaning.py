@@ -5,8 +5,8 @@ from __future__ import annotations
 from msgspec.structs import replace
 
 from conformance.evidence.trial import Trial
-from conformance.laws.common import REPACKING, REWRITING, law_of_each
-from conformance.laws.law import Violation, law
+from conformance.evidence.violation import Violation
+from conformance.laws.law import REPACKING, law
 from refmodel import dialect
 from refmodel.interpreter import effects
 from refmodel.ir.core import Operation, Value
@@ -14,9 +14,9 @@ from refmodel.ir.core import Operation, Value
 SOURCE = "Basic soundness: a driver adds no meaning of its own to its patterns"
 
 
-@law_of_each(
-    REWRITING,
-    "meaning-preserved",
+@law(
+    "conversion.meaning-preserved",
+    "greedy.meaning-preserved",
     source=SOURCE,
     on=[*REPACKING, "forks"],
     off=["analysis", "doomed"],
@@ -24,9 +24,10 @@ SOURCE = "Basic soundness: a driver adds no meaning of its own to its patterns"
 def meaning_preserved(trial: Trial) -> bool:
     """If each pattern preserves meaning, the program has the same effects before and after.
 
-    Where the interpreter runs out of fuel, only the effects up to there are compared. Exempt is an
-    input with a cast that loses scalars, since drivers take every cast to be reversible. So is a
-    module that uses a value before it defines it: that is valid, and has no order to run in.
+    An interpreter runs both programs. If it runs out of fuel, the effects up to there are compared.
+    Two inputs are exempt. One has a cast that loses data, as from a pair to one scalar: drivers
+    take every cast to be reversible. The other is a module that uses a value before it defines it,
+    which is valid, but gives no order to run in.
     """
     return "meaning-preserving" in trial.case.claims and _has_same_effects(trial)
 

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from conformance.evidence.trial import Trial
-from conformance.laws.law import Violation, law
+from conformance.evidence.violation import Violation
+from conformance.laws.law import law
 from refmodel.ir.verifier import stages, verify
 
 LANGUAGE = "LangRef.md"
@@ -34,8 +35,8 @@ def isolation(trial: Trial) -> bool:
 def dominance(trial: Trial) -> bool:
     """A use that its definition does not dominate is rejected.
 
-    Exempt: the order of ops in a graph region, and ops in an unreachable block, though not the
-    regions that those hold.
+    Ops in a graph region may come in any order. Ops in an unreachable block are not checked, but
+    the regions within those ops are.
     """
     return _rejects(trial, "dominance")
 
@@ -52,7 +53,7 @@ def structure(trial: Trial) -> bool:
 
 @law("verify.accepts-valid", source=LANGUAGE, on=["near-misses"], off=["fault"])
 def accepts_valid(trial: Trial) -> bool:
-    """Valid IR is accepted, near misses included."""
+    """Valid IR is accepted, even if it looks like a fault, as a cycle in a graph region does."""
     if not trial.finished or verify(trial.before):
         return False
     if not trial.succeeded:
@@ -69,8 +70,8 @@ def accepts_valid(trial: Trial) -> bool:
 def locates_error(trial: Trial) -> bool:
     """IR with exactly one fault gets a diagnostic on the faulty op.
 
-    A bad use is its user's fault. A fault of structure lies between an op and the block that holds
-    it, so the op around it or one directly within it may be blamed instead.
+    For a bad use, that is the user. For a fault of structure, such as a missing terminator, the
+    op's parent or one of its children may be blamed instead.
     """
     faults = [fault for stage in stages(trial.before) for fault in stage]
     if trial.outcome.status != "failure" or len({fault.op for fault in faults}) != 1:

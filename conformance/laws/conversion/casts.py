@@ -5,15 +5,14 @@ from __future__ import annotations
 from msgspec.structs import replace
 
 from conformance.evidence import compare
+from conformance.evidence.queries import bridges_in, closure, created_names, may_fold, steps_of
 from conformance.evidence.trial import Trial
-from conformance.laws.common import REPACKING, output_verifies
-from conformance.laws.conversion.rollback import may_fold
-from conformance.laws.conversion.values import HISTORY, use_types_kept
-from conformance.laws.law import Violation, law
+from conformance.evidence.violation import Violation
+from conformance.laws.law import HISTORY, REGISTRY, REPACKING, law
 from refmodel import dialect
-from refmodel.dialect import is_bridge
 from refmodel.ir.core import Operation, types_of
-from refmodel.patterns.language import Create
+
+WITH_CASTS = "with casts for materializations"
 
 
 @law(
@@ -25,25 +24,25 @@ from refmodel.patterns.language import Create
     since=20,
 )
 def no_needless_casts(trial: Trial) -> bool:
-    """After success no cast of the driver's is unused, and no chain of them is a round trip."""
-    if not trial.succeeded or trial.after is None or any(map(is_bridge, trial.before.walk())):
+    """After success each of the driver's casts is used, and no chain of them leads back to the
+    types that it started from, as `i32` to `i64` to `i32` does.
+    """
+    if not trial.succeeded or trial.after is None or bridges_in(trial.before):
         return False
-    casts = [op for op in trial.after.walk() if is_bridge(op)]
+    casts = bridges_in(trial.after)
     for cast in casts:
         if not any(result.uses for result in cast.results):
             raise Violation("unused", f"the cast at '{cast.id}' has no use")
-        if any(types_of(link.operands) == types_of(cast.results) for link in _chain(cast)):
+        chain = closure([cast], _feeding_cast)
+        if any(types_of(link.operands) == types_of(cast.results) for link in chain):
             raise Violation("round-trip", f"the cast at '{cast.id}' ends a round trip")
     return bool(casts)
 
 
-def _chain(cast: Operation) -> list[Operation]:
-    chain = [cast]
-    while chain[-1].operands and (op := chain[-1].operands[0].defining_op):
-        if not is_bridge(op) or op.results != chain[-1].operands or op in chain:
-            break
-        chain.append(op)
-    return chain
+def _feeding_cast(cast: Operation) -> list[Operation]:
+    """The cast whose results are exactly this one's inputs, if there is one."""
+    op = cast.operands[0].defining_op if cast.operands else None
+    return [op] if op and dialect.is_bridge(op) and op.results == cast.operands else []
 
 
 @law(
@@ -62,11 +61,11 @@ def materializers_respected(trial: Trial) -> bool:
     case = trial.case
     if not (trial.succeeded and case.conversion.build_materializations) or trial.after is None:
         return False
-    made = {s.name for p in case.patterns for s in p.steps if isinstance(s, Create)}
-    if any(map(is_bridge, trial.before.walk())) or not made.isdisjoint(dialect.MATERIALIZATIONS):
+    made = created_names(steps_of(case))
+    if bridges_in(trial.before) or not made.isdisjoint(dialect.MATERIALIZATIONS):
         return False
     replaced = {each.old.type for attempt in trial.outcome.trace for each in attempt.replacements}
-    bridges = [op for op in trial.after.walk() if is_bridge(op)]
+    bridges = bridges_in(trial.after)
     for op in bridges:
         types, original = tuple(types_of(op.results)), op.attributes.get("original")
         if op.name == dialect.CAST:
@@ -88,10 +87,11 @@ def materializers_respected(trial: Trial) -> bool:
     rerun=True,
 )
 def materializations_replace_casts(trial: Trial) -> bool:
-    """Materializations only take the place of the casts that would stay without them.
+    """Building materializations changes nothing but the casts that they take the place of.
 
-    So where one fails, the same conversion with `build_materializations` off leaves sound IR, with
-    a cast that the converter might not build. An analysis is judged by its partial conversion.
+    The case is run again with `build_materializations` off. If the first run succeeded, both give
+    the same IR, casts aside. If a materialization failed, the second run must leave sound IR, with
+    a cast that the converter might refuse. For an analysis, the second run is a partial conversion.
     """
     case, config = trial.case, trial.case.conversion
     failed = trial.outcome.failure == "materialization"
@@ -104,9 +104,9 @@ def materializations_replace_casts(trial: Trial) -> bool:
         return False
     if failed or mode != case.conversion.mode:
         _check_soundness(bare)
-    elif found := compare.result_difference(trial, bare, compare.without_casts):
-        raise Violation(found.symptom, f"{found.message} with casts for materializations")
-    casts = [op for op in bare.after.walk() if is_bridge(op)] if bare.after else []
+    else:
+        compare.require_same_result(trial, bare, WITH_CASTS, compare.without_casts)
+    casts = bridges_in(bare.after) if bare.after else []
     if failed and not any(_may_be_refused(trial, cast) for cast in casts):
         raise Violation("needless", "a materialization failed, yet each cast could be built")
     return bool(casts)
@@ -114,18 +114,16 @@ def materializations_replace_casts(trial: Trial) -> bool:
 
 def _check_soundness(bare: Trial) -> None:
     try:
-        for check in (output_verifies, use_types_kept, no_needless_casts):
-            check(bare)
+        for name in ("output-verifies", "use-types-kept", "no-needless-casts"):
+            REGISTRY[f"conversion.{name}"].check(bare)
     except Violation as violation:
-        raise Violation(
-            "unsound", f"with casts for materializations, {violation.message}"
-        ) from None
+        raise Violation("unsound", f"{WITH_CASTS}, {violation.message}") from None
 
 
 def _may_be_refused(trial: Trial, cast: Operation) -> bool:
     """A folder, or a pattern without the converter, leaves casts that nothing can build."""
-    converter, types = trial.case.converter, set(types_of(cast.results))
-    if not all(pattern.converter for pattern in trial.case.patterns) or may_fold(trial):
+    case, converter, types = trial.case, trial.case.converter, set(types_of(cast.results))
+    if not all(pattern.converter for pattern in case.patterns) or may_fold(case, trial.before):
         return True
     materializers = (converter.source, converter.target)
     return any(each is None or not types.isdisjoint(each.declines) for each in materializers)

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from conformance.evidence.queries import created_names, label, steps_of
 from conformance.evidence.trial import Trial
-from conformance.laws.law import Violation, law
+from conformance.evidence.violation import Violation
+from conformance.laws.law import converted, law
 from refmodel.case import Case
 from refmodel.conversion import target
 from refmodel.dialect import is_bridge
@@ -23,20 +25,21 @@ def success_is_legal(trial: Trial) -> bool:
     """A full conversion leaves only legal ops, and a partial one no illegal op.
 
     Exempt are the driver's casts, materializations, unreachable blocks and the contents of
-    recursively legal ops. So is an op whose legality a pattern with another root may have changed.
+    recursively legal ops. So is an op that is legal by the types of its block arguments, if a
+    pattern on an op within it can add a block: the driver does not look at the outer op again.
     """
     case = trial.case
-    if not trial.succeeded or trial.after is None or case.conversion.mode == "analysis":
+    if (after := converted(trial)) is None:
         return False
     visited = {op.id for op in target.ops_to_convert(case, trial.before)}
     skipped = {op.id for op in trial.before.walk()} - visited
-    for op in target.ops_to_convert(case, trial.after):
+    for op in target.ops_to_convert(case, after):
         if is_bridge(op) or op.id in skipped or _changed_from_within(case, op):
             continue
         if target.is_illegal(case, op):
-            raise Violation("illegal", f"op '{op.id}' ({op.name}) is illegal")
+            raise Violation("illegal", f"{label(op)} is illegal")
         if case.conversion.mode == "full" and not target.is_legal(case, op):
-            raise Violation("unknown", f"op '{op.id}' ({op.name}) is not known to be legal")
+            raise Violation("unknown", f"{label(op)} is not known to be legal")
     return trial.rewrote
 
 
@@ -45,7 +48,7 @@ def _changed_from_within(case: Case, op: Operation) -> bool:
     rule = target.rule_for(case.target, op.name)
     if rule is None or "arguments" not in rule.types or not op.regions:
         return False
-    steps = (step for pattern in case.patterns for step in pattern.steps)
+    steps = steps_of(case)
     return any(isinstance(s, lang.CreateBlock | lang.InlineRegion) and s.before for s in steps)
 
 
@@ -57,9 +60,8 @@ def _changed_from_within(case: Case, op: Operation) -> bool:
     off=["analysis", "full", "doomed"],
 )
 def unlegalized_reported(trial: Trial) -> bool:
-    """A partial conversion lists each unknown op of the input that it visits and leaves.
-
-    It lists no op that is always legal.
+    """`unlegalizedOps` has each unknown op that a partial conversion visits and leaves in place,
+    and no op that the target marks as legal.
     """
     case, listed = trial.case, trial.outcome.unlegalized
     if not trial.succeeded or trial.after is None or listed is None:
@@ -70,9 +72,9 @@ def unlegalized_reported(trial: Trial) -> bool:
     for op in (op for op in left if not is_bridge(op)):
         rule = target.rule_for(case.target, op.name)
         if rule is None and op.id not in listed:
-            raise Violation("missing", f"op '{op.id}' ({op.name}) is unknown, and is not listed")
+            raise Violation("missing", f"{label(op)} is unknown, and is not listed")
         if rule is not None and rule.action == "legal" and op.id in listed:
-            raise Violation("legal", f"op '{op.id}' ({op.name}) is legal, and is listed")
+            raise Violation("legal", f"{label(op)} is legal, and is listed")
         exercised |= rule is None
     return exercised
 
@@ -81,7 +83,7 @@ def unlegalized_reported(trial: Trial) -> bool:
 def legal_ir_untouched(trial: Trial) -> bool:
     """No pattern is tried on a legal op, or within a recursively legal one.
 
-    Exempt is an op whose legality a pattern with another root may have changed.
+    An op that is legal only for now is exempt if a pattern on another op may have modified it.
     """
     case = trial.case
     if not trial.finished:
@@ -100,11 +102,10 @@ def legal_ir_untouched(trial: Trial) -> bool:
 
 
 def _protected(case: Case, top: Operation) -> Iterator[Operation]:
-    steps = (step for pattern in case.patterns for step in pattern.steps)
     # A pattern that modifies an op other than its own may make a legal one illegal.
     meddling = any(
         isinstance(step, lang.Modify) and not isinstance(step.op, ref.Root | ref.Created)
-        for step in steps
+        for step in steps_of(case)
     )
     for op in () if meddling else target.ops_to_convert(case, top):
         if target.is_recursively_legal(case, op):
@@ -114,7 +115,9 @@ def _protected(case: Case, top: Operation) -> Iterator[Operation]:
 
 
 def _check_moved_into_legal_op(trial: Trial, after: Operation) -> None:
-    """An input op that ends up in a recursively legal op was there by the time of its visit."""
+    """A pattern may move its root's body into a new, recursively legal op. The body is visited
+    after the root, so it is legal by then.
+    """
     tried = {attempt.op for attempt in trial.outcome.trace if attempt.pattern is not None}
     originals = {op.id: op for op in trial.before.walk()}
     for op in after.walk():
@@ -135,7 +138,9 @@ def _check_moved_into_legal_op(trial: Trial, after: Operation) -> None:
 def legalizable_succeeds(trial: Trial) -> bool:
     """If a chain of patterns that cannot fail leads from an op to legal ops, the driver finds it.
 
-    It gets past dead ends and cycles to do so. It need not backtrack from one op to another.
+    With `hi.op` to `mid.op`, and `mid.op` to the legal `lo.op`, it legalizes `hi.op`, even if
+    better patterns lead to dead ends or cycles. It need not undo one op's rewrite to help another
+    op.
     """
     case, outcome = trial.case, trial.outcome
     if not case.conversion.rollback or not trial.finished:
@@ -143,9 +148,7 @@ def legalizable_succeeds(trial: Trial) -> bool:
     sure = _sure_names(case)
     todo = [op for op in target.ops_to_convert(case, trial.before) if not target.is_legal(case, op)]
     easy = {op.id for op in todo if any(_legalizes(case, p, op, sure) for p in case.patterns)}
-    needed = (
-        todo if case.conversion.mode == "full" else [o for o in todo if target.is_illegal(case, o)]
-    )
+    needed = [op for op in todo if case.conversion.mode == "full" or target.is_illegal(case, op)]
     if outcome.failure == "illegal-op" and all(op.id in easy for op in needed):
         raise Violation("failed", "every op that had to go has a chain of patterns, yet it failed")
     missed = easy.intersection(outcome.unlegalized or ())
@@ -158,8 +161,7 @@ def legalizable_succeeds(trial: Trial) -> bool:
 
 def _sure_names(case: Case) -> set[str]:
     """The ops that are legal, or that patterns without guards are sure to make legal."""
-    made = {s.name for p in case.patterns for s in p.steps if isinstance(s, lang.Create)}
-    rules = {name: target.rule_for(case.target, name) for name in made}
+    rules = {name: target.rule_for(case.target, name) for name in created_names(steps_of(case))}
     sure = {name for name, rule in rules.items() if rule and rule.action == "legal"}
     unguarded = [p for p in case.patterns if not p.guards and p.root is not None]
     while more := {p.root or "" for p in unguarded if _cannot_fail(case, p, sure)} - sure:
@@ -177,12 +179,10 @@ def _legalizes(case: Case, pattern: lang.Pattern, op: Operation, sure: set[str])
 
 
 def _cannot_fail(case: Case, pattern: lang.Pattern, sure: set[str]) -> bool:
-    made = {step.name for step in pattern.steps if isinstance(step, lang.Create)}
+    made = created_names(pattern.steps)
     if pattern.one_to_one or None in case.converter.rules.values():
         return False
-    replaced = any(
-        isinstance(step, lang.Replace | lang.ReplaceWithMultiple) for step in pattern.steps
-    )
+    replaced = any(isinstance(s, lang.Replace | lang.ReplaceWithMultiple) for s in pattern.steps)
     harmless = all(_is_harmless(step) for step in pattern.steps)
     return replaced and harmless and made <= sure and made.issuperset(pattern.generated)
 

@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
+from itertools import permutations
+
 from msgspec.structs import replace
 
 from conformance.evidence import compare
 from conformance.evidence.history import mutated
+from conformance.evidence.queries import may_fold, regions_in
 from conformance.evidence.trial import Trial
-from conformance.laws.law import Violation, law
+from conformance.evidence.violation import Violation
+from conformance.laws.law import law
 from refmodel import dialect
 from refmodel.case import Case
 from refmodel.conversion.target import ops_to_convert, rule_for
@@ -29,7 +33,7 @@ ANALYSIS = "`applyAnalysisConversion`"
     off=["no-rollback", "analysis"],
 )
 def rollback_restores_ir(trial: Trial) -> bool:
-    """In rollback mode, an `illegal-op` failure leaves the original ops, use-list order aside."""
+    """With rollback, a failure on an illegal op restores the input. Use lists may be reordered."""
     if trial.outcome.status != "failure" or not trial.ir_is_specified:
         return False
     if not _is_untouched(trial):
@@ -60,10 +64,11 @@ def _tried_something(trial: Trial) -> bool:
     rerun=True,
 )
 def failed_pattern_invisible(trial: Trial) -> bool:
-    """In rollback mode, leaving out the patterns that cannot succeed changes no result.
+    """With rollback, a second run without the patterns that cannot succeed gives the same result.
 
-    Those are the ones that fail, and those that make an op which nothing can legalize. Casts may
-    be duplicated. No products may be declared and no benefits tie, as either shifts the order.
+    Those are the patterns that return failure, and those that create an op which nothing can
+    legalize. The results may differ in their casts. A case is exempt if benefits tie or patterns
+    declare which ops they generate, since leaving out one pattern may then reorder the others.
     """
     case = trial.case
     hopeless = {pattern.name: pattern for pattern in case.patterns if _is_hopeless(case, pattern)}
@@ -74,9 +79,9 @@ def failed_pattern_invisible(trial: Trial) -> bool:
     tried = [each for each in trial.outcome.trace if each.pattern in hopeless]
     if not tried or (plain := trial.follow_up(replace(case, patterns=rest))) is None:
         return False
-    if plain.finished and (found := compare.result_difference(trial, plain, compare.without_casts)):
-        names = ", ".join(hopeless)
-        raise Violation(found.symptom, f"{found.message} without the failing patterns ({names})")
+    if plain.finished:
+        how = f"without the failing patterns ({', '.join(hopeless)})"
+        compare.require_same_result(trial, plain, how, compare.without_casts)
     return any(mutated(hopeless[each.pattern or ""], each) for each in tried)
 
 
@@ -99,9 +104,8 @@ def _may_match(pattern: lang.Pattern, name: str) -> bool:
 
 
 def _has_ties(patterns: tuple[lang.Pattern, ...]) -> bool:
-    return len({(pattern.root, pattern.benefit) for pattern in patterns}) < len(patterns) or any(
-        a is not b and a.root is None and a.benefit == b.benefit for a in patterns for b in patterns
-    )
+    pairs = permutations(patterns, 2)
+    return any(a.benefit == b.benefit and a.root in (None, b.root) for a, b in pairs)
 
 
 @law(
@@ -127,10 +131,11 @@ def analysis_is_pure(trial: Trial) -> bool:
     rerun=True,
 )
 def analysis_predicts(trial: Trial) -> bool:
-    """If partial conversion succeeds, each op it visits is legalizable or unlegalized, not both.
+    """An analysis calls an op legalizable exactly if a partial conversion does not list it as
+    unlegalized.
 
-    An op that stayed illegal and was erased later is in neither set. No illegal op makes the
-    analysis itself fail, though an unreachable block may.
+    An op that the conversion failed to legalize and later erased may be in neither list. An illegal
+    op does not make the analysis fail, though an unreachable block may.
     """
     case = trial.case
     if case.conversion.mode != "analysis":
@@ -142,10 +147,8 @@ def analysis_predicts(trial: Trial) -> bool:
     partial = trial.follow_up(replace(case, conversion=replace(case.conversion, mode="partial")))
     if partial is None or not partial.succeeded or partial.after is None:
         return False
-    legalizable, unlegalized = (
-        set(trial.outcome.legalizable),
-        set(partial.outcome.unlegalized or ()),
-    )
+    legalizable = set(trial.outcome.legalizable)
+    unlegalized = set(partial.outcome.unlegalized or ())
     visited = {op.id for op in ops_to_convert(case, trial.before)}
     survivors = {op.id for op in partial.after.walk() if not dialect.is_driver_cast(op)}
     for symptom, ids in {
@@ -159,8 +162,7 @@ def analysis_predicts(trial: Trial) -> bool:
 
 
 def _has_unreachable_block(top: Operation) -> bool:
-    regions = (region for op in top.walk() for region in op.regions)
-    return any(len(reachable_blocks(region)) < len(region.blocks) for region in regions)
+    return any(len(reachable_blocks(region)) < len(region.blocks) for region in regions_in(top))
 
 
 @law(
@@ -173,13 +175,13 @@ def _has_unreachable_block(top: Operation) -> bool:
     rerun=True,
 )
 def modes_agree(trial: Trial) -> bool:
-    """Where nothing is rolled back, both modes give the same result up to chains of casts.
+    """If nothing was rolled back, a run without rollback gives the same result, casts aside.
 
-    Every pattern must have the converter and nothing may fold, as those see different values in
-    the two modes. A failure to materialize depends on the chains, so it is not compared.
+    A case is exempt if an op may fold or a pattern lacks the converter, since those see different
+    values in the two modes. The modes need different casts, so either may fail to materialize one.
     """
     case = trial.case
-    if not (case.conversion.rollback and trial.succeeded) or may_fold(trial):
+    if not (case.conversion.rollback and trial.succeeded) or may_fold(case, trial.before):
         return False
     if not all(pattern.converter for pattern in case.patterns):
         return False
@@ -188,14 +190,5 @@ def modes_agree(trial: Trial) -> bool:
     other = trial.follow_up(replace(case, conversion=replace(case.conversion, rollback=False)))
     if other is None or other.outcome.failure == "materialization":
         return False
-    if found := compare.result_difference(trial, other, compare.without_casts):
-        raise Violation(found.symptom, f"{found.message} without rollback")
+    compare.require_same_result(trial, other, "without rollback", compare.without_casts)
     return bool(trial.history.lasting)
-
-
-def may_fold(trial: Trial) -> bool:
-    steps = (step for pattern in trial.case.patterns for step in pattern.steps)
-    names = {op.name for op in trial.before.walk()}
-    names.update(step.name for step in steps if isinstance(step, lang.Create))
-    folders = any(name == dialect.CAST or dialect.kind_of(name) == "add" for name in names)
-    return folders and trial.case.conversion.folding != "never"

@@ -2,12 +2,9 @@
 
 from __future__ import annotations
 
-from itertools import groupby
-
-from conformance.evidence.history import Try
 from conformance.evidence.trial import Trial
-from conformance.laws.conversion.values import HISTORY
-from conformance.laws.law import Violation, law
+from conformance.evidence.violation import Violation
+from conformance.laws.law import HISTORY, law
 from refmodel import dialect
 from refmodel.case import Case
 from refmodel.patterns.language import Pattern
@@ -21,32 +18,27 @@ from refmodel.patterns.language import Pattern
     off=["generated"],
 )
 def patterns_in_turn(trial: Trial) -> bool:
-    """Patterns of one root are tried by benefit, and all are tried before an op is given up.
+    """Patterns with the same root are tried by benefit, and all before the op is given up.
 
-    The driver may skip a pattern whose own products it is legalizing, unless that is bounded.
-    Exempt are patterns that declare their products, which the cost model may move or rule out.
+    A pattern may be skipped on its own products, unless it declares bounded recursion. Patterns
+    that declare which ops they generate are exempt, as the cost model may reorder or drop them.
     """
     if not trial.finished or not trial.history.is_certain:
         return False
-    return _check_visits(trial.case, trial.history.tries, under_way=frozenset())
-
-
-def _check_visits(case: Case, tries: list[Try], under_way: frozenset[str]) -> bool:
     contested = False
-    for visit in (list(group) for _, group in groupby(tries, key=lambda each: each.op)):
+    for visit in trial.history.visits():
         tried = {each.pattern.name for each in visit}
         given_up = not any(each.succeeded for each in visit)
         for each in visit:
-            for rival in _rivals(case, each.pattern, under_way):
+            for rival in _rivals(trial.case, each.pattern, each.under_way):
                 contested = True
                 if rival.name not in tried and (given_up or rival.benefit > each.pattern.benefit):
                     symptom = "given-up" if given_up else "passed-over"
                     raise Violation(symptom, f"{rival.name} was not tried on op '{each.op}'")
-            contested |= _check_visits(case, each.nested, under_way | {each.pattern.name})
     return contested
 
 
-def _rivals(case: Case, pattern: Pattern, under_way: frozenset[str]) -> list[Pattern]:
+def _rivals(case: Case, pattern: Pattern, under_way: set[str]) -> list[Pattern]:
     if pattern.generated:
         return []
     others = (p for p in case.patterns if p.root == pattern.root and p is not pattern)

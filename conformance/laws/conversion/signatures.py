@@ -6,8 +6,10 @@ from collections import Counter
 from collections.abc import Iterator
 
 from conformance.evidence.history import Application
+from conformance.evidence.queries import blocks_in
 from conformance.evidence.trial import Trial
-from conformance.laws.law import Violation, law
+from conformance.evidence.violation import Violation
+from conformance.laws.law import converted, law
 from refmodel.case import Case
 from refmodel.ir.core import Block, Operation, types_of
 from refmodel.patterns import language as lang
@@ -31,25 +33,22 @@ def signature_applied(trial: Trial) -> bool:
     New arguments have the location of the one that they replace. A signature that keeps the list
     of types does nothing. `use-types-kept` checks what the old arguments' users see.
     """
-    if not trial.succeeded or trial.after is None or trial.case.conversion.mode == "analysis":
+    if (after := converted(trial)) is None:
         return False
     lasting, exercised = trial.history.lasting, False
     rewrites = Counter(call.attempt.op.partition("/")[0] for call in lasting if _reshapes(call))
     originals = {op.id: op for op in trial.before.walk()}
-    blocks = [b for op in trial.after.walk() for region in op.regions for b in region.blocks]
-    homes = {argument.id: block for block in blocks for argument in block.arguments}
+    homes = {argument.id: block for block in blocks_in(after) for argument in block.arguments}
     for call in lasting:
-        if call.attempt.op not in originals or rewrites[call.attempt.op] != 1:
+        if (root := call.attempt.op) not in originals or rewrites[root] != 1:
             continue
-        for old, asked in _requests(trial.case, call.pattern, originals[call.attempt.op]):
+        for old, asked in _requests(trial.case, call.pattern, originals[root]):
             new = next((homes[value.id] for value in old.arguments if value.id in homes), None)
             if new is None or [type for _, type in asked] == types_of(old.arguments):
                 continue
             found = [(argument.id, argument.type) for argument in new.arguments]
             if not _agree(found, asked):
-                raise Violation(
-                    "arguments", f"a block of '{call.attempt.op}' has {found}, not {asked}"
-                )
+                raise Violation("arguments", f"a block of '{root}' has {found}, not {asked}")
             exercised = True
     return exercised
 
@@ -60,7 +59,7 @@ def _agree(found: Arguments, asked: Arguments) -> bool:
 
 
 def _reshapes(call: Application) -> bool:
-    """On an op that a pattern made, a conversion that replaced no argument does not count."""
+    """Whether the call converted a signature. On a new op, it must have replaced an argument."""
     steps, attempt = call.pattern.steps, call.attempt
     if "/" in attempt.op and not any(each.old.argument for each in attempt.replacements):
         return False

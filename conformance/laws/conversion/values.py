@@ -4,30 +4,27 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from conformance.evidence.history import (
-    Application,
-    History,
+from conformance.evidence.history import Application, History, Try
+from conformance.evidence.queries import bridges_in, may_fold
+from conformance.evidence.trial import Trial
+from conformance.evidence.values import (
     Key,
     Replacements,
     behind_bridges,
     behind_casts,
+    direct_replacements,
     key_of,
     narrows,
     resolve,
+    values_passed,
 )
-from conformance.evidence.trial import Trial
-from conformance.laws.common import REPACKING
-from conformance.laws.law import Violation, law
+from conformance.evidence.violation import Violation
+from conformance.laws.law import HISTORY, REPACKING, converted, law
 from refmodel.case import Converter
 from refmodel.conversion.steps import traced
 from refmodel.dialect import is_bridge
 from refmodel.ir.core import Operation, types_of
-from refmodel.outcome import Attempt, TracedValue
-from refmodel.patterns import language as lang
-from refmodel.patterns import references as ref
-
-HISTORY = ("trace", "listener")
-TYPE_SAFETY = 'Dialect Conversion, "Type Safety"'
+from refmodel.outcome import TracedValue
 
 
 def _show(keys: Sequence[Key]) -> str:
@@ -43,45 +40,34 @@ def _show(keys: Sequence[Key]) -> str:
 def adaptor_operands(trial: Trial) -> bool:
     """A pattern gets the latest replacements of its operands, in order, in its converter's types.
 
-    Casts may lie between. A replaced value may stand in for its replacement where that has other
-    types than the pattern wants, or is itself a cast, or is nothing. So it may among N values
-    whose types convert again, as a cast of one can hide what replaced another.
+    If `%a` was replaced with `%b`, a pattern on a user of `%a` gets `%b` or a cast of it. It may
+    get `%a`, or a cast of that, in these cases only: `%b` has other types than the pattern wants;
+    `%b` is itself a cast; `%a` was erased; or `%a` became several values, one of which has a type
+    that the converter would convert further.
     """
     if not trial.finished:
         return False
-    history, exercised = trial.history, False
-    for call in history.calls:
+    exercised = False
+    for call in trial.history.calls:
         attempt = call.attempt
         if len(attempt.adaptor) != len(attempt.operands):
             raise Violation("count", f"{attempt.pattern} did not get a group for each operand")
-        converter = trial.case.converter if call.pattern.converter else None
-        for index, (operand, group) in enumerate(
-            zip(attempt.operands, attempt.adaptor, strict=True)
-        ):
-            where = f"for operand {index} of '{attempt.op}', {attempt.pattern} got"
-            _check_types(where, operand, group, converter)
-            if group or converter is None:
-                _check_values(where, operand, group, history, call, converter)
-            exercised |= group != [operand]
+        for index, operand in enumerate(attempt.operands):
+            _check_group(trial, call, index)
+            exercised |= attempt.adaptor[index] != [operand]
     return exercised
 
 
-def _check_types(
-    where: str, operand: TracedValue, group: list[TracedValue], converter: Converter | None
-) -> None:
+def _check_group(trial: Trial, call: Application, index: int) -> None:
+    history, attempt = trial.history, call.attempt
+    operand, group = attempt.operands[index], attempt.adaptor[index]
+    where = f"for operand {index} of '{attempt.op}', {attempt.pattern} got"
+    converter = trial.case.converter if call.pattern.converter else None
     types = tuple(value.type for value in group)
     if converter is not None and types != converter.convert(operand.type):
         raise Violation("types", f"{where} ({', '.join(types)}), against the converter")
-
-
-def _check_values(
-    where: str,
-    operand: TracedValue,
-    group: list[TracedValue],
-    history: History,
-    call: Application,
-    converter: Converter | None,
-) -> None:
+    if converter is not None and not group:
+        return
     original, given = behind_casts([operand]), behind_casts(group)
     expected = resolve(original, call.known)
     if not history.can_follow([*original, *given, *values_passed(original, call.known)]):
@@ -89,88 +75,63 @@ def _check_values(
     if resolve(given, call.known) != expected:
         raise Violation("values", f"{where} {_show(given)} for {_show(expected)}")
     direct = direct_replacements(key_of(operand), call.known) if operand.inputs is None else None
-    if direct and given != expected and _must_be_given(direct, group, converter):
+    due = direct and (converter is None or _must_be_given(direct, types, converter))
+    if due and given != expected:
         raise Violation("stale", f"{where} {_show(given)}, since replaced with {_show(expected)}")
 
 
-def _must_be_given(
-    latest: list[Key], group: list[TracedValue], converter: Converter | None
-) -> bool:
-    if converter is None:
-        return True
-    types = [key.type for key in latest]
-    final = len(types) == 1 or all(converter.convert(type) == (type,) for type in types)
-    return final and types == [value.type for value in group]
-
-
-def values_passed(keys: Sequence[Key], replacements: Replacements) -> set[Key]:
-    """Every value on the way from these to their last replacements."""
-    seen: set[Key] = set()
-    pending = list(keys)
-    while pending:
-        if (key := pending.pop()) not in seen:
-            seen.add(key)
-            pending += behind_casts(replacements.get(key, ()))
-    return seen
-
-
-def direct_replacements(key: Key, replacements: Replacements) -> list[Key] | None:
-    """The last replacements, unless a cast, an erasure or a repeated value lies on the way."""
-    groups = [
-        replacements[each] for each in values_passed([key], replacements) if each in replacements
-    ]
-    values = [value for group in groups for value in group]
-    plain = all(groups) and all(value.inputs is None for value in values)
-    distinct = len(set(map(key_of, values))) == len(values)
-    return resolve([key], replacements) if plain and distinct else None
+def _must_be_given(latest: list[Key], wanted: tuple[str, ...], converter: Converter) -> bool:
+    types = tuple(key.type for key in latest)
+    return types == wanted and (len(types) == 1 or all(map(converter.is_legal, types)))
 
 
 @law(
     "conversion.use-types-kept",
-    source=TYPE_SAFETY,
+    source='Dialect Conversion, "Type Safety"',
     needs=HISTORY,
     on=["types", "listener", *REPACKING],
     off=["analysis", "doomed"],
 )
 def use_types_kept(trial: Trial) -> bool:
-    """A surviving user sees its original type and, through any casts, the right replacements.
+    """An op that survives keeps its operand types, and uses the replacements of its operands.
 
-    That goes for the ops of the input, and for those that a pattern gave its root's operands. A
-    cast of only some results of another cast, or of all in another order, is no round trip.
+    If `%a: i32` was replaced with `%b: i64`, its user gets a cast of `%b` to `i32`. This goes for
+    the ops of the input, and for new ops to which a pattern gave its root's operands. A cast may be
+    bypassed only if it takes all the results of another cast, in their order.
     """
-    if not trial.succeeded or trial.after is None or trial.case.conversion.mode == "analysis":
+    if (after := converted(trial)) is None:
         return False
-    if not trial.history.is_certain or any(map(is_bridge, trial.before.walk())):
+    if not trial.history.is_certain or bridges_in(trial.before):
         return False
-    history, given, exercised = trial.history, given_operands(trial), False
-    for op in trial.after.walk():
+    history, given, exercised = trial.history, trial.history.given_operands(), False
+    for op in after.walk():
         if is_bridge(op) or (operands := given.get((op.id, op.name))) is None:
             continue
         if types_of(op.operands) != [operand.type for operand in operands]:
             raise Violation("type", f"the operand types of op '{op.id}' changed unasked")
-        for index, operand in enumerate(operands):
+        for index, (operand, now) in enumerate(zip(operands, op.operands, strict=True)):
             was = behind_casts([operand])
             if not history.can_follow(values_passed(was, history.replacements)):
                 continue
             expected = resolve(was, history.replacements)
-            found = [key_of(value) for value in behind_bridges([op.operands[index]])]
+            found = [key_of(value) for value in behind_bridges([now])]
             uncast = operand.inputs is None and direct_replacements(was[0], history.replacements)
             right = found == expected if uncast else narrows(found, expected)
             if not right and (found or not _may_be_a_dropped_part(operand, history.replacements)):
                 where = f"operand {index} of '{op.id}' comes from {_show(found)}"
                 symptom = "lost" if set(found) < set(expected) else "value"
                 raise Violation(symptom, f"{where}, not {_show(expected)}")
-            if _is_no_round_trip(operand, history) and not is_bridge(
-                op.operands[index].defining_op
-            ):
+            if _is_no_round_trip(operand, history) and not is_bridge(now.defining_op):
                 raise Violation("part-for-whole", f"operand {index} of '{op.id}' lost its cast")
             exercised |= expected != was
-    _check_casts_from_nothing(trial.after, history)
+    _check_casts_from_nothing(after, history)
     return exercised
 
 
 def _may_be_a_dropped_part(operand: TracedValue, replacements: Replacements) -> bool:
-    """A round trip can leave a cast's result with just one of N sources, which was dropped."""
+    """Whether the operand may rightly be cast from nothing. If a cast of N values is reconciled,
+    each result comes from just one of them, and that one may have been dropped.
+    """
     passed = values_passed(behind_casts([operand]), replacements)
     values = [operand, *(value for key in passed for value in replacements.get(key, ()))]
     dropped = any(not resolve([key], replacements) for key in passed)
@@ -178,7 +139,7 @@ def _may_be_a_dropped_part(operand: TracedValue, replacements: Replacements) -> 
 
 
 def _is_no_round_trip(operand: TracedValue, history: History) -> bool:
-    """Whether it is cast from results of casts that are not all of one cast's, in their order."""
+    """Whether the operand's cast takes only some results of another cast, or in another order."""
     group = (
         history.replacements.get(key_of(operand), ()) if operand.inputs is None else operand.inputs
     )
@@ -191,40 +152,79 @@ def _is_no_round_trip(operand: TracedValue, history: History) -> bool:
 
 
 def _check_casts_from_nothing(after: Operation, history: History) -> None:
-    """This holds even where folders hide from the trace what became of a value."""
+    """A cast without inputs must stand for a dropped value. Even a fold cannot hide this loss."""
     dropped = {key.type for key in history.replacements if not resolve([key], history.replacements)}
-    for op in after.walk():
-        if is_bridge(op) and not op.operands and not dropped.issuperset(types_of(op.results)):
+    for op in bridges_in(after):
+        if not op.operands and not dropped.issuperset(types_of(op.results)):
             raise Violation("lost", f"no value was dropped, yet '{op.id}' is cast from nothing")
 
 
-Operands = list[TracedValue]
+@law(
+    "conversion.plain-adaptor",
+    source="llvm-project pull request 151747: the lookup does not depend on other patterns",
+    needs=HISTORY,
+    on=["types", "listener", "converterless"],
+    since=22,
+)
+def plain_adaptor(trial: Trial) -> bool:
+    """A pattern without a converter gets no cast that was made for another pattern.
+
+    If the driver cast `%a` to `i64` for one pattern, a pattern without a converter still gets `%a`.
+    It gets a cast only if that is the operand itself, or was named as its replacement. A cast to
+    several values does not keep a 1:1 pattern from being called, either.
+    """
+    if not trial.finished:
+        return False
+    history, exercised, castless = trial.history, False, _no_cast_replaces_a_value(trial)
+    for call in (call for call in history.calls if not call.pattern.converter):
+        attempt = call.attempt
+        for operand, group in zip(attempt.operands, attempt.adaptor, strict=False):
+            of_itself = _is_cast_of_itself(key_of(operand), group, history, call.known)
+            evident = operand.inputs is None and (castless or of_itself)
+            plain = evident or _plain(history, operand, call.known)
+            if plain and any(value.inputs is not None for value in group):
+                raise Violation("cast", f"on '{attempt.op}', {attempt.pattern} got a cast")
+            exercised |= bool(plain)
+    for visit in history.visits() if trial.case.conversion.rollback else ():
+        skipped = [each for each in visit if each.call is None and not each.pattern.converter]
+        if skipped and (operands := _operands_during(trial, visit)) is not None:
+            _check_called(history, skipped[0], operands)
+    return exercised
 
 
-def given_operands(trial: Trial) -> dict[tuple[str, str], Operands | None]:
-    """By id and name, the operands that each op was last given. None where the trace is silent."""
-    given: dict[tuple[str, str], Operands | None] = {
-        (op.id, op.name): traced(op.operands) for op in trial.before.walk()
-    }
-    for call in trial.history.lasting:
-        attempt, steps = call.attempt, call.pattern.steps
-        rewired = [s for s in steps if isinstance(s, lang.Modify) and s.operands is not None]
-        if any(not isinstance(step.op, ref.Root | ref.Created) for step in rewired):
-            return {}
-        for index, step in enumerate(steps):
-            if isinstance(step, lang.Create):
-                made = f"{attempt.op}/{attempt.pattern}.{index}", step.name
-                unclear = rewired or made in given
-                given[made] = None if unclear else _operands_from(attempt, step.operands)
-            elif isinstance(step, lang.Modify) and step.op == ref.ROOT and step in rewired:
-                clear = len(rewired) == 1 and not step.cancel
-                operands = _operands_from(attempt, step.operands) if clear else None
-                given[attempt.op, attempt.name] = operands
-    folded = (attempt for attempt in trial.outcome.trace if attempt.pattern is None)
-    return given | {(attempt.op, attempt.name): None for attempt in folded}
+def _no_cast_replaces_a_value(trial: Trial) -> bool:
+    """If none does, every cast in an adaptor was made for a pattern, whatever the trace hides."""
+    groups = [each.new for attempt in trial.outcome.trace for each in attempt.replacements]
+    casts = any(value.inputs is not None for group in groups for value in group)
+    return all(groups) and not casts and not may_fold(trial.case, trial.before)
 
 
-def _operands_from(attempt: Attempt, values: tuple[ref.Values, ...] | None) -> Operands | None:
-    if values == (ref.Adaptor(),):
-        return [value for group in attempt.adaptor for value in group]
-    return attempt.operands if values == (ref.Operands(),) else None
+def _is_cast_of_itself(
+    key: Key, group: list[TracedValue], history: History, known: Replacements
+) -> bool:
+    """Whether the adaptor's values are cast from the operand, or from its replacements. A fold that
+    the trace hides cannot explain such a cast.
+    """
+    same = behind_casts(group) in ([key], direct_replacements(key, known))
+    return same and all(map(history.is_unique, values_passed([key], known)))
+
+
+def _plain(history: History, operand: TracedValue, known: Replacements) -> list[Key]:
+    """The operand's last replacements; none where the trace cannot tell them."""
+    key = key_of(operand)
+    traceable = operand.inputs is None and history.can_follow(values_passed([key], known))
+    return (direct_replacements(key, known) or []) if traceable else []
+
+
+def _operands_during(trial: Trial, visit: list[Try]) -> list[TracedValue] | None:
+    """What other patterns saw of the op, or else its input operands if nothing changed them."""
+    if calls := [each.call for each in visit if each.call is not None]:
+        return [operand for call in calls for operand in call.attempt.operands]
+    op = next((op for op in trial.before.walk() if op.id == visit[0].op), None)
+    touched = any(attempt.op == visit[0].op for attempt in trial.outcome.trace)
+    return traced(op.operands) if op and not touched and trial.history.given_operands() else None
+
+
+def _check_called(history: History, skipped: Try, operands: list[TracedValue]) -> None:
+    if all(len(_plain(history, operand, skipped.known)) == 1 for operand in operands):
+        raise Violation("not-called", f"on '{skipped.op}', {skipped.pattern.name} was not called")

@@ -1,1 +1,4 @@
-"""The laws of the greedy drivers."""
+"""Laws of the greedy drivers, and the two documents that they cite."""
+
+HEADER = "GreedyPatternRewriteDriver.h"
+GUIDE = "PatternRewriter.md, Greedy Pattern Rewrite Driver"

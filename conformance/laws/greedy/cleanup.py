@@ -6,10 +6,12 @@ from collections.abc import Hashable, Iterator
 
 from msgspec.structs import replace
 
+from conformance.evidence import reach
+from conformance.evidence.queries import by_key, closure, key, label
 from conformance.evidence.trial import Trial
-from conformance.laws.greedy import reach
-from conformance.laws.greedy.reach import HEADER, label
-from conformance.laws.law import Violation, law
+from conformance.evidence.violation import Violation
+from conformance.laws.greedy import HEADER
+from conformance.laws.law import law
 from refmodel.dialect import traits
 from refmodel.greedy.folding import barrier
 from refmodel.ir.core import Block, Operation, Region
@@ -26,8 +28,8 @@ from refmodel.ir.dominance import reachable_blocks
 def constants_merged(trial: Trial) -> bool:
     """After the region driver succeeds, each constant is in the entry block of a barrier region.
 
-    That is a region of an isolated or unregistered op. No two there have the same name, value and
-    type. Their order is free.
+    A barrier region belongs to an isolated or unregistered op. No two of its constants have the
+    same name, value and type. They may come in any order.
     """
     region = reach.converged_region(trial)
     if region is None or not trial.case.greedy.merge_constants:
@@ -84,8 +86,8 @@ def _after_a_bare_run(trial: Trial) -> list[tuple[Operation, Operation | None]]:
     bare = trial.follow_up(replace(trial.case, patterns=(), greedy=config))
     if bare is None or bare.after is None:
         return []
-    originals = {reach.key(op): op for op in trial.before.walk()}
-    return [(op, originals.get(reach.key(op))) for op in bare.after.walk()]
+    originals = by_key(trial.before.walk())
+    return [(op, originals.get(key(op))) for op in bare.after.walk()]
 
 
 @law(
@@ -133,15 +135,8 @@ def _has_unused_argument(block: Block) -> bool:
 
 
 def _feeds_nothing(start: Operation) -> bool:
-    seen, pending = {start}, [start]
-    while pending:
-        op = pending.pop()
-        if not traits(op).pure or traits(op).terminator:
-            return False
-        users = {user for result in op.results for user in result.users()} - seen
-        seen |= users
-        pending += users
-    return True
+    fed = closure([start], lambda op: [user for result in op.results for user in result.users()])
+    return all(traits(op).pure and not traits(op).terminator for op in fed)
 
 
 def _is_self_contained(block: Block) -> bool:
@@ -175,9 +170,9 @@ def _text(block: Block) -> Hashable:
 def switches_respected(trial: Trial) -> bool:
     """What the config switches off is not done.
 
-    Without folding no folder runs. In a second run with no patterns and no folding: without
-    constant merging, each op keeps its constants and each constant its place; without
-    simplification, reachable blocks keep their arguments; below the aggressive level, they stay.
+    Without folding, no folder runs. The other switches are judged on a second run with no patterns
+    and no folding. Without constant merging, no constant moves or is replaced. Without
+    simplification, reachable blocks keep their arguments. Only the aggressive level merges blocks.
     """
     config = trial.case.greedy
     for attempt in trial.outcome.trace:

@@ -7,10 +7,12 @@ from itertools import count
 
 from msgspec.structs import replace
 
+from conformance.evidence import reach
+from conformance.evidence.queries import OpKey, blocks_in, key, keys, label
 from conformance.evidence.trial import Trial
-from conformance.laws.greedy import reach
-from conformance.laws.greedy.reach import GUIDE, HEADER, label
-from conformance.laws.law import Violation, law
+from conformance.evidence.violation import Violation
+from conformance.laws.greedy import GUIDE, HEADER
+from conformance.laws.law import law
 from refmodel import dialect
 from refmodel.case import Case
 from refmodel.greedy.dead_code import is_trivially_dead
@@ -29,8 +31,8 @@ from refmodel.ir.printer import print_op
 def fixed_point(trial: Trial) -> bool:
     """After the region driver succeeds, no op is trivially dead, folds, or matches a pattern.
 
-    Exempt: ops that the scope or the strictness excludes, a fold to a constant that the dialect
-    declines to build or to the op's own result, and runs with a limit of 0.
+    Ops that the scope or the strictness excludes are exempt, and so is a run with a limit of 0. An
+    op may stay if it folds to its own result, or to a constant that its dialect declines to build.
     """
     ops = _ops_at_rest(trial)
     for op in ops:
@@ -48,11 +50,8 @@ def _ops_at_rest(trial: Trial) -> list[Operation]:
     region, scope = reach.converged_region(trial), reach.afterwards(trial, extent.scope)
     if region is None or scope is None or config.max_rewrites == 0:
         return []
-    ops = [op for op in region.walk() if scope.contains(op)]
-    if config.strictness == "existing-ops":
-        existing = reach.keys(extent.ops)
-        return [op for op in ops if reach.key(op) in existing]
-    return ops
+    admits = reach.admitted_by_strictness(trial)
+    return [op for op in region.walk() if scope.contains(op) and admits(key(op))]
 
 
 def _folds(op: Operation) -> bool:
@@ -74,9 +73,9 @@ def _folds(op: Operation) -> bool:
     rerun=True,
 )
 def idempotent(trial: Trial) -> bool:
-    """After the region driver succeeds, a second run succeeds and changes nothing.
+    """After the region driver succeeds, a second run on the result succeeds and changes nothing.
 
-    Exempt: a scope, `existing-ops`, and a limit of 0.
+    A run is exempt if it may leave ops unvisited: with a scope, `existing-ops`, or a limit of 0.
     """
     config = trial.case.greedy
     partial = config.scope or config.strictness == "existing-ops" or config.max_rewrites == 0
@@ -97,9 +96,8 @@ def idempotent(trial: Trial) -> bool:
 def _with_unique_ids(module: Operation) -> str:
     """Folding, merging and hoisting repeat or lose ids, which a case must not."""
     copy = clone(module)
-    ops = copy.walk()
-    blocks = [block for op in ops for region in op.regions for block in region.blocks]
-    parts: list[Operation | Value] = [*ops, *(each for b in blocks for each in b.arguments)]
+    arguments = [each for block in blocks_in(copy) for each in block.arguments]
+    parts: list[Operation | Value] = [*copy.walk(), *arguments]
     taken, seen = {part.id for part in parts}, {""}
     fresh = (id for id in map("again{}".format, count()) if id not in taken)
     for part in parts:
@@ -134,10 +132,10 @@ def converges(trial: Trial) -> bool:
     rerun=True,
 )
 def confluent(trial: Trial) -> bool:
-    """Confluent patterns give one result, in either traversal and any order of the patterns.
+    """Patterns that are claimed confluent give one result, in either traversal and in any order.
 
-    The claim covers patterns and the erasure of dead code. Exempt: folding, merging of constants
-    or blocks, a scope, a strict mode, and a limit of 0.
+    The claim covers only the patterns and the erasure of dead code. So a run is exempt if it folds,
+    merges constants or blocks, or has a scope, a strict mode or a limit of 0.
     """
     config = trial.case.greedy
     merges = config.fold or config.merge_constants or config.simplify == "aggressive"
@@ -191,9 +189,7 @@ def limits(trial: Trial) -> bool:
     if trial.outcome.failure != "not-converged":
         raise Violation("failure-class", f"the failure is of class {trial.outcome.failure}")
     if iterations is None or (config.ops is not None and applied != most):
-        raise Violation(
-            "stopped-early", f"the driver gave up after {applied} rewrites, at no limit"
-        )
+        raise Violation("stopped-early", f"it gave up after {applied} rewrites, at no limit")
     return True
 
 
@@ -220,7 +216,7 @@ def flags(trial: Trial) -> bool:
     if trial.outcome.changed and not modified:
         raise Violation("nothing-changed", "`changed` is true, though the IR is as it was")
     if trial.case.greedy.ops is not None:
-        left = reach.keys(reach.extent(trial).ops) & reach.keys(trial.after.walk())
+        left = keys(reach.extent(trial).ops) & keys(trial.after.walk())
         if trial.outcome.all_erased != (not left):
             said = f"`all_erased` is {trial.outcome.all_erased}"
             raise Violation("all-erased", f"{said}, with {len(left)} of the listed ops left")
@@ -228,12 +224,11 @@ def flags(trial: Trial) -> bool:
 
 
 def _what_changed(trial: Trial, after: Operation) -> str:
-    def others(module: Operation) -> list[reach.Key]:
-        return [reach.key(op) for op in module.walk() if not dialect.traits(op).constant]
+    def others(module: Operation) -> list[OpKey]:
+        return [key(op) for op in module.walk() if not dialect.traits(op).constant]
 
     def arguments(module: Operation) -> list[int]:
-        regions = (region for op in module.walk() for region in op.regions)
-        return [len(block.arguments) for region in regions for block in region.blocks]
+        return [len(block.arguments) for block in blocks_in(module)]
 
     if reach.rewrites(trial) or others(trial.before) != others(after):
         return "ops"

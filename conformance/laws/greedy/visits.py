@@ -5,16 +5,15 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable
 
-from msgspec.structs import replace
-
+from conformance.evidence import reach
+from conformance.evidence.queries import OpKey, key, keys, label, steps_of, with_step_on_root
 from conformance.evidence.trial import Trial
-from conformance.laws.greedy import reach
-from conformance.laws.greedy.reach import GUIDE, HEADER, Key, label
-from conformance.laws.law import Violation, law
+from conformance.evidence.violation import Violation
+from conformance.laws.greedy import GUIDE, HEADER
+from conformance.laws.law import law
 from refmodel.greedy.dead_code import is_trivially_dead
 from refmodel.ir.core import Operation
 from refmodel.patterns import language as lang
-from refmodel.patterns.references import ROOT
 
 
 @law(
@@ -59,12 +58,12 @@ def scope(trial: Trial) -> bool:
     """
     region = reach.extent(trial).scope
     final = reach.afterwards(trial, region)
-    moved_in = reach.keys(final.walk() if final else ())
+    moved_in = keys(final.walk() if final else ())
     outside = [op for op in trial.before.walk() if not region.contains(op)]
-    excluded = [op for op in outside if reach.key(op) not in moved_in]
+    excluded = [op for op in outside if key(op) not in moved_in]
     seen = reach.visited(trial)
     for op in excluded:
-        if reach.key(op) in seen:
+        if key(op) in seen:
             raise Violation("visited", f"{label(op)} is outside the scope, and was visited")
     return trial.finished and _would_show(trial, excluded)
 
@@ -82,33 +81,23 @@ def _would_show(trial: Trial, ops: Iterable[Operation]) -> bool:
     rerun=True,
 )
 def strictness(trial: Trial) -> bool:
-    """A strict mode visits only the ops that it started from, and new ones if it says so.
+    """A strict mode visits only the ops that it started from, and new ops if the mode allows them.
 
-    An op that was only moved is not new. A constant that has lost its id is not judged.
+    An op that was only moved is not new. A constant that lost its id in merging is not judged.
     """
     case = trial.case
     if case.greedy.strictness == "any-op" or trial.after is None:
         return False
-    original, existing = reach.keys(trial.before.walk()), reach.keys(reach.extent(trial).ops)
-
-    def is_excluded(op: Key) -> bool:
-        is_new = op not in original and case.greedy.strictness == "existing-and-new-ops"
-        return bool(op[0]) and op not in existing and not is_new
-
-    heard = _with_listener(trial) if case.greedy.ops is not None else trial
+    admits = reach.admitted_by_strictness(trial)
+    can_listen = case.greedy.ops is not None and "listener" in trial.implementation.capabilities
+    heard = trial.with_listener if can_listen else trial
     moved = {(event.op, event.name) for event in heard.outcome.events if event.kind == "moved"}
-    if wrong := sorted(filter(is_excluded, reach.visited(heard))):
+    if wrong := sorted(op for op in reach.visited(heard) if op[0] and not admits(op)):
         id, name = next((op for op in wrong if op not in moved), wrong[0])
         symptom = "visited-moved-op" if (id, name) in moved else "visited"
         raise Violation(symptom, f"op '{id}' ({name}) is excluded, and was visited")
-    excluded = [op for op in trial.after.walk() if is_excluded(reach.key(op))]
+    excluded = [op for op in trial.after.walk() if op.id and not admits(key(op))]
     return trial.rewrote and _would_show(trial, excluded)
-
-
-def _with_listener(trial: Trial) -> Trial:
-    if trial.case.listener or "listener" not in trial.implementation.capabilities:
-        return trial
-    return trial.repeat(replace(trial.case, listener=True))
 
 
 @law(
@@ -125,8 +114,8 @@ def erased_never_visited(trial: Trial) -> bool:
 
 def _erased_in_trace(trial: Trial) -> bool:
     """Only the ids of the input are sure to stand for one op each."""
-    removers = {pattern.name for pattern in trial.case.patterns if _removes_root(pattern)}
-    original, gone = reach.keys(trial.before.walk()), set[Key]()
+    removers = with_step_on_root(trial.case, lang.Erase, lang.Replace)
+    original, gone = keys(trial.before.walk()), set[OpKey]()
     for attempt in trial.outcome.trace:
         op = attempt.op, attempt.name
         if op in gone:
@@ -134,10 +123,6 @@ def _erased_in_trace(trial: Trial) -> bool:
         if attempt.result == "applied" and attempt.pattern in removers and op in original:
             gone.add(op)
     return bool(gone)
-
-
-def _removes_root(pattern: lang.Pattern) -> bool:
-    return any(isinstance(s, lang.Erase | lang.Replace) and s.op == ROOT for s in pattern.steps)
 
 
 def _erased_in_events(trial: Trial) -> bool:
@@ -166,36 +151,30 @@ def _erased_in_events(trial: Trial) -> bool:
 def follows_changes(trial: Trial) -> bool:
     """When the op-based driver succeeds, it has visited each op since that op last changed.
 
-    That goes for the listed ops and for all that were created, modified or moved, if scope and
-    strictness admit them. An op without regions that died when its users were erased is gone too.
-    The users of an op that was modified in place need not be visited.
+    That goes for the listed ops and for all that were created, modified or moved, if the scope and
+    the strictness admit them. An op without regions that became dead when its users were erased is
+    erased too. The users of an op that was modified in place need not be visited.
     """
     case, extent = trial.case, reach.extent(trial)
     region = reach.afterwards(trial, extent.scope)
     if case.greedy.ops is None or not case.listener or not trial.succeeded or region is None:
         return False
-    listed, original = reach.keys(extent.ops), reach.keys(trial.before.walk())
-    admitted = [op for op in region.walk() if _admits(trial, reach.key(op), listed, original)]
+    listed, admits = keys(extent.ops), reach.admitted_by_strictness(trial)
+    admitted = [op for op in region.walk() if admits(key(op))]
     due = _due_for_a_visit(trial, listed)
     for op in admitted:
-        if reach.key(op) in due and reach.rooted_at(case, op.name):
+        if key(op) in due and reach.rooted_at(case, op.name):
             raise Violation("not-visited", f"{label(op)} was not visited after its last change")
     if _only_erasure_drops_uses(trial):
         # Of the ops that were dead from the start, only the listed ones come up.
-        exempt = reach.keys(filter(is_trivially_dead, trial.before.walk())) - listed
+        exempt = keys(filter(is_trivially_dead, trial.before.walk())) - listed
         for op in admitted:
-            if not op.regions and is_trivially_dead(op) and reach.key(op) not in exempt:
+            if not op.regions and is_trivially_dead(op) and key(op) not in exempt:
                 raise Violation("dead-op", f"{label(op)} is dead, and was not erased")
     return trial.rewrote
 
 
-def _admits(trial: Trial, op: Key, listed: set[Key], original: set[Key]) -> bool:
-    strictness = trial.case.greedy.strictness
-    is_admitted_new = strictness == "existing-and-new-ops" and op not in original
-    return strictness == "any-op" or op in listed or is_admitted_new
-
-
-def _due_for_a_visit(trial: Trial, listed: set[Key]) -> set[Key]:
+def _due_for_a_visit(trial: Trial, listed: set[OpKey]) -> set[OpKey]:
     due = dict(listed)
     for event in trial.outcome.events:
         if event.kind in ("inserted", "modified", "moved"):
@@ -206,10 +185,9 @@ def _due_for_a_visit(trial: Trial, listed: set[Key]) -> set[Key]:
 
 
 def _only_erasure_drops_uses(trial: Trial) -> bool:
-    """A pattern that takes a use away in place enqueues nothing for the value that loses it."""
+    """If a pattern takes a use away in place, the driver does not revisit the value's definer."""
     return not any(
         isinstance(step, lang.ReplaceUses)
         or (isinstance(step, lang.Modify) and step.operands is not None)
-        for pattern in trial.case.patterns
-        for step in pattern.steps
+        for step in steps_of(trial.case)
     )

@@ -2,9 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterator
 from functools import lru_cache
 
+from conformance.evidence.queries import (
+    OpKey,
+    key,
+    keys,
+)
 from conformance.evidence.trial import Trial
 from refmodel.case import Case, GreedyConfig
 from refmodel.greedy.run import Extent
@@ -13,28 +18,17 @@ from refmodel.outcome import Attempt, Event
 from refmodel.patterns.language import Fail, Pattern
 from refmodel.patterns.matcher import Matcher
 
-HEADER = "GreedyPatternRewriteDriver.h"
-GUIDE = "PatternRewriter.md, Greedy Pattern Rewrite Driver"
-
-Key = tuple[str, str]
-"""An op's id and name. The id alone will not do: a folded op hands its id to the constant."""
-
-
-def key(op: Operation) -> Key:
-    return op.id, op.name
-
-
-def keys(ops: Iterable[Operation]) -> set[Key]:
-    return {key(op) for op in ops}
-
-
-def label(op: Operation) -> str:
-    return f"op '{op.id}' ({op.name})"
-
 
 @lru_cache(maxsize=1)  # One law after another asks about the same trial.
 def extent(trial: Trial) -> Extent:
     return Extent(trial.case.greedy, trial.before)
+
+
+def admitted_by_strictness(trial: Trial) -> Callable[[OpKey], bool]:
+    strictness = trial.case.greedy.strictness
+    existing, original = keys(extent(trial).ops), keys(trial.before.walk())
+    new_too = strictness == "existing-and-new-ops"
+    return lambda op: strictness == "any-op" or op in existing or (new_too and op not in original)
 
 
 def afterwards(trial: Trial, region: Region | None) -> Region | None:
@@ -71,7 +65,7 @@ def rewrites(trial: Trial) -> list[Attempt]:
     return [each for each in trial.outcome.trace if each.pattern and each.result == "applied"]
 
 
-def visited(trial: Trial) -> set[Key]:
+def visited(trial: Trial) -> set[OpKey]:
     """The ops that a pattern or a folder ran on, and those that the op-based driver removed."""
     seen = {(attempt.op, attempt.name) for attempt in trial.outcome.trace}
     if trial.case.greedy.ops is not None:
@@ -79,8 +73,8 @@ def visited(trial: Trial) -> set[Key]:
     return seen
 
 
-def _removed_by_driver(events: list[Event]) -> Iterator[Key]:
-    """Erasures outside any pattern, less those that may be part of erasing an op around them."""
+def _removed_by_driver(events: list[Event]) -> Iterator[OpKey]:
+    """The ops erased outside any pattern, less those that went along with an op around them."""
     in_pattern = in_erased_block = False
     for event in reversed(events):
         if event.kind.startswith("pattern-"):
