@@ -16,12 +16,12 @@ from conformance.evidence.values import (
 )
 from refmodel import dialect
 from refmodel.case import Case
-from refmodel.conversion.steps import traced
 from refmodel.dialect import is_bridge
 from refmodel.ir.core import Operation
 from refmodel.outcome import Attempt, Event, Outcome, TracedValue
 from refmodel.patterns import references as ref
 from refmodel.patterns.language import Create, Fail, Modify, Pattern
+from refmodel.subscribers import traced
 
 Operands = list[TracedValue]
 

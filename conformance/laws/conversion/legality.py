@@ -9,7 +9,7 @@ from conformance.evidence.trial import Trial
 from conformance.evidence.violation import Violation
 from conformance.laws.law import converted, law
 from refmodel.case import Case
-from refmodel.conversion import target
+from refmodel.conversion.target import ConversionTarget
 from refmodel.dialect import is_bridge
 from refmodel.ir.core import Operation
 from refmodel.patterns import language as lang
@@ -28,24 +28,24 @@ def success_is_legal(trial: Trial) -> bool:
     recursively legal ops. So is an op that is legal by the types of its block arguments, if a
     pattern on an op within it can add a block: the driver does not look at the outer op again.
     """
-    case = trial.case
+    case, target = trial.case, ConversionTarget(trial.case)
     if (after := converted(trial)) is None:
         return False
-    visited = {op.id for op in target.ops_to_convert(case, trial.before)}
+    visited = {op.id for op in target.ops_to_convert(trial.before)}
     skipped = {op.id for op in trial.before.walk()} - visited
-    for op in target.ops_to_convert(case, after):
+    for op in target.ops_to_convert(after):
         if is_bridge(op) or op.id in skipped or _changed_from_within(case, op):
             continue
-        if target.is_illegal(case, op):
+        if target.is_illegal(op):
             raise Violation("illegal", f"{label(op)} is illegal")
-        if case.conversion.mode == "full" and not target.is_legal(case, op):
+        if case.conversion.mode == "full" and not target.is_legal(op):
             raise Violation("unknown", f"{label(op)} is not known to be legal")
     return trial.rewrote
 
 
 def _changed_from_within(case: Case, op: Operation) -> bool:
     """Whether a pattern on a child may have given it blocks that its rule looks at."""
-    rule = target.rule_for(case.target, op.name)
+    rule = ConversionTarget(case).rule_for(op.name)
     if rule is None or "arguments" not in rule.types or not op.regions:
         return False
     steps = steps_of(case)
@@ -63,14 +63,14 @@ def unlegalized_reported(trial: Trial) -> bool:
     """`unlegalizedOps` has each unknown op that a partial conversion visits and leaves in place,
     and no op that the target marks as legal.
     """
-    case, listed = trial.case, trial.outcome.unlegalized
+    target, listed = ConversionTarget(trial.case), trial.outcome.unlegalized
     if not trial.succeeded or trial.after is None or listed is None:
         return False
-    visited = {(op.id, op.name) for op in target.ops_to_convert(case, trial.before)}
-    left = [op for op in target.ops_to_convert(case, trial.after) if (op.id, op.name) in visited]
+    visited = {(op.id, op.name) for op in target.ops_to_convert(trial.before)}
+    left = [op for op in target.ops_to_convert(trial.after) if (op.id, op.name) in visited]
     exercised = False
     for op in (op for op in left if not is_bridge(op)):
-        rule = target.rule_for(case.target, op.name)
+        rule = target.rule_for(op.name)
         if rule is None and op.id not in listed:
             raise Violation("missing", f"{label(op)} is unknown, and is not listed")
         if rule is not None and rule.action == "legal" and op.id in listed:
@@ -85,12 +85,12 @@ def legal_ir_untouched(trial: Trial) -> bool:
 
     An op that is legal only for now is exempt if a pattern on another op may have modified it.
     """
-    case = trial.case
+    case, target = trial.case, ConversionTarget(trial.case)
     if not trial.finished:
         return False
     protected = {op.id: op for op in _protected(case, trial.before)}
     for attempt in trial.outcome.trace:
-        rule = target.rule_for(case.target, attempt.name)
+        rule = target.rule_for(attempt.name)
         original = attempt.op in protected and protected[attempt.op].name == attempt.name
         if original or (rule is not None and rule.action == "legal"):
             tried = attempt.pattern or "the folder"
@@ -102,15 +102,16 @@ def legal_ir_untouched(trial: Trial) -> bool:
 
 
 def _protected(case: Case, top: Operation) -> Iterator[Operation]:
+    target = ConversionTarget(case)
     # A pattern that modifies an op other than its own may make a legal one illegal.
     meddling = any(
         isinstance(step, lang.Modify) and not isinstance(step.op, ref.Root | ref.Created)
         for step in steps_of(case)
     )
-    for op in () if meddling else target.ops_to_convert(case, top):
-        if target.is_recursively_legal(case, op):
+    for op in () if meddling else target.ops_to_convert(top):
+        if target.is_recursively_legal(op):
             yield from op.walk()
-        elif target.is_legal(case, op) and not _changed_from_within(case, op):
+        elif target.is_legal(op) and not _changed_from_within(case, op):
             yield op
 
 
@@ -122,7 +123,7 @@ def _check_moved_into_legal_op(trial: Trial, after: Operation) -> None:
     originals = {op.id: op for op in trial.before.walk()}
     for op in after.walk():
         root = originals.get(op.id.partition("/")[0])
-        if root and op.regions and target.is_recursively_legal(trial.case, op):
+        if root and op.regions and ConversionTarget(trial.case).is_recursively_legal(op):
             inner = {each.id.partition("/")[0] for each in op.walk()[1:] if not is_bridge(each)}
             for id in tried & inner & {each.id for each in root.walk()[1:]}:
                 raise Violation("tried-within", f"op '{id}' was tried within legal op '{op.id}'")
@@ -142,13 +143,13 @@ def legalizable_succeeds(trial: Trial) -> bool:
     better patterns lead to dead ends or cycles. It need not undo one op's rewrite to help another
     op.
     """
-    case, outcome = trial.case, trial.outcome
+    case, outcome, target = trial.case, trial.outcome, ConversionTarget(trial.case)
     if not case.conversion.rollback or not trial.finished:
         return False
     sure = _sure_names(case)
-    todo = [op for op in target.ops_to_convert(case, trial.before) if not target.is_legal(case, op)]
+    todo = [op for op in target.ops_to_convert(trial.before) if not target.is_legal(op)]
     easy = {op.id for op in todo if any(_legalizes(case, p, op, sure) for p in case.patterns)}
-    needed = [op for op in todo if case.conversion.mode == "full" or target.is_illegal(case, op)]
+    needed = [op for op in todo if case.conversion.mode == "full" or target.is_illegal(op)]
     if outcome.failure == "illegal-op" and all(op.id in easy for op in needed):
         raise Violation("failed", "every op that had to go has a chain of patterns, yet it failed")
     missed = easy.intersection(outcome.unlegalized or ())
@@ -161,7 +162,8 @@ def legalizable_succeeds(trial: Trial) -> bool:
 
 def _sure_names(case: Case) -> set[str]:
     """The ops that are legal, or that patterns without guards are sure to make legal."""
-    rules = {name: target.rule_for(case.target, name) for name in created_names(steps_of(case))}
+    target = ConversionTarget(case)
+    rules = {name: target.rule_for(name) for name in created_names(steps_of(case))}
     sure = {name for name, rule in rules.items() if rule and rule.action == "legal"}
     unguarded = [p for p in case.patterns if not p.guards and p.root is not None]
     while more := {p.root or "" for p in unguarded if _cannot_fail(case, p, sure)} - sure:

@@ -14,7 +14,7 @@ from conformance.evidence.violation import Violation
 from conformance.laws.law import law
 from refmodel import dialect
 from refmodel.case import Case
-from refmodel.conversion.target import ops_to_convert, rule_for
+from refmodel.conversion.target import ConversionTarget
 from refmodel.ir.core import Operation
 from refmodel.ir.dominance import reachable_blocks
 from refmodel.ir.equivalence import canonical
@@ -92,7 +92,7 @@ def _is_hopeless(case: Case, pattern: lang.Pattern) -> bool:
     *_, made, last = (None, None, *pattern.steps)
     if not isinstance(made, lang.Create) or made != lang.Create(made.name):
         return False
-    rule = rule_for(case.target, made.name)
+    rule = ConversionTarget(case).rule_for(made.name)
     rescued = any(_may_match(each, made.name) for each in case.patterns)
     on_root = getattr(last, "op", None) == ref.ROOT
     return on_root and not rescued and (rule is None or rule.action == "illegal")
@@ -149,7 +149,7 @@ def analysis_predicts(trial: Trial) -> bool:
         return False
     legalizable = set(trial.outcome.legalizable)
     unlegalized = set(partial.outcome.unlegalized or ())
-    visited = {op.id for op in ops_to_convert(case, trial.before)}
+    visited = {op.id for op in ConversionTarget(case).ops_to_convert(trial.before)}
     survivors = {op.id for op in partial.after.walk() if not dialect.is_driver_cast(op)}
     for symptom, ids in {
         "in-both": legalizable & unlegalized,

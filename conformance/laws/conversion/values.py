@@ -21,10 +21,10 @@ from conformance.evidence.values import (
 from conformance.evidence.violation import Violation
 from conformance.laws.law import HISTORY, REPACKING, converted, law
 from refmodel.case import Converter
-from refmodel.conversion.steps import traced
 from refmodel.dialect import is_bridge
 from refmodel.ir.core import Operation, types_of
 from refmodel.outcome import TracedValue
+from refmodel.subscribers import traced
 
 
 def _show(keys: Sequence[Key]) -> str:
