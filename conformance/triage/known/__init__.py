@@ -1,125 +1,14 @@
-"""Known failures: violations that do not fail a run. The shipped files are in this folder."""
+"""Known failures: their entries, and the ones that we ship."""
 
-from __future__ import annotations
+from conformance.triage.known.entries import NOTHING, Entry, KnownFailures
+from conformance.triage.known.shipped import load, shipped_case, shipped_for, shipped_names
 
-from pathlib import Path
-from typing import Annotated
-
-import msgspec
-from msgspec.structs import replace
-
-from conformance.errors import InputError
-from conformance.implementations import Implementation
-from conformance.laws import LAWS
-from conformance.storage import files
-from conformance.storage.cases import completed
-from conformance.triage.facts import DESCRIPTIONS, Facts
-from refmodel.case import Case
-
-FOLDER = Path(__file__).parent
-
-Text = Annotated[str, msgspec.Meta(min_length=1)]
-
-
-class Entry(msgspec.Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
-    """One bug. It excuses a violation of `law` with `symptom`, or of a `LAW/SYMPTOM` in `also`,
-    if the reduced case has every fact in `when` and none in `unless`. `a|b` is either fact.
-    """
-
-    name: Text
-    reason: Text
-    upstream: str = ""
-    law: str
-    symptom: str
-    also: tuple[str, ...] = ()
-    when: Annotated[tuple[str, ...], msgspec.Meta(min_length=1)]
-    unless: tuple[str, ...] = ()
-    case: Case
-
-    @property
-    def laws(self) -> list[str]:
-        return list(dict.fromkeys([self.law, *(each.partition("/")[0] for each in self.also)]))
-
-    def may_excuse(self, breach: str, facts: Facts) -> bool:
-        """The test for a case not yet reduced, which has many facts that play no part."""
-        covered = breach == f"{self.law}/{self.symptom}" or breach in self.also
-        return covered and all(_holds(fact, facts) for fact in self.when)
-
-    def excuses(self, breach: str, facts: Facts) -> bool:
-        return self.may_excuse(breach, facts) and not any(_holds(f, facts) for f in self.unless)
-
-
-def _holds(alternatives: str, facts: Facts) -> bool:
-    return not facts.isdisjoint(alternatives.split("|"))
-
-
-class KnownFailures(msgspec.Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
-    """`implementation` is the name in its `hello`; `version` is its version, or how that starts."""
-
-    format: int = files.FORMAT
-    implementation: str
-    version: str = ""
-    entries: tuple[Entry, ...]
-
-    @property
-    def label(self) -> str:
-        return f"{self.implementation} {self.version}".strip()
-
-    def is_for(self, implementation: Implementation) -> bool:
-        same_release = not self.version or f"{implementation.version}.".startswith(
-            f"{self.version}."
-        )
-        return implementation.name == self.implementation and same_release
-
-    def suspect(self, breach: str, facts: Facts) -> Entry | None:
-        return next((entry for entry in self.entries if entry.may_excuse(breach, facts)), None)
-
-    def excuse(self, breach: str, facts: Facts) -> Entry | None:
-        return next((entry for entry in self.entries if entry.excuses(breach, facts)), None)
-
-
-NOTHING = KnownFailures(implementation="", entries=())
-
-
-def shipped_names() -> list[str]:
-    return sorted(path.stem for path in FOLDER.glob("*.json"))
-
-
-def shipped_for(implementation: Implementation) -> KnownFailures:
-    candidates = (load(name) for name in shipped_names())
-    return next((known for known in candidates if known.is_for(implementation)), NOTHING)
-
-
-def load(name: str) -> KnownFailures:
-    """`name` is that of a shipped file, or else a path."""
-    path = FOLDER / f"{name}.json" if name in shipped_names() else Path(name)
-    if not path.exists():
-        shipped = ", ".join(shipped_names())
-        raise InputError(f"{name}: error: no such file, nor one of the shipped ones ({shipped})")
-    known = files.load(path, KnownFailures, "known-failure file")
-    entries = (_checked(entry, path, f"$.entries[{n}]") for n, entry in enumerate(known.entries))
-    return replace(known, entries=tuple(entries))
-
-
-def shipped_case(name: str) -> Case | None:
-    """The case that `FILE:ENTRY` names, or None if `FILE` is not a shipped one."""
-    file, colon, wanted = name.partition(":")
-    if not colon or file not in shipped_names():
-        return None
-    cases = {entry.name: entry.case for entry in load(file).entries}
-    if wanted not in cases:
-        raise InputError(f"{name}: error: no such entry. {file} has {', '.join(cases)}")
-    return cases[wanted]
-
-
-def _checked(entry: Entry, path: Path, where: str) -> Entry:
-    for breach in entry.also:
-        if "/" not in breach:
-            raise InputError(f"{path}: error: {breach!r} is not LAW/SYMPTOM at `{where}.also`")
-    for law in entry.laws:
-        if law not in LAWS or LAWS[law].driver != entry.case.driver:
-            raise InputError(f"{path}: error: {law!r} is no {entry.case.driver} law at `{where}`")
-    for fact in "|".join(entry.when + entry.unless).split("|"):
-        if fact not in DESCRIPTIONS:
-            raise InputError(f"{path}: error: unknown fact {fact!r} at `{where}`")
-    return replace(entry, case=completed(entry.case, path, f"{where}.case"))
+__all__ = [
+    "NOTHING",
+    "Entry",
+    "KnownFailures",
+    "load",
+    "shipped_case",
+    "shipped_for",
+    "shipped_names",
+]

@@ -1,0 +1,66 @@
+"""The bugs that we know of in MLIR and xDSL. Each has one record, in the folder `bugs`."""
+
+from __future__ import annotations
+
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from conformance.errors import InputError
+from conformance.implementations.interface import Implementation
+from conformance.triage.known.entries import NOTHING, Entry, KnownFailures, load_file
+from refmodel.case import Case
+
+FOLDER = Path(__file__).with_name("bugs")
+
+
+@cache
+def _shipped() -> dict[str, KnownFailures]:
+    """A record is an entry, with the releases that it is `in`, such as `mlir-21`.
+
+    Under `except`, it may give other values of some fields for some of these releases.
+    """
+    entries: dict[str, list[Entry]] = {}
+    for path in sorted(FOLDER.glob("*.json")):
+        record: dict[str, Any] = msgspec.json.decode(path.read_bytes())
+        _, releases, exceptions = record.pop("format"), record.pop("in"), record.pop("except", {})
+        for release in releases:
+            entry = msgspec.convert(record | exceptions.get(release, {}), Entry)
+            entries.setdefault(release, []).append(entry)
+    return {name: _of_release(name, entries[name]) for name in sorted(entries)}
+
+
+def _of_release(name: str, entries: list[Entry]) -> KnownFailures:
+    implementation, _, version = name.partition("-")
+    return KnownFailures(implementation=implementation, version=version, entries=tuple(entries))
+
+
+def shipped_names() -> list[str]:
+    return list(_shipped())
+
+
+def shipped_for(implementation: Implementation) -> KnownFailures:
+    return next((known for known in _shipped().values() if known.is_for(implementation)), NOTHING)
+
+
+def load(name: str) -> KnownFailures:
+    """`name` is a shipped one, or else a path."""
+    if name in _shipped():
+        return _shipped()[name]
+    if not Path(name).exists():
+        shipped = ", ".join(_shipped())
+        raise InputError(f"{name}: error: no such file, nor one of the shipped ones ({shipped})")
+    return load_file(Path(name))
+
+
+def shipped_case(name: str) -> Case | None:
+    """The case that `FILE:ENTRY` names, or None if `FILE` is not a shipped one."""
+    file, colon, wanted = name.partition(":")
+    if not colon or file not in shipped_names():
+        return None
+    cases = {entry.name: entry.case for entry in load(file).entries}
+    if wanted not in cases:
+        raise InputError(f"{name}: error: no such entry. {file} has {', '.join(cases)}")
+    return cases[wanted]
