@@ -5,9 +5,9 @@ from types import SimpleNamespace
 from conformance.implementations.adapters.mlir.releases import RELEASES, capabilities_of
 from conformance.implementations.adapters.xdsl import ADAPTER as XDSL
 from conformance.laws import LAWS
-from conformance.runner.verdicts import lacks
 from conformance.storage import pretty
 from conformance.triage import known
+from conformance.triage.verdicts import lacks
 
 INTRODUCTION = """\
 # Findings

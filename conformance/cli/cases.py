@@ -22,10 +22,14 @@ from conformance.reports.results import Results
 from conformance.reports.schema import label_of
 from conformance.runner import single
 from conformance.runner.session.plan import select
-from conformance.runner.witness import Witness, reduced
+from conformance.runner.tally import finding_of
 from conformance.storage import files
 from conformance.storage.cases import count_ops
 from conformance.storage.pretty import printable
+from conformance.triage.failure import Failure
+from conformance.triage.reduction import (
+    reduced,
+)
 from refmodel.case import DRIVERS, Driver
 from refmodel.explain import explain as explanation
 
@@ -53,21 +57,21 @@ def _replaying(
         yield single.replay(case, started, laws)
 
 
-def _show(result: single.Replay, witness: Witness) -> None:
+def _show(result: single.Replay, failure: Failure) -> None:
     labels = [label_of(each) for each in result.implementations]
-    finding = witness.finding(Results(), labels[0])
-    finding.against = labels[1] if witness.other else None
-    terminal.show_listings(view.listings(finding, witness.trial.case))
+    finding = finding_of(failure, Results(), labels[0])
+    finding.against = labels[1] if failure.other else None
+    terminal.show_listings(view.listings(finding, failure.trial.case))
     terminal.say()
-    for label, trial in zip(labels, (witness.trial, witness.other), strict=False):
+    for label, trial in zip(labels, (failure.trial, failure.other), strict=False):
         assert trial is not None
-        failure = f" ({trial.outcome.failure})" if trial.outcome.failure else ""
-        terminal.say(f"{label}: {trial.outcome.status}{failure}")
+        why = f" ({trial.outcome.failure})" if trial.outcome.failure else ""
+        terminal.say(f"{label}: {trial.outcome.status}{why}")
     terminal.say(f"Facts: {', '.join(finding.facts)}", "dim")
 
 
-def _show_violation(witness: Witness) -> None:
-    terminal.say(f"BROKEN {witness.breach}: {witness.violation.message}", "bold red")
+def _show_violation(failure: Failure) -> None:
+    terminal.say(f"BROKEN {failure.breach}: {failure.violation.message}", "bold red")
 
 
 @click.command()
@@ -81,12 +85,12 @@ def _show_violation(witness: Witness) -> None:
 def replay(**arguments: Any) -> None:
     """Run one case, and check the laws on it."""
     with _replaying(**arguments) as result:
-        _show(result, Witness("", Violation("", ""), result.trial, result.other))
-    for witness in result.witnesses:
-        _show_violation(witness)
-        if not result.other and (doubt := witness.why_not_to_blame(result.implementations[0])):
+        _show(result, Failure("", Violation("", ""), result.trial, result.other))
+    for failure in result.failures:
+        _show_violation(failure)
+        if not result.other and (doubt := failure.why_not_to_blame()):
             terminal.say(f"But {doubt}.", "yellow")
-    if result.witnesses:
+    if result.failures:
         sys.exit(1)
     held = ", ".join(law.id for law in result.exercised) or "no law was exercised"
     terminal.say("Identical" if result.other else f"Held: {held}", "green")
@@ -107,9 +111,9 @@ def replay(**arguments: Any) -> None:
 def reduce(case: str, out: Path | None, seconds: float, **arguments: Any) -> None:
     """Shrink a failing case to one that fails in the same way."""
     with _replaying(case, **arguments) as result:
-        if not result.witnesses:
+        if not result.failures:
             raise InputError(f"{case}: error: the case does not fail, so there is nothing to keep")
-        first = result.witnesses[0]
+        first = result.failures[0]
         small = reduced(first, result.probe(first), seconds)
         out = out or Path(case if Path(case).is_file() else "case").with_suffix(".reduced.json")
         files.write(out, files.to_json(small.trial.case))

@@ -14,10 +14,10 @@ from conformance.implementations import start
 from conformance.implementations.smoke import smoke as probe
 from conformance.reports import documents, reference, terminal, view
 from conformance.reports.results import Results
+from conformance.reports.to_known import extended
 from conformance.runner.session.plan import select
 from conformance.storage import files, pretty
 from conformance.triage import known as known_failures
-from conformance.triage.known.draft import extended
 
 folders = click.argument(
     "folders", metavar="DIR...", nargs=-1, required=True, type=click.Path(path_type=Path)

@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 from functools import cached_property
-from typing import Protocol
 
 from msgspec.structs import replace
 
 import refmodel
+from conformance.evidence.drivers import DRIVERS, DriverRecord
 from conformance.evidence.history import History
-from refmodel import capabilities
+from conformance.implementations.interface import Runner
+from conformance.implementations.model import Model
+from refmodel.capabilities import Capabilities, required
 from refmodel.case import Case
 from refmodel.errors import CaseError
 from refmodel.ir.core import Operation
@@ -18,19 +20,25 @@ from refmodel.ir.parser import ParseError
 from refmodel.outcome import Outcome
 
 
-class Implementation(Protocol):
-    @property
-    def capabilities(self) -> capabilities.Capabilities: ...
-
-    def run(self, case: Case) -> Outcome: ...
-
-
 class Trial:
-    """Everything is computed on first use, and once for all laws. Laws must not change the IR."""
+    """Everything is computed on first use, and once for all laws. Laws must not change the IR.
 
-    def __init__(self, case: Case, implementation: Implementation) -> None:
+    `like` is a related trial. Where it has the same IR or the same case, this one takes the
+    parsed input and the model's outcome from there.
+    """
+
+    def __init__(self, case: Case, implementation: Runner, like: Trial | None = None) -> None:
         self.case = case
         self.implementation = implementation
+        self._like = like
+
+    @property
+    def driver(self) -> DriverRecord:
+        return DRIVERS[self.case.driver]
+
+    @property
+    def capabilities(self) -> Capabilities:
+        return self.implementation.capabilities
 
     @cached_property
     def outcome(self) -> Outcome:
@@ -39,11 +47,22 @@ class Trial:
     @cached_property
     def model(self) -> Outcome:
         """The model's outcome. Raises `CaseError` if the case is at fault."""
+        if self._like and self._like.case is self.case:
+            return self._like.model
         return refmodel.run(self.case)
 
     @cached_property
     def before(self) -> Operation:
+        if self._like and self._like.case.ir == self.case.ir:
+            return self._like.before
         return refmodel.parse(self.case.ir)
+
+    @cached_property
+    def on_model(self) -> Trial:
+        """The same case, with the model in the implementation's place."""
+        trial = Trial(self.case, Model(), like=self)
+        trial.outcome = self.model
+        return trial
 
     @cached_property
     def after(self) -> Operation | None:
@@ -105,11 +124,9 @@ class Trial:
 
     def follow_up(self, case: Case) -> Trial | None:
         """Another run on the same implementation; None if it is beyond it, or misuse."""
-        if not capabilities.required(case) <= self.implementation.capabilities:
+        if not required(case) <= self.capabilities:
             return None
-        trial = Trial(case, self.implementation)
-        if case.ir == self.case.ir:
-            trial.before = self.before
+        trial = self.repeat(case)
         try:
             trial.model  # noqa: B018
         except CaseError:
@@ -118,6 +135,4 @@ class Trial:
 
     def repeat(self, case: Case) -> Trial:
         """A follow-up that does the same rewrites, and so needs no screening for misuse."""
-        trial = Trial(case, self.implementation)
-        trial.before = self.before
-        return trial
+        return Trial(case, self.implementation, like=self)

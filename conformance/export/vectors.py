@@ -11,11 +11,14 @@ import msgspec
 from msgspec.structs import replace
 
 from conformance import __version__
+from conformance.evidence.screening import Unjudgeable
+from conformance.evidence.timeouts import new_trial
 from conformance.evidence.trial import Trial
+from conformance.implementations.model import Model
 from conformance.laws import LAWS, Law
-from conformance.runner.verdicts import MODEL, Unjudgeable, judge, new_trial
 from conformance.storage import files
 from conformance.storage.cases import count_ops
+from conformance.triage.verdicts import judge
 from refmodel.capabilities import ALL, required
 from refmodel.case import Case, Driver
 from refmodel.dialect import CAST, is_bridge, kind_of
@@ -104,13 +107,13 @@ def _vectors(law: Law, seed: str, draws: int) -> Iterator[Vector]:
         choices = Choices.from_seed(f"{seed}/{law.id}/{draw}")
         few = Choices(choices.header, choices.ops[:OP_ROWS], choices.patterns[:PATTERN_ROWS])
         try:
-            trial = new_trial(decode(law.driver, few, law.profile(ALL)), MODEL)
+            trial = new_trial(decode(law.driver, few, law.profile(ALL)), Model())
             if trial.case.ir in seen or count_ops(trial.before) > MAX_OPS:
                 continue
-            trial = new_trial(_trimmed(trial), MODEL)
+            trial = new_trial(_trimmed(trial), Model())
         except (CaseError, Unjudgeable):
             continue
-        if (must_match := _determined(trial)) and judge(law, trial) is True:
+        if (must_match := _DETERMINED[law.driver](trial)) and judge(law, trial) is True:
             seen.add(trial.case.ir)
             yield _vector(law, trial, must_match)
 
@@ -135,17 +138,28 @@ def _vector(law: Law, trial: Trial, must_match: list[str]) -> Vector:
     )
 
 
-def _determined(trial: Trial) -> list[str]:
-    """The fields that no choice left to a driver can change. Empty if the status is not one."""
-    if trial.case.driver == "verify":
-        return ["status", "failure", "faulty_op"] if len(verify(trial.before)) < 2 else ["status"]
-    if trial.case.driver == "greedy":
-        return ["status", "ops", "ir"] if "confluent" in trial.case.claims else []
+def _determined_verdict(trial: Trial) -> list[str]:
+    return ["status", "failure", "faulty_op"] if len(verify(trial.before)) < 2 else ["status"]
+
+
+def _determined_greedy(trial: Trial) -> list[str]:
+    return ["status", "ops", "ir"] if "confluent" in trial.case.claims else []
+
+
+def _determined_conversion(trial: Trial) -> list[str]:
     if trial.after is None or _conversion_has_a_choice(trial):
         return []
     converter = trial.case.converter
     casts = converter.source or converter.target or any(map(is_bridge, trial.after.walk()))
     return ["status", "failure", "ops", *["ir"] * (not casts or not trial.rewrote)]
+
+
+_DETERMINED = {
+    "verify": _determined_verdict,
+    "greedy": _determined_greedy,
+    "conversion": _determined_conversion,
+}
+"""The fields that no choice left to a driver can change. None, if the status is not one."""
 
 
 def _conversion_has_a_choice(trial: Trial) -> bool:

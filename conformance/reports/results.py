@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 from collections import Counter
+from collections.abc import Callable
 from pathlib import Path
 
 import msgspec
@@ -128,6 +129,10 @@ class Results(msgspec.Struct):
                 raise InputError(f"{path}: error: {name!r} is not the name of a case file")
             results.cases[name] = files.load(path.parent / name, Case, "case")
         return results
+
+
+Watcher = Callable[[Results, float], None]
+"""Is shown the results so far, and the part of the work that is done."""
 
 
 def _paths(report: Report) -> list[str]:

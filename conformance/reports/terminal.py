@@ -7,7 +7,6 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
@@ -15,13 +14,10 @@ from rich.table import Table
 from rich.text import Text
 
 from conformance.reports import view
-from conformance.reports.results import REPORT, Results
+from conformance.reports.results import REPORT, Results, Watcher
 from conformance.reports.schema import Report
 from conformance.reports.view import FindingView, Listing, plural
 from conformance.storage.pretty import printable
-
-if TYPE_CHECKING:
-    from conformance.runner.session.controller import Watcher
 
 LOG_SECONDS = 10
 STYLES = {"passed": "green", "failed": "bold red", "known failures": "yellow"}

@@ -8,15 +8,23 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from conformance.errors import ImplementationError, InputError
+from conformance.evidence.screening import Unjudgeable, running_the_model
+from conformance.evidence.timeouts import new_trial
 from conformance.evidence.trial import Trial
 from conformance.implementations import Implementation
 from conformance.laws import LAWS, Law
-from conformance.runner import verdicts, witness
 from conformance.runner.sources import case_of
-from conformance.runner.verdicts import Unjudgeable
-from conformance.runner.witness import Probe, Witness
 from conformance.storage.cases import load_case
+from conformance.triage import verdicts
+from conformance.triage.failure import Failure
 from conformance.triage.known import shipped_case
+from conformance.triage.reduction import (
+    Probe,
+    difference,
+    difference_probe,
+    law_probe,
+)
+from conformance.triage.verdicts import laws_of
 from refmodel.capabilities import ALL, Capabilities, required
 from refmodel.case import DRIVERS, Case
 from refmodel.errors import CaseError
@@ -38,7 +46,7 @@ def named_case(name: str, capabilities: Capabilities = ALL) -> Case:
 def blaming_the_case(name: str, case: Case) -> Iterator[None]:
     """Around the model: what goes wrong there is wrong with the user's case."""
     try:
-        with verdicts.running_the_model(case):
+        with running_the_model(case):
             yield
     except (CaseError, Unjudgeable) as error:
         raise InputError(f"{name}: error: {error}") from None
@@ -50,13 +58,13 @@ class Replay:
     trial: Trial
     other: Trial | None
     exercised: list[Law]
-    witnesses: list[Witness]
+    failures: list[Failure]
 
-    def probe(self, shown: Witness) -> Probe:
+    def probe(self, shown: Failure) -> Probe:
         first, last = self.implementations[0], self.implementations[-1]
         if self.other is None:
-            return witness.law_probe(LAWS[shown.law], shown, first)
-        return witness.difference_probe(shown, (first, last))
+            return law_probe(LAWS[shown.law], shown, first)
+        return difference_probe(shown, (first, last))
 
 
 def replay(name: str, implementations: Sequence[Implementation], laws: list[Law]) -> Replay:
@@ -79,16 +87,16 @@ def replay(name: str, implementations: Sequence[Implementation], laws: list[Law]
 
 
 def _compare(case: Case, first: Implementation, second: Implementation) -> Replay:
-    trial, other, shown = witness.difference(case, (first, second), None)
+    trial, other, shown = difference(case, (first, second), None)
     return Replay((first, second), trial, other, [], [shown] if shown else [])
 
 
 def _check(case: Case, implementation: Implementation, laws: list[Law]) -> Replay:
-    if all(law.driver != case.driver for law in laws):
+    if not laws_of(case.driver, laws):
         raise InputError(f"none of the selected laws is for a {case.driver} case")
     laws = [law for law in laws if not verdicts.lacks(implementation, law)]
-    result = verdicts.check(verdicts.new_trial(case, implementation), laws)
+    result = verdicts.check(new_trial(case, implementation), laws)
     if not result.checked and result.trial.outcome.status != "unsupported":
         raise ImplementationError(f"{implementation.name} supports none of the selected laws")
-    witnesses = [Witness(law.id, violation, result.trial) for law, violation in result.violations]
-    return Replay((implementation,), result.trial, None, result.exercised, witnesses)
+    failures = [Failure(law.id, violation, result.trial) for law, violation in result.violations]
+    return Replay((implementation,), result.trial, None, result.exercised, failures)

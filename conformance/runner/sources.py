@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import count
 from random import Random
 
@@ -11,14 +11,15 @@ import hypothesis
 
 import strategies
 from conformance.errors import InputError
+from conformance.evidence.drivers import DRIVERS
 from conformance.laws import LAWS, Law
-from conformance.runner.examiner import Examiner
+from conformance.runner.pipeline import Pipeline
+from conformance.triage.verdicts import laws_of
 from refmodel.capabilities import Capabilities
-from refmodel.case import DRIVERS, Case, Driver
+from refmodel.case import Case
 from strategies import Profile
 
 ENOUGH_VIOLATIONS = 20
-DRIVER_WEIGHTS: dict[Driver, int] = {"conversion": 12, "greedy": 7, "verify": 1}
 FOCUSED_SHARE = 0.25
 RERUN_SHARE = 0.1
 
@@ -27,16 +28,14 @@ class _Enough(BaseException):
     """Leaves Hypothesis's loop. It is no `Exception`, which Hypothesis would try to shrink."""
 
 
-def run_law(
-    examiner: Examiner, law: Law, examples: int, seed: str, enough: int = ENOUGH_VIOLATIONS
+def for_each_case(
+    law: Law, capabilities: Capabilities, examples: int, seed: str, visit: Callable[[Case], bool]
 ) -> None:
-    """Check a law on cases drawn for it, and on the way every law that needs no further run.
+    """Visit the cases that Hypothesis draws for a law, for as long as `visit` returns true.
 
     Hypothesis only generates: a violation must be reduced as a case before it can be told from
     the known ones, and the search must go on afterwards.
     """
-    laws = [each for each in examiner.laws if each is law or not each.rerun]
-    before = examiner.violations[law.id]
 
     @hypothesis.seed(f"{seed}/{law.id}")
     @hypothesis.settings(
@@ -47,22 +46,34 @@ def run_law(
         derandomize=False,
         suppress_health_check=list(hypothesis.HealthCheck),
     )
-    @hypothesis.given(
-        strategies.cases(law.driver, law.profile(examiner.capabilities), shrinks=False)
-    )
-    def examine(case: Case) -> None:
-        if examiner.violations[law.id] - before >= enough or examiner.is_hopeless(law.driver):
-            raise _Enough
+    @hypothesis.given(strategies.cases(law.driver, law.profile(capabilities), shrinks=False))
+    def search(case: Case) -> None:
         try:
-            examiner.examine(case, laws, focus=law)
+            go_on = visit(case)
         except Exception as error:
             raise _Enough from error
+        if not go_on:
+            raise _Enough
 
     try:
-        examine()
+        search()
     except _Enough as end:
         if end.__cause__ is not None:
             raise end.__cause__ from None
+
+
+def run_law(pipeline: Pipeline, law: Law, examples: int, seed: str) -> None:
+    """Check a law on cases drawn for it, and on the way every law that needs no further run."""
+    laws = [each for each in pipeline.laws if each is law or not each.rerun]
+    enough = pipeline.violations[law.id] + ENOUGH_VIOLATIONS
+
+    def visit(case: Case) -> bool:
+        if pipeline.violations[law.id] >= enough or pipeline.is_hopeless(law.driver):
+            return False
+        pipeline.process(case, laws, focus=law)
+        return True
+
+    for_each_case(law, pipeline.capabilities, examples, seed, visit)
 
 
 def case_of(seed: str, capabilities: Capabilities) -> Case:
@@ -70,18 +81,17 @@ def case_of(seed: str, capabilities: Capabilities) -> Case:
     scope = seed.partition("@")[0]
     if scope in LAWS:
         return strategies.seeded_case(LAWS[scope].driver, seed, LAWS[scope].profile(capabilities))
-    for driver in DRIVERS:
-        if scope == driver:
-            return strategies.seeded_case(driver, seed, Profile(capabilities))
+    if scope in DRIVERS:
+        return strategies.seeded_case(DRIVERS[scope].name, seed, Profile(capabilities))
     raise InputError(f"the seed {seed!r} does not start with a driver or a law, then `@`")
 
 
 def fuzz_plan(laws: Sequence[Law], batch: str) -> Iterator[tuple[str, list[Law]]]:
     """Endless seeds, each with the laws to check. Laws that run a case again take turns."""
     random = Random(batch)
-    by_driver = {driver: [law for law in laws if law.driver == driver] for driver in DRIVERS}
+    by_driver = {driver: laws_of(driver, laws) for driver in DRIVERS}
     drivers = [driver for driver in DRIVERS if by_driver[driver]]
-    weights = [DRIVER_WEIGHTS[driver] for driver in drivers]
+    weights = [DRIVERS[driver].fuzz_weight for driver in drivers]
     for number in count():
         [driver] = random.choices(drivers, weights)
         own = by_driver[driver]
@@ -90,9 +100,9 @@ def fuzz_plan(laws: Sequence[Law], batch: str) -> Iterator[tuple[str, list[Law]]
         yield f"{focus.id if focus else driver}@{batch}/{number}", due or own
 
 
-def fuzz(examiner: Examiner, batch: str, deadline: float) -> None:
-    laws = [law for law in examiner.laws if not examiner.is_hopeless(law.driver)]
+def fuzz(pipeline: Pipeline, batch: str, deadline: float) -> None:
+    laws = [law for law in pipeline.laws if not pipeline.is_hopeless(law.driver)]
     for seed, due in fuzz_plan(laws, batch) if laws else ():
-        if time.monotonic() >= deadline or examiner.is_hopeless(due[0].driver):
+        if time.monotonic() >= deadline or pipeline.is_hopeless(due[0].driver):
             return
-        examiner.examine(case_of(seed, examiner.capabilities), due, seed)
+        pipeline.process(case_of(seed, pipeline.capabilities), due, seed)

@@ -16,15 +16,13 @@ import msgspec
 import pytest
 from msgspec.structs import replace
 
-from conformance.reports.results import Results
+from conformance.reports.results import Results, Watcher
 from conformance.reports.schema import Problem
+from conformance.runner.session.internals import undelivered_reports
 from conformance.runner.session.plan import KEY, PLAN, Plan
 
 SAVE_SECONDS = 10
 SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
-
-Watcher = Callable[[Results, float], None]
-"""Is shown the results so far, and the part of the work that is done."""
 
 
 class Controller:
@@ -39,7 +37,7 @@ class Controller:
         self._first_result: float | None = None
         self._tests = self._finished = 0
         self._local_workers: dict[str, int] = {}
-        self._queue: Any = None
+        self._config: pytest.Config | None = None
         self._busy = False
         self._written: set[str] = set()
         report = self.results.report
@@ -48,16 +46,15 @@ class Controller:
             report.identical = report.explained = report.unexplained = 0
 
     def pytest_configure(self, config: pytest.Config) -> None:
+        self._config = config
         config.stash[PLAN] = self._plan
-
-    def pytest_sessionstart(self, session: pytest.Session) -> None:
-        self._queue = getattr(session.config.pluginmanager.get_plugin("dsession"), "queue", None)
 
     def pytest_configure_node(self, node: Any) -> None:
         plan = replace(self._plan, seconds_gone=self._working_seconds)
         node.workerinput[KEY] = msgspec.json.encode(plan)
         if node.gateway.spec.popen:
-            self._local_workers[node.gateway.id] = node.gateway._rinfo().pid
+            asked = node.gateway.remote_exec("import os; channel.send(os.getpid())")
+            self._local_workers[node.gateway.id] = asked.receive()
 
     def pytest_collection_finish(self, session: pytest.Session) -> None:
         self._tests = len(session.items)
@@ -140,10 +137,8 @@ class Controller:
 
     def finish(self) -> None:
         self._busy = True
-        while self._queue is not None and not self._queue.empty():  # Left by an interruption.
-            event, arguments = self._queue.get()
-            if event == "testreport":
-                self.pytest_runtest_logreport(arguments["rep"])
+        for undelivered in undelivered_reports(self._config) if self._config else ():
+            self.pytest_runtest_logreport(undelivered)
         report = self.results.report
         report.seconds = round(time.monotonic() - self._started, 2)
         if self.results.exit_status == 0 and (why := _why_nothing_held(self.results)):

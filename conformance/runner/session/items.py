@@ -10,10 +10,13 @@ import pytest
 
 from conformance.implementations.model import collect_garbage_rarely
 from conformance.laws import LAWS
+from conformance.reports.schema import label_of
 from conformance.runner import sources
 from conformance.runner.session.plan import DIFF_BATCH, plan_of
 from conformance.runner.session.worker import Worker
 from conformance.triage.known import Entry
+from conformance.triage.stale import is_stale
+from conformance.triage.verdicts import laws_of
 from refmodel.case import Case
 
 MAX_DRAWS = 50
@@ -44,28 +47,30 @@ def worker(pytestconfig: pytest.Config) -> Iterator[Worker]:
 
 def test_stored_finding(worker: Worker, request: pytest.FixtureRequest, stored: Case) -> None:
     with worker.testing(request.node):
-        laws = [law for law in worker.examiner.laws if law.driver == stored.driver]
-        if laws:
-            worker.examiner.examine(stored, laws)
+        if laws := laws_of(stored.driver, worker.pipeline.laws):
+            worker.pipeline.process(stored, laws)
 
 
 def test_known_failure(worker: Worker, request: pytest.FixtureRequest, entry: Entry) -> None:
     with worker.testing(request.node):
-        if worker.plan.known.is_for(worker.examiner.implementation):
-            worker.examiner.audit(entry)
+        implementation = worker.pipeline.implementation
+        due = worker.plan.known.is_for(implementation) and LAWS[entry.law] in worker.pipeline.laws
+        if due and is_stale(entry, implementation):
+            label = label_of(implementation)
+            worker.tally.results.known(entry.name, label, entry.reason).stale = True
 
 
 def test_law(worker: Worker, request: pytest.FixtureRequest, law: str) -> None:
     with worker.testing(request.node):
-        if LAWS[law] in worker.examiner.laws:
-            sources.run_law(worker.examiner, LAWS[law], worker.plan.examples, worker.plan.seed)
+        if LAWS[law] in worker.pipeline.laws:
+            sources.run_law(worker.pipeline, LAWS[law], worker.plan.examples, worker.plan.seed)
 
 
 def test_fuzz(worker: Worker, request: pytest.FixtureRequest, fuzz_batch: int) -> None:
     with worker.testing(request.node):
-        examiner, plan = worker.examiner, worker.plan
+        pipeline, plan = worker.pipeline, worker.plan
         end = min(worker.deadline, time.monotonic() + plan.batch_seconds)
-        sources.fuzz(examiner, f"{plan.seed}/{plan.shard}/{fuzz_batch}", end)
+        sources.fuzz(pipeline, f"{plan.seed}/{plan.shard}/{fuzz_batch}", end)
 
 
 def test_diff(worker: Worker, request: pytest.FixtureRequest, diff_batch: int) -> None:

@@ -7,11 +7,11 @@ from typing import Literal
 
 import msgspec
 import pytest
-from _pytest.mark.expression import Expression
 
 from conformance.errors import InputError
 from conformance.implementations import DEFAULT_TIMEOUT
 from conformance.laws import LAWS, Law
+from conformance.runner.session.internals import keyword_matcher
 from conformance.triage.known import NOTHING, KnownFailures
 from refmodel.case import DRIVERS, Case, Driver
 
@@ -68,16 +68,12 @@ def plan_of(config: pytest.Config) -> Plan:
 def select(keyword: str, exact: bool) -> list[Law]:
     """The laws whose ids match a pytest `-k` expression."""
     try:
-        expression = Expression.compile(keyword.strip() or "not -none-")
+        matches = keyword_matcher(keyword.strip() or "not -none-")
     except (SyntaxError, RecursionError) as error:
         raise InputError(f"cannot read -k {keyword!r}: {error}") from None
-    matching = [law for law in LAWS.values() if _matches(expression, law.id)]
+    matching = [law for law in LAWS.values() if matches(law.id)]
     laws = [law for law in matching if exact or law.kind == "contract"]
     if not laws:
         advice = "add --exact for the exact ones" if matching else "`laws` lists them"
         raise InputError(f"-k {keyword!r} selects no law; {advice}")
     return laws
-
-
-def _matches(expression: Expression, id: str) -> bool:
-    return expression.evaluate(lambda word, /, **_: word.lower() in id)

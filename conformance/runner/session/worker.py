@@ -18,30 +18,30 @@ from conformance.implementations.client import Client
 from conformance.laws import LAWS
 from conformance.reports.results import Results
 from conformance.reports.schema import Problem, Subject
-from conformance.runner.differ import Differ
-from conformance.runner.examiner import Examiner
-from conformance.runner.ledger import Ledger
+from conformance.runner.diff import Differ
+from conformance.runner.pipeline import Pipeline
 from conformance.runner.session.plan import KEY, Plan
+from conformance.runner.tally import Tally
 
 
 class Worker:
     def __init__(self, plan: Plan, stack: ExitStack) -> None:
         self.plan = plan
-        self.ledger = Ledger(self._send)
+        self.tally = Tally(self._send)
         self._stack = stack
         self._started: list[Implementation] = []
         self._item: pytest.Item | None = None
         self._failures: list[str] = []
 
     @cached_property
-    def examiner(self) -> Examiner:
+    def pipeline(self) -> Pipeline:
         laws = [LAWS[id] for id in self.plan.laws]
-        return Examiner(self._start(self.plan.specs[0]), laws, self.ledger, self.plan.known)
+        return Pipeline(self._start(self.plan.specs[0]), laws, self.tally, self.plan.known)
 
     @cached_property
     def differ(self) -> Differ:
         first, second = self.plan.specs
-        return Differ((self._start(first), self._start(second)), self.ledger)
+        return Differ((self._start(first), self._start(second)), self.tally)
 
     @cached_property
     def deadline(self) -> float:
@@ -54,7 +54,7 @@ class Worker:
         implementation = self._stack.enter_context(start(spec, plan.timeout, plan.python, folder))
         self._started.append(implementation)
         subject = Subject(spec, implementation.name, implementation.version, plan.python)
-        self.ledger.results.report.implementations.append(subject)
+        self.tally.results.report.implementations.append(subject)
         return implementation
 
     @contextmanager
@@ -64,16 +64,16 @@ class Worker:
         try:
             yield
         except ConformanceError as error:
-            self.ledger.results.add_problem(Problem(str(error), status=error.status))
+            self.tally.results.add_problem(Problem(str(error), status=error.status))
             item.session.shouldstop = "the implementation cannot be used"
         except Exception:
-            self.ledger.results.add_problem(Problem(f"the suite failed:\n{traceback.format_exc()}"))
+            self.tally.results.add_problem(Problem(f"the suite failed:\n{traceback.format_exc()}"))
         finally:
             if any(isinstance(each, Client) and each.unconfirmed_crashes for each in self._started):
-                self.ledger.results.report.notes.append(
+                self.tally.results.report.notes.append(
                     "The adapter died on a case that it then survived in a fresh process."
                 )
-            self.ledger.flush()
+            self.tally.flush()
         if self._failures:
             pytest.fail("\n".join(self._failures), pytrace=False)
 

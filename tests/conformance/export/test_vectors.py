@@ -5,7 +5,7 @@ import pytest
 import refmodel
 from conformance.evidence.trial import Trial
 from conformance.export import vectors
-from conformance.runner.verdicts import MODEL
+from conformance.implementations.model import Model
 from conformance.storage import files
 from conformance.storage.cases import count_ops
 from harness_kit import cli
@@ -38,7 +38,7 @@ def test_vectors_are_small_and_correct_drivers_match_them():
     for vector in corpus:
         assert count_ops(refmodel.parse(vector.case.ir)) <= vectors.MAX_OPS
         assert vector.case.driver == "verify" or "ops" in vector.must_match
-        assert mismatches(vector, SHUFFLED if vector.case.driver == "greedy" else MODEL) == []
+        assert mismatches(vector, SHUFFLED if vector.case.driver == "greedy" else Model()) == []
 
 
 @pytest.mark.mlir

@@ -8,9 +8,9 @@ import pytest
 from conformance.implementations import start
 from conformance.implementations.model import Model
 from conformance.reports.results import Results
-from conformance.runner.differ import Differ
-from conformance.runner.ledger import Ledger
+from conformance.runner.diff import Differ
 from conformance.runner.single import named_case
+from conformance.runner.tally import Tally
 from harness_kit import cli
 
 CASES = sorted(Path(__file__).with_name("differences").glob("*/*.json"))
@@ -20,10 +20,10 @@ CASES = sorted(Path(__file__).with_name("differences").glob("*/*.json"))
 @pytest.mark.parametrize("path", CASES, ids=lambda path: path.stem)
 def test_the_difference_is_explained(path):
     results = Results()
-    ledger = Ledger(results.merge)
+    tally = Tally(results.merge)
     with start("mlir") as mlir:
-        Differ((Model(), mlir), ledger).compare(named_case(str(path)), seed="")
-    ledger.flush()
+        Differ((Model(), mlir), tally).compare(named_case(str(path)), seed="")
+    tally.flush()
     assert results.report.explained == 1
     assert [each.name for each in results.report.known] == [path.parent.name]
 

@@ -6,13 +6,19 @@ from msgspec.structs import replace
 
 import refmodel
 from conformance.errors import ImplementationError, InputError
+from conformance.evidence import screening
+from conformance.evidence.timeouts import new_trial
 from conformance.implementations import start
+from conformance.implementations.model import Model
 from conformance.laws import LAWS
 from conformance.reports.results import Results
-from conformance.runner import ledger, sources, verdicts
-from conformance.runner.examiner import Examiner
+from conformance.runner import sources, tally
+from conformance.runner.pipeline import Pipeline
 from conformance.runner.session.plan import select
 from conformance.storage import pretty
+from conformance.triage import budget as budgets
+from conformance.triage import verdicts
+from conformance.triage.budget import Budget
 from conformance.triage.facts import DESCRIPTIONS, facts
 from conformance.triage.reducer import reduce
 from harness_kit import (
@@ -35,12 +41,12 @@ from refmodel.patterns import language as steps
 
 def examined(spec, *cases, timeout=10):
     results = Results()
-    books = ledger.Ledger(results.merge)
+    books = tally.Tally(results.merge)
     with start(spec, timeout) as implementation:
         laws = select("", exact=False)
-        examiner = Examiner(implementation, laws, books)
+        pipeline = Pipeline(implementation, laws, books)
         for case in cases:
-            examiner.examine(case, [law for law in examiner.laws if not law.rerun])
+            pipeline.process(case, [law for law in pipeline.laws if not law.rerun])
     books.flush()
     return results.report
 
@@ -63,7 +69,7 @@ def test_the_run_goes_on_after_a_crash():
 
 
 def test_a_violation_that_no_fresh_process_shows_is_noted_and_many_void_the_run(monkeypatch):
-    monkeypatch.setattr("conformance.runner.examiner.FLAKY_TRIES", 2)
+    monkeypatch.setattr("conformance.triage.reduction.FRESH_TRIES", 2)
     report = examined(faulty("remembers"), VALID, CAPTURING)
     assert report.findings == []
     assert "then held on it in a fresh process" in report.notes[0]
@@ -88,7 +94,7 @@ def test_misuse_is_never_blamed_on_an_implementation(driver):
 
 
 def test_a_model_that_is_stuck_does_not_hang_the_suite(monkeypatch):
-    monkeypatch.setattr(verdicts, "MODEL_SECONDS", 0.05)
+    monkeypatch.setattr(screening, "MODEL_SECONDS", 0.05)
     monkeypatch.setattr("refmodel.run", lambda case: any(False for _ in itertools.count()))
     result = cli("replay", saved(LOWERED, "case.json"))
     assert result.exit_code == 2
@@ -118,12 +124,12 @@ def test_a_law_is_not_asked_of_a_release_before_its_promise():
 
 def test_a_frequent_bug_leaves_time_for_a_rare_one(monkeypatch):
     now = [0.0]
-    monkeypatch.setattr(ledger.time, "monotonic", lambda: now[0])
-    budget = ledger.Budget()
+    monkeypatch.setattr(budgets.time, "monotonic", lambda: now[0])
+    budget = Budget()
     while budget.allows("hang"):
         with budget.spending("hang"):
             now[0] += 5
-    assert now[0] == 5 * ledger.ALWAYS_REDUCED
+    assert now[0] == 5 * budgets.ALWAYS_REDUCED
     assert budget.allows("rare")
     now[0] += 120
     assert budget.allows("hang")
@@ -149,7 +155,7 @@ def test_a_seed_must_name_its_scope():
 
 
 def test_the_facts_of_a_case():
-    assert facts(verdicts.new_trial(LOWERED, verdicts.MODEL)) == {
+    assert facts(new_trial(LOWERED, Model())) == {
         "status:success",
         "pattern:no-converter",
         "step:create",
@@ -162,7 +168,7 @@ def test_generated_cases_have_described_facts_and_readable_patterns(driver):
     for number in range(60):
         case = sources.case_of(f"{driver}@{number}", ALL)
         try:
-            assert facts(verdicts.new_trial(case, verdicts.MODEL)) <= DESCRIPTIONS.keys()
+            assert facts(new_trial(case, Model())) <= DESCRIPTIONS.keys()
         except CaseError:
             continue
         text = pretty.setup(case)

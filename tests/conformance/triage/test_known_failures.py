@@ -5,7 +5,9 @@ from types import SimpleNamespace
 import pytest
 from msgspec.structs import replace
 
+from conformance.storage import files
 from conformance.triage import known
+from conformance.triage.known.entries import load_file
 from harness_kit import CAPTURING, cli, faulty, session
 
 LAWS = ["-k", "verify.isolation or verify.dominance", "--examples", 4]
@@ -75,7 +77,7 @@ def test_a_drafted_file_excuses_its_bug_and_no_other():
 
 def write_known(implementation, *entries, path="known.json"):
     failures = known.KnownFailures(implementation=implementation, entries=entries)
-    Path(path).write_text(known.files.to_json(failures))
+    Path(path).write_text(files.to_json(failures))
     return path
 
 
@@ -96,9 +98,9 @@ def test_an_entry_whose_case_passes_fails_the_run():
     assert "no longer fails" in Path("conformance-report/junit.xml").read_text()
 
 
-def test_diff_explains_by_the_shipped_files(tmp_path, monkeypatch):
-    monkeypatch.setattr(known, "FOLDER", tmp_path)
-    write_known("no_checks", replace(ENTRY, when=("fault:isolation",), unless=()))
+def test_diff_explains_by_the_shipped_files(monkeypatch):
+    path = write_known("no_checks", replace(ENTRY, when=("fault:isolation",), unless=()))
+    monkeypatch.setattr(known.shipped, "_shipped", {"ours": load_file(Path(path))}.copy)
     options = ["--driver", "verify", "--cases", 16]
     result, report = session("diff", "refmodel", faulty("no_checks"), *options)
     assert report["explained"] == report["known"][0]["matched"] > 0

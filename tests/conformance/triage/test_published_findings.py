@@ -10,9 +10,9 @@ from conformance.evidence.trial import Trial
 from conformance.implementations import start
 from conformance.implementations.model import Model
 from conformance.laws import LAWS
-from conformance.runner.verdicts import check
 from conformance.triage import known
 from conformance.triage.facts import facts
+from conformance.triage.verdicts import check
 from harness_kit import ROOT, cli
 from refmodel.case import Materializer
 
@@ -34,7 +34,7 @@ def test_a_shipped_entry_is_named_by_its_file():
     assert cli("replay", "mlir-22:moved-op-counts-as-new").exit_code == 0
     result = cli("replay", "mlir-22:nothing")
     assert result.exit_code == 2
-    assert "no such entry. mlir-22 has cast-overwrites-replacement" in result.output
+    assert "no such entry. mlir-22 has abort-reads-erased-op" in result.output
 
 
 @pytest.mark.mlir

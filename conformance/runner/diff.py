@@ -4,32 +4,32 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from conformance.evidence.timeouts import LONG_WAIT, SHORT_WAIT, restart, was_cut_short
 from conformance.evidence.trial import Trial
 from conformance.implementations import Implementation
 from conformance.laws import LAWS, Law, Violation
 from conformance.reports.schema import label_of
-from conformance.runner import verdicts
-from conformance.runner.examiner import FLAKY_TRIES, HOPELESS_AFTER
-from conformance.runner.ledger import Budget, Ledger
-from conformance.runner.witness import (
-    HASTY,
-    PATIENT,
-    Witness,
+from conformance.runner.pipeline import HOPELESS_AFTER
+from conformance.runner.tally import Tally, finding_of
+from conformance.triage import known, verdicts
+from conformance.triage.budget import Budget
+from conformance.triage.failure import Failure
+from conformance.triage.reduction import (
+    FRESH_TRIES,
     difference,
     difference_probe,
     law_probe,
     reduced,
 )
-from conformance.triage import known
 from refmodel.capabilities import required
 from refmodel.case import Case
 
 
 class Differ:
-    def __init__(self, pair: tuple[Implementation, Implementation], ledger: Ledger) -> None:
+    def __init__(self, pair: tuple[Implementation, Implementation], tally: Tally) -> None:
         self.capabilities = pair[0].capabilities & pair[1].capabilities
         self._pair = pair
-        self._ledger = ledger
+        self._tally = tally
         self._labels = [label_of(each) for each in pair]
         self._known = [known.shipped_for(each) for each in pair]
         self._budget = Budget()
@@ -45,43 +45,43 @@ class Differ:
         """Compare the outcomes of a case. False if the case was discarded."""
         if not required(case) <= self.capabilities:
             return False
-        with self._ledger.examining(case):
+        with self._tally.accounting_for(case):
             self._tried += 1
-            first, second, witness = difference(case, self._pair, HASTY)
-            if verdicts.is_doubtful(first) or verdicts.is_doubtful(second):
-                first, second, witness = difference(case, self._pair, PATIENT)
+            first, second, failure = difference(case, self._pair, SHORT_WAIT)
+            if was_cut_short(first) or was_cut_short(second):
+                first, second, failure = difference(case, self._pair, LONG_WAIT)
             statuses = {first.outcome.status, second.outcome.status}
             self._answered |= statuses.isdisjoint(("crash", "timeout"))
             if "unsupported" in statuses:
-                self._ledger.results.report.unsupported += 1
+                self._tally.results.report.unsupported += 1
                 return True
-            kind = self._settle(witness, seed) if witness else "identical"
+            kind = self._settle(failure, seed) if failure else "identical"
             for each, trial in zip(self._pair, (first, second), strict=True):
                 if trial.outcome.verifies is False and trial.ir_is_specified:
-                    verdicts.refresh(each)
-            report = self._ledger.results.report
+                    restart(each)
+            report = self._tally.results.report
             setattr(report, kind, (getattr(report, kind) or 0) + 1)
-            self._ledger.count(first)
+            self._tally.count(first)
             return True
         return False
 
-    def _settle(self, witness: Witness, seed: str) -> str:
-        if self._is_explained(witness):
+    def _settle(self, failure: Failure, seed: str) -> str:
+        if self._is_explained(failure):
             return "explained"
-        if witness.doubtful and witness.breach not in self._found:
-            confirmed = difference(witness.trial.case, self._pair, None)[2]
+        if failure.cut_short and failure.breach not in self._found:
+            confirmed = difference(failure.trial.case, self._pair, None)[2]
             if confirmed is None:
                 return "identical"
-            witness = confirmed
-        small = self._reduced(witness)
+            failure = confirmed
+        small = self._reduced(failure)
         # In a large case, folders and casts can hide from the laws what a small one shows.
         if small and (self._is_explained(small) or self._is_explained(self._core(small))):
             return "explained"
-        self._report(witness.breach, small, seed)
+        self._report(failure.breach, small, seed)
         return "unexplained"
 
-    def _is_explained(self, witness: Witness) -> bool:
-        trials = filter(None, (witness.trial, witness.other))
+    def _is_explained(self, failure: Failure) -> bool:
+        trials = filter(None, (failure.trial, failure.other))
         return any(self._explains(side, trial) for side, trial in enumerate(trials))
 
     def _explains(self, side: int, trial: Trial) -> bool:
@@ -93,32 +93,32 @@ class Differ:
         for law, violation in _violations(trial, laws):
             if not verdicts.model_keeps(law, trial):
                 continue
-            witness = Witness(law.id, violation, trial)
-            small = reduced(witness, law_probe(law, witness, implementation))
+            failure = Failure(law.id, violation, trial)
+            small = reduced(failure, law_probe(law, failure, implementation))
             if entry := failures.excuse(small.breach, small.facts):
                 label = self._labels[side]
-                self._ledger.results.known(entry.name, label, entry.reason).matched += 1
+                self._tally.results.known(entry.name, label, entry.reason).matched += 1
                 return True
         return False
 
-    def _reduced(self, witness: Witness) -> Witness | None:
-        if not self._budget.allows(witness.breach):
+    def _reduced(self, failure: Failure) -> Failure | None:
+        if not self._budget.allows(failure.breach):
             return None
-        with self._budget.spending(witness.breach):
-            return reduced(witness, difference_probe(witness, self._pair))
+        with self._budget.spending(failure.breach):
+            return reduced(failure, difference_probe(failure, self._pair))
 
-    def _core(self, small: Witness) -> Witness:
+    def _core(self, small: Failure) -> Failure:
         """A later rewrite can erase what a bug broke, and leave only a difference in order."""
         with self._budget.spending(small.breach):
             return reduced(small, difference_probe(None, self._pair))
 
-    def _report(self, breach: str, small: Witness | None, seed: str) -> None:
-        differences = self._ledger.results.report.differences
+    def _report(self, breach: str, small: Failure | None, seed: str) -> None:
+        differences = self._tally.results.report.differences
         differences[breach] = differences.get(breach, 0) + 1
         if small is None:
             return
-        results = self._ledger.results
-        finding = small.finding(results, self._labels[0], seed)
+        results = self._tally.results
+        finding = finding_of(small, results, self._labels[0], seed)
         finding.against = self._labels[1]
         results.report.findings.append(finding)
         self._found.add(small.breach)
@@ -128,7 +128,7 @@ def _violations(trial: Trial, laws: list[Law]) -> Iterator[tuple[Law, Violation]
     """If a result varies, two runs may still agree, so the search for that is repeated."""
     yield from verdicts.check(trial, laws).violations
     determinism = [law for law in laws if law.id.endswith(".deterministic")]
-    for _ in range(FLAKY_TRIES if determinism else 0):
+    for _ in range(FRESH_TRIES if determinism else 0):
         if found := verdicts.check(trial, determinism).violations:
             yield from found
             return

@@ -1,0 +1,30 @@
+"""What the suite knows of each driver, so that no other module has to test a driver's name.
+
+A driver's model is in `refmodel.run`, its generator in `strategies`, and its laws are those whose
+ids start with its name. The first two are lower layers, which have tables of their own.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from refmodel.case import Driver
+
+
+@dataclass(frozen=True)
+class DriverRecord:
+    name: Driver
+    rewrites: bool  # Whether its outcomes have IR and a trace.
+    compares_failure_class: bool  # Whether two correct implementations fail in the same class.
+    fuzz_weight: int  # Its share of the cases in `fuzz`.
+
+
+DRIVERS: dict[str, DriverRecord] = {
+    record.name: record
+    for record in (
+        # With several faults in the IR, verifiers may differ in which one they report.
+        DriverRecord("verify", rewrites=False, compares_failure_class=False, fuzz_weight=1),
+        DriverRecord("conversion", rewrites=True, compares_failure_class=True, fuzz_weight=12),
+        DriverRecord("greedy", rewrites=True, compares_failure_class=True, fuzz_weight=7),
+    )
+}

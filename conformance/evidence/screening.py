@@ -1,0 +1,81 @@
+"""Makes sure that a trial can be judged: its case is not at fault, and its reply can be read."""
+
+from __future__ import annotations
+
+import signal
+import threading
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from conformance.errors import ConformanceError
+from conformance.evidence.trial import Trial
+from refmodel.case import Case
+from refmodel.errors import CaseError
+from refmodel.ir.parser import ParseError
+
+MODEL_SECONDS = 2
+MODEL_BYTES_PER_SECOND = 10_000
+
+
+class Unjudgeable(Exception):
+    """The outcome is not one that laws can be checked on, or the suite itself failed."""
+
+
+def screen_case(trial: Trial) -> None:
+    """Raise `CaseError` if the case is at fault. No implementation is blamed for such a case."""
+    with running_the_model(trial.case):
+        trial.model  # noqa: B018
+
+
+def screen_reply(trial: Trial, expected: str | None = None) -> None:
+    """Run the case, and raise `Unjudgeable` unless the reply has IR that can be read.
+
+    IR whose text is the `expected` one is taken to be readable without being parsed.
+    """
+    outcome = trial.outcome
+    if expected and outcome.ir and outcome.ir.rstrip() == expected.rstrip():
+        return
+    if not (trial.driver.rewrites and trial.ir_is_specified):
+        return
+    if outcome.ir is None and outcome.verifies is not False:
+        raise Unjudgeable(f"a reply with the status `{outcome.status}` has no `ir`")
+    with guarded("the parser"):
+        trial.after  # noqa: B018
+
+
+@contextmanager
+def running_the_model(case: Case) -> Iterator[None]:
+    with guarded("the model"), _cpu_limit(MODEL_SECONDS + len(case.ir) // MODEL_BYTES_PER_SECOND):
+        yield
+
+
+@contextmanager
+def guarded(what: str) -> Iterator[None]:
+    """One case that trips the suite must not cost the results of all the others."""
+    try:
+        yield
+    except (CaseError, ConformanceError, Unjudgeable):
+        raise
+    except ParseError as error:
+        raise Unjudgeable(f"a reply has IR that does not parse: {error}") from None
+    except Exception as error:
+        place = traceback.extract_tb(error.__traceback__)[-1]
+        raise Unjudgeable(f"{what} raised {error!r} at {place.filename}:{place.lineno}") from None
+
+
+@contextmanager
+def _cpu_limit(seconds: float) -> Iterator[None]:
+    def expire(*_: object) -> None:
+        raise Unjudgeable(f"the model does not finish in {seconds} s: do the patterns loop?")
+
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    signal.signal(signal.SIGVTALRM, expire)
+    # It repeats, since an exception that is raised within a callback of the collector is lost.
+    signal.setitimer(signal.ITIMER_VIRTUAL, seconds, seconds)
+    try:
+        yield
+    finally:
+        signal.setitimer(signal.ITIMER_VIRTUAL, 0)

@@ -1,0 +1,127 @@
+"""Reduces a failure to a small case that fails in the same way."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from conformance.evidence import compare
+from conformance.evidence.screening import Unjudgeable, screen_case, screen_reply
+from conformance.evidence.timeouts import LONG_WAIT, SHORT_WAIT, new_trial, restart
+from conformance.evidence.trial import Trial
+from conformance.implementations.interface import Implementation
+from conformance.implementations.model import Model
+from conformance.laws import Law, Violation
+from conformance.triage import reducer, verdicts
+from conformance.triage.failure import Failure
+from refmodel.capabilities import required
+from refmodel.case import Case
+from refmodel.errors import CaseError
+
+REDUCE_SECONDS = 20.0
+TRIES_WHEN_FLAKY = 4
+FRESH_TRIES = 20
+
+Probe = Callable[[Case, float | None], Failure | None]
+"""Tries a case with some wait, and returns the failure if it is of the wanted kind."""
+
+
+def law_probe(law: Law, like: Failure, implementation: Implementation) -> Probe:
+    """The same law breaks with the same symptom, and the model keeps it if it did before.
+
+    Otherwise reduction could drift to a case whose claims are no longer true.
+    """
+    kept = not isinstance(implementation, Model) and verdicts.model_keeps(law, like.trial)
+
+    def probe(case: Case, wait: float | None) -> Failure | None:
+        if not required(case) <= implementation.capabilities:
+            return None
+        trial = new_trial(case, implementation, wait)
+        screen_case(trial)
+        screen_reply(trial)
+        verdict = trial.outcome.status != "unsupported" and verdicts.judge(law, trial)
+        if not isinstance(verdict, Violation) or verdict.symptom != like.violation.symptom:
+            return None
+        if kept and not verdicts.model_keeps(law, trial):
+            return None
+        return Failure(law.id, verdict, trial)
+
+    return probe
+
+
+def difference(
+    case: Case, pair: tuple[Implementation, Implementation], wait: float | None
+) -> tuple[Trial, Trial, Failure | None]:
+    """Run a case on two implementations. Raises `CaseError` or `Unjudgeable`."""
+    first = new_trial(case, pair[0], wait)
+    screen_case(first)
+    second = new_trial(case, pair[1], wait, like=first)
+    for trial in (first, second):
+        screen_reply(trial, expected=trial.model.ir)
+    declined = "unsupported" in (first.outcome.status, second.outcome.status)
+    violation = None if declined else compare.difference(first, second)
+    failure = Failure(f"{case.driver}.agrees", violation, first, second) if violation else None
+    return first, second, failure
+
+
+def difference_probe(like: Failure | None, pair: tuple[Implementation, Implementation]) -> Probe:
+    """The outcomes differ in the same way as in `like`, or without that, in any way."""
+
+    def probe(case: Case, wait: float | None) -> Failure | None:
+        if not required(case) <= pair[0].capabilities & pair[1].capabilities:
+            return None
+        failure = difference(case, pair, wait)[2]
+        return failure if failure and failure.breach == (like or failure).breach else None
+
+    return probe
+
+
+def attempt(probe: Probe, case: Case, wait: float | None) -> Failure | None:
+    try:
+        return probe(case, wait)
+    except (CaseError, Unjudgeable):
+        return None
+
+
+def reduced(failure: Failure, probe: Probe, seconds: float = REDUCE_SECONDS) -> Failure:
+    """Hangs are cut short at first. If a busy machine made one up, start over more patiently."""
+    if not failure.cut_short and not _always_recurs(failure, probe):
+        probe = _persistent(probe)
+    for wait in (SHORT_WAIT, LONG_WAIT):
+        smallest = _reduce(failure, probe, wait, seconds)
+        if not smallest.cut_short or attempt(probe, smallest.trial.case, wait * LONG_WAIT):
+            return smallest
+    return failure
+
+
+def confirmed(failure: Failure, probe: Probe, implementation: Implementation) -> Failure | None:
+    """The failure again, in a fresh process and with the whole timeout."""
+    for _ in range(1 if failure.cut_short else FRESH_TRIES):
+        restart(implementation)  # Memory addresses differ most between processes.
+        if again := attempt(probe, failure.trial.case, None):
+            return again
+    return None
+
+
+def _always_recurs(failure: Failure, probe: Probe) -> bool:
+    return all(attempt(probe, failure.trial.case, LONG_WAIT) for _ in range(TRIES_WHEN_FLAKY - 1))
+
+
+def _persistent(probe: Probe) -> Probe:
+    """A fault that depends on memory addresses shows only in some runs of a case."""
+
+    def probe_again(case: Case, wait: float | None) -> Failure | None:
+        return next(filter(None, (probe(case, wait) for _ in range(TRIES_WHEN_FLAKY))), None)
+
+    return probe_again
+
+
+def _reduce(failure: Failure, probe: Probe, wait: float, seconds: float) -> Failure:
+    # The last case seen to fail is kept with its outcome, since a flaky one may not fail again.
+    def still_fails(case: Case) -> bool:
+        nonlocal failure
+        smaller = attempt(probe, case, wait)
+        failure = smaller or failure
+        return smaller is not None
+
+    reducer.reduce(failure.trial.case, still_fails, seconds)
+    return failure

@@ -1,0 +1,25 @@
+"""Finds known failures that no longer fail, since their entries could only hide a new bug."""
+
+from __future__ import annotations
+
+from conformance.evidence.timeouts import LONG_WAIT, new_trial, restart
+from conformance.implementations.interface import Implementation
+from conformance.laws import LAWS
+from conformance.triage.known import Entry
+from conformance.triage.reduction import FRESH_TRIES
+from conformance.triage.verdicts import check, lacks
+from refmodel.capabilities import required
+
+
+def is_stale(entry: Entry, implementation: Implementation) -> bool:
+    """Whether the entry's own case can be run, and keeps all of the entry's laws."""
+    if not required(entry.case) <= implementation.capabilities:
+        return False
+    # Corrupt memory may show as another of the entry's symptoms from one build to the next.
+    laws = [LAWS[id] for id in entry.laws if not lacks(implementation, LAWS[id])]
+    for _ in range(FRESH_TRIES):
+        verdicts = check(new_trial(entry.case, implementation, LONG_WAIT), laws)
+        restart(implementation)
+        if any(broken in laws for broken, _ in verdicts.violations):
+            return False
+    return True

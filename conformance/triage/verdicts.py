@@ -1,0 +1,91 @@
+"""Checks laws on one case."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from conformance.errors import ImplementationError
+from conformance.evidence.screening import Unjudgeable, guarded, screen_case, screen_reply
+from conformance.evidence.trial import Trial
+from conformance.implementations.interface import Implementation
+from conformance.laws import LAWS, Law, Violation
+
+BASIC = ("no-crash", "terminates", "output-verifies")
+"""When one of these breaks, whatever else breaks is likely a consequence."""
+
+
+@dataclass
+class Verdicts:
+    trial: Trial
+    checked: list[Law] = field(default_factory=list)
+    exercised: list[Law] = field(default_factory=list)
+    violations: list[tuple[Law, Violation]] = field(default_factory=list)  # Basic laws first.
+
+
+def check(trial: Trial, laws: Sequence[Law]) -> Verdicts:
+    """Check those of `laws` that are for the case's driver. Raises `CaseError`, `Unjudgeable`.
+
+    Misuse is rare and the model is slow, so the case is screened only if something went wrong.
+    """
+    try:
+        verdicts = _check(trial, laws)
+    except (ImplementationError, Unjudgeable):
+        screen_case(trial)
+        raise
+    if verdicts.violations or not verdicts.checked:
+        screen_case(trial)
+    return verdicts
+
+
+def _check(trial: Trial, laws: Sequence[Law]) -> Verdicts:
+    screen_reply(trial)
+    verdicts = Verdicts(trial)
+    if trial.outcome.status == "unsupported":
+        return verdicts
+    if not trial.finished:
+        # No selection of laws may pass because the implementation never got to the end.
+        ends = [LAWS[f"{trial.case.driver}.{name}"] for name in ("no-crash", "terminates")]
+        laws = [*laws, *(law for law in ends if law not in laws)]
+    for law in laws_of(trial.case.driver, laws):
+        verdict = judge(law, trial)
+        verdicts.checked.append(law)
+        if verdict:
+            verdicts.exercised.append(law)
+        if isinstance(verdict, Violation):
+            verdicts.violations.append((law, verdict))
+    verdicts.violations.sort(key=lambda each: (not is_basic(each[0]), each[0].rerun))
+    return verdicts
+
+
+def judge(law: Law, trial: Trial) -> bool | Violation:
+    """The violation, or else whether the law was exercised."""
+    with guarded(f"the law {law.id}"):
+        try:
+            return law.check(trial)
+        except Violation as violation:
+            return violation.with_traceback(None)
+
+
+def model_keeps(law: Law, trial: Trial) -> bool:
+    screen_case(trial)
+    return not isinstance(judge(law, trial.on_model), Violation)
+
+
+def laws_of(driver: str, laws: Sequence[Law]) -> list[Law]:
+    return [law for law in laws if law.driver == driver]
+
+
+def is_basic(law: Law) -> bool:
+    return law.id.endswith(BASIC)
+
+
+def lacks(implementation: Implementation, law: Law) -> str:
+    """Why the law cannot be asked of the implementation. Empty if it can."""
+    if missing := law.needs - implementation.capabilities:
+        return f"needs {', '.join(sorted(missing))}"
+    release = implementation.version.partition(".")[0]
+    is_mlir = implementation.name == "mlir" and release.isdecimal()
+    if is_mlir and law.since and int(release) < law.since:
+        return f"promised since MLIR {law.since}"
+    return ""
