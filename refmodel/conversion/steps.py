@@ -11,7 +11,6 @@ from refmodel.ir.core import Block, Value
 from refmodel.patterns import language as lang
 from refmodel.patterns.interpreter import Rewrite
 from refmodel.patterns.matcher import Groups, item
-from refmodel.subscribers import traced as traced
 
 
 class ConversionRewrite(Rewrite):

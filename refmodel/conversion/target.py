@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from refmodel.case import Case, Legality, Target
+from refmodel.case import Case, Legality
 from refmodel.dialect import dialect_of
 from refmodel.ir.core import Operation, Value
 from refmodel.ir.dominance import reachable_blocks
@@ -54,23 +54,3 @@ class ConversionTarget:
                 blocks = [block for region in op.regions for block in reachable_blocks(region)]
                 pending += reversed([child for block in blocks for child in block.ops()])
         return order
-
-
-def rule_for(target: Target, name: str) -> Legality | None:
-    return target.ops.get(name) or target.dialects.get(dialect_of(name))
-
-
-def is_legal(case: Case, op: Operation) -> bool:
-    return ConversionTarget(case).is_legal(op)
-
-
-def is_illegal(case: Case, op: Operation) -> bool:
-    return ConversionTarget(case).is_illegal(op)
-
-
-def is_recursively_legal(case: Case, op: Operation) -> bool:
-    return ConversionTarget(case).is_recursively_legal(op)
-
-
-def ops_to_convert(case: Case, top: Operation) -> list[Operation]:
-    return ConversionTarget(case).ops_to_convert(top)
