@@ -1,62 +1,77 @@
-"""The raw choices that a case is decoded from, whether Hypothesis or a seed made them.
+"""The random choices that a case is made from, whether Hypothesis or a seed supplies them.
 
-Decoders are total: any rows give a case, zeros give the simplest, and deleting a row changes
-little else. That is what lets Hypothesis shrink them.
+Each decision reads a stream that is named for it, and a stream's bytes depend only on the seed and
+that name. So adding a feature, or forcing one, leaves all other decisions as they were. Any seeds
+give a case, a seed of zeros gives the first option everywhere, and deleting one op's seed changes
+little else. That is what lets Hypothesis shrink a case.
 """
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from random import Random
+from hashlib import blake2s
+from itertools import repeat
 from typing import TypeVar
 
 from refmodel.capabilities import ALL, Capabilities
 
 T = TypeVar("T")
 
-HEADER_BYTES = 256
-OP_BYTES = 24
-PATTERN_BYTES = 32
-AVERAGE_OPS, MAX_OPS = 18, 60
-AVERAGE_PATTERNS, MAX_PATTERNS = 6, 16
+AVERAGE_OPS, AVERAGE_PATTERNS = 18, 6
+_SPENT: Iterator[int] = iter(())
 
 
-class Row:
-    """Bytes read one decision at a time. Past the end, every decision is the simplest."""
+class Stream:
+    """An endless supply of decisions. With an empty key, each is the simplest one.
 
-    __slots__ = ("_bytes",)
+    `stream["name"]` is a separate stream, which starts afresh each time it is asked for.
+    """
 
-    def __init__(self, data: bytes) -> None:
-        self._bytes = iter(data)
+    __slots__ = ("_bytes", "_key", "_refills")
+
+    def __init__(self, key: str) -> None:
+        self._key, self._refills = key, 0
+        self._bytes: Iterator[int] = _SPENT if key else repeat(0)
+
+    def __getitem__(self, name: object) -> Stream:
+        return Stream(self._key and f"{self._key}/{name}")
 
     def below(self, bound: int) -> int:
-        return next(self._bytes, 0) % bound
+        for byte in self._bytes:
+            return byte % bound
+        self._refills += 1
+        self._bytes = iter(blake2s(f"{self._key}#{self._refills}".encode()).digest())
+        return next(self._bytes) % bound
 
     def chance(self, percent: int) -> bool:
-        return next(self._bytes, 0) * 100 >= (100 - percent) * 256
+        return self.below(256) * 100 >= (100 - percent) * 256
 
     def pick(self, options: Sequence[T]) -> T:
-        return options[next(self._bytes, 0) % len(options)]
+        return options[self.below(len(options))]
 
 
 @dataclass(frozen=True)
 class Choices:
-    """A header for what holds for the whole case, a row for each op, a row for each pattern."""
+    """Streams by name for what concerns the whole case, and a stream for each op and pattern."""
 
-    header: bytes
-    ops: Sequence[bytes]
-    patterns: Sequence[bytes]
+    named: Callable[[str], Stream]
+    ops: Sequence[Stream]
+    patterns: Sequence[Stream]
+
+    @property
+    def header(self) -> Callable[[str], Stream]:
+        return self.named
 
     @staticmethod
     def from_seed(seed: int | str) -> Choices:
-        random = Random(seed)
-        ops = random.randint(2, 2 * AVERAGE_OPS - 2)
-        patterns = random.randint(1, 2 * AVERAGE_PATTERNS - 1)
+        root = Stream(f"seed {seed!r}")
+        ops = 2 + root["op count"].below(2 * AVERAGE_OPS - 3)
+        patterns = 1 + root["pattern count"].below(2 * AVERAGE_PATTERNS - 1)
         return Choices(
-            random.randbytes(HEADER_BYTES),
-            [random.randbytes(OP_BYTES) for _ in range(ops)],
-            [random.randbytes(PATTERN_BYTES) for _ in range(patterns)],
+            root.__getitem__,
+            [root[f"op {number}"] for number in range(ops)],
+            [root[f"pattern {number}"] for number in range(patterns)],
         )
 
 
@@ -64,16 +79,22 @@ class Choices:
 class Profile:
     """Which cases to draw: only those within `capabilities`, with some features forced.
 
-    Features in neither `on` nor `off` are switched per case. Each decoder lists its own.
+    A feature in neither `on` nor `off` is decided for each case. Each generator lists its features.
     """
 
     capabilities: Capabilities = ALL
     on: frozenset[str] = frozenset()
     off: frozenset[str] = frozenset()
 
-    def switch(self, row: Row, feature: str, percent: int, *needs: str) -> bool:
-        """Decide a feature. It reads one byte even when forced, so later decisions stay put."""
-        drawn = row.chance(percent)
+    def switch(self, choices: Choices, feature: str, percent: int, *needs: str) -> bool:
+        """Whether a case has a feature. It never has one that needs a missing capability."""
         if feature in self.off or not self.capabilities.issuperset(needs):
             return False
-        return drawn or feature in self.on
+        return feature in self.on or choices.named(f"has {feature}").chance(percent)
+
+    def features(self, choices: Choices, table: FeatureTable) -> set[str]:
+        return {name for name, row in table.items() if self.switch(choices, name, *row)}
+
+
+FeatureTable = dict[str, tuple[int, *tuple[str, ...]]]
+"""For each feature, how many cases in a hundred have it, and the capabilities that it needs."""

@@ -1,7 +1,7 @@
 """Plants one fault in valid IR.
 
-Each is a short scene, built at some place in the program, which returns the op to blame. None asks
-the verifier, so they can test it.
+Each function builds a few ops that have the fault, and returns the op to blame. None of them asks
+the model's verifier, so they can serve to test it.
 """
 
 from __future__ import annotations
@@ -10,189 +10,180 @@ from collections.abc import Callable
 
 from refmodel import dialect
 from refmodel.ir.core import Operation
-from strategies.choices import Row
-from strategies.stage import (
-    OPEN,
-    ORDERED,
-    UNORDERED,
-    UNREGISTERED,
-    Stage,
-    give,
-    give_ids,
-    some_stage,
-)
+from strategies.choices import Stream
+from strategies.op_builder import OPEN, ORDERED, UNORDERED, UNREGISTERED, OpBuilder, give, plant
 
 # Isolation.
 
 
-def _isolated(stage: Stage) -> Stage:
+def _isolated(here: OpBuilder) -> OpBuilder:
     """Within a new isolated op, perhaps in a second one or in an unreachable block."""
-    if stage.row.chance(25):
-        stage = stage.inside(stage.row.pick(("func", "scope")))
-    inner = stage.inside("func")
-    return inner.next_block() if stage.row.chance(30) else inner
+    if here.draw.chance(25):
+        here = here.inside(here.draw.pick(("func", "scope")))
+    inner = here.inside("func")
+    return inner.next_block() if here.draw.chance(30) else inner
 
 
-def capture(stage: Stage) -> Operation:
-    if stage.row.chance(40):
-        stage = stage.inside(stage.row.pick((*ORDERED, *UNORDERED)))
-    value = stage.define()
-    return _isolated(stage).use(value)
+def capture(here: OpBuilder) -> Operation:
+    if here.draw.chance(40):
+        here = here.inside(here.draw.pick((*ORDERED, *UNORDERED)))
+    value = here.define()
+    return _isolated(here).use(value)
 
 
-def capture_from_sibling_region(stage: Stage) -> Operation:
-    """In an unreachable block, dominance does not catch it."""
-    func = stage.op("func")
-    first, second = stage.region_of(func), stage.region_of(func)
-    return (first.next_block() if stage.row.chance(60) else first).use(second.define())
+def capture_from_sibling_region(here: OpBuilder) -> Operation:
+    """If the user is in an unreachable block, only the check of isolation can catch this."""
+    func = here.op("func")
+    first, second = here.region_of(func), here.region_of(func)
+    return (first.next_block() if here.draw.chance(60) else first).use(second.define())
 
 
-def capture_own_result(stage: Stage) -> Operation:
-    func = stage.inside("graph").op("func", types=["i32"])
-    return stage.region_of(func).use(func.results[0])
+def capture_own_result(here: OpBuilder) -> Operation:
+    func = here.inside("graph").op("func", types=["i32"])
+    return here.region_of(func).use(func.results[0])
 
 
-def capture_by_terminator(stage: Stage) -> Operation:
-    value = stage.define()
-    return _isolated(stage).end_with("yield", operands=[value])
+def capture_by_terminator(here: OpBuilder) -> Operation:
+    value = here.define()
+    return _isolated(here).end_with("yield", operands=[value])
 
 
 # Dominance.
 
 
-def early_use(stage: Stage) -> Operation:
-    return give(stage.use(), stage.result())
+def early_use(here: OpBuilder) -> Operation:
+    return give(here.use(), here.result())
 
 
-def own_use(stage: Stage) -> Operation:
-    op = stage.op(stage.row.pick(OPEN), types=["i32"])
-    return give(stage.region_of(op).use() if stage.row.chance(50) else op, op.results[0])
+def own_use(here: OpBuilder) -> Operation:
+    op = here.op(here.draw.pick(OPEN), types=["i32"])
+    return give(here.region_of(op).use() if here.draw.chance(50) else op, op.results[0])
 
 
-def use_before_definition(stage: Stage) -> Operation:
-    entry, *others = stage.control_flow(stage.row.pick((1, 1, 2)))
+def use_before_definition(here: OpBuilder) -> Operation:
+    entry, *others = here.control_flow(here.draw.pick((1, 1, 2)))
     if others:
         entry.go_to(*others)
-    return early_use(stage.row.pick([entry, *others]))
+    return early_use(here.draw.pick([entry, *others]))
 
 
-def use_of_own_result(stage: Stage) -> Operation:
-    return own_use(stage.control_flow(1)[0])
+def use_of_own_result(here: OpBuilder) -> Operation:
+    return own_use(here.control_flow(1)[0])
 
 
-def use_after_one_arm(stage: Stage) -> Operation:
-    entry, arm, join = stage.control_flow(3)
+def use_after_one_arm(here: OpBuilder) -> Operation:
+    entry, arm, join = here.control_flow(3)
     value = arm.result()
-    entry.go_to(*stage.row.pick(((arm, join), (join, arm))))
+    entry.go_to(*here.draw.pick(((arm, join), (join, arm))))
     arm.go_to(join)
     return join.use(value)
 
 
-def use_across_back_edge(stage: Stage) -> Operation:
-    entry, header, latch = stage.control_flow(3)
+def use_across_back_edge(here: OpBuilder) -> Operation:
+    entry, header, latch = here.control_flow(3)
     entry.go_to(header)
     header.go_to(latch)
     latch.go_to(header)
     return header.use(latch.result())
 
 
-def use_in_loop_with_two_entries(stage: Stage) -> Operation:
-    entry, before, header, latch = stage.control_flow(4)
-    entry.go_to(*stage.row.pick(((before, latch), (latch, before))))
+def use_in_loop_with_two_entries(here: OpBuilder) -> Operation:
+    entry, before, header, latch = here.control_flow(4)
+    entry.go_to(*here.draw.pick(((before, latch), (latch, before))))
     for source, target in ((before, header), (header, latch), (latch, header)):
         source.go_to(target)
     return header.use(before.result())
 
 
-def use_from_unreachable_block(stage: Stage) -> Operation:
-    entry, dead, live = stage.control_flow(3)
+def use_from_unreachable_block(here: OpBuilder) -> Operation:
+    entry, dead, live = here.control_flow(3)
     entry.go_to(live)
     dead.go_to(live)
     return live.use(dead.define())
 
 
-def use_from_inner_region(stage: Stage) -> Operation:
-    outer = stage.inside(stage.row.pick((*ORDERED, *UNORDERED)))
-    return give(outer.use(), outer.inside(stage.row.pick(OPEN)).define())
+def use_from_inner_region(here: OpBuilder) -> Operation:
+    outer = here.inside(here.draw.pick((*ORDERED, *UNORDERED)))
+    return give(outer.use(), outer.inside(here.draw.pick(OPEN)).define())
 
 
-def use_from_sibling_region(stage: Stage) -> Operation:
-    op = stage.op(stage.row.pick(OPEN))
-    first, second = stage.region_of(op), stage.region_of(op)
+def use_from_sibling_region(here: OpBuilder) -> Operation:
+    op = here.op(here.draw.pick(OPEN))
+    first, second = here.region_of(op), here.region_of(op)
     return first.use(second.define())
 
 
-def fault_below_unreachable_block(stage: Stage) -> Operation:
-    return use_before_definition(stage.control_flow(2)[1])
+def fault_below_unreachable_block(here: OpBuilder) -> Operation:
+    return use_before_definition(here.control_flow(2)[1])
 
 
 # Structure.
 
 
-def missing_terminator(stage: Stage) -> Operation:
-    return stage.control_flow(stage.row.pick((1, 2)))[-1].end_with(stage.row.pick(("op", "pure")))
+def missing_terminator(here: OpBuilder) -> Operation:
+    return here.control_flow(here.draw.pick((1, 2)))[-1].end_with(here.draw.pick(("op", "pure")))
 
 
-def empty_block(stage: Stage) -> Operation:
-    block = stage.control_flow(stage.row.pick((1, 2)))[-1].at.block
+def empty_block(here: OpBuilder) -> Operation:
+    block = here.control_flow(here.draw.pick((1, 2)))[-1].at.block
     assert block.last is not None and block.parent is not None
     block.last.erase()
     return block.parent
 
 
-def early_terminator(stage: Stage) -> Operation:
-    return stage.inside(stage.row.pick((*ORDERED, UNREGISTERED))).op("yield")
+def early_terminator(here: OpBuilder) -> Operation:
+    return here.inside(here.draw.pick((*ORDERED, UNREGISTERED))).op("yield")
 
 
-def early_branch(stage: Stage) -> Operation:
-    entry, other = stage.control_flow(2)
-    return entry.op(stage.row.pick(("br", "unreg.jump")), successors=[other.at.block])
+def early_branch(here: OpBuilder) -> Operation:
+    entry, other = here.control_flow(2)
+    return entry.op(here.draw.pick(("br", "unreg.jump")), successors=[other.at.block])
 
 
-def branch_to_entry(stage: Stage) -> Operation:
-    blocks = stage.control_flow(stage.row.pick((1, 2)))
+def branch_to_entry(here: OpBuilder) -> Operation:
+    blocks = here.control_flow(here.draw.pick((1, 2)))
     owner = blocks[-1].go_to(blocks[0]).parent
     assert owner is not None
     return owner
 
 
-def wrong_branch_operands(stage: Stage) -> Operation:
-    entry, target, other = stage.control_flow(3)
-    passed, taken = stage.row.pick(((0, ["i32"]), (1, []), (1, ["i64"]), (2, ["i32", "f32"])))
+def wrong_branch_operands(here: OpBuilder) -> Operation:
+    entry, target, other = here.control_flow(3)
+    passed, taken = here.draw.pick(((0, ["i32"]), (1, []), (1, ["i64"]), (2, ["i32", "f32"])))
     for type in taken:
         target.at.block.add_argument(type)
     operands = [entry.result()] * passed
-    if stage.row.chance(50):
+    if here.draw.chance(50):
         return entry.end_with("cond_br", other, target, operands=operands)
     return entry.end_with("br", target, operands=operands)
 
 
-def wrong_segments(stage: Stage) -> Operation:
-    entry, other = stage.control_flow(2)
+def wrong_segments(here: OpBuilder) -> Operation:
+    entry, other = here.control_flow(2)
     branch = entry.end_with("cond_br", other, other)
-    branch.attributes = stage.row.pick(({}, dialect.segments_attribute([1, 0, 0])))
+    branch.attributes = here.draw.pick(({}, dialect.segments_attribute([1, 0, 0])))
     return branch
 
 
-def wrong_successor_count(stage: Stage) -> Operation:
-    entry, other = stage.control_flow(2)
-    kind, successors = stage.row.pick((("br", 0), ("br", 2), ("cond_br", 1), ("yield", 1)))
+def wrong_successor_count(here: OpBuilder) -> Operation:
+    entry, other = here.control_flow(2)
+    kind, successors = here.draw.pick((("br", 0), ("br", 2), ("cond_br", 1), ("yield", 1)))
     return entry.end_with(kind, *[other] * successors)
 
 
-def graph_of_two_blocks(stage: Stage) -> Operation:
-    graph = stage.op("graph")
-    first = stage.region_of(graph)
-    first.op("jump", successors=[first.next_block().at.block] * stage.row.below(2))
+def graph_of_two_blocks(here: OpBuilder) -> Operation:
+    graph = here.op("graph")
+    first = here.region_of(graph)
+    first.op("jump", successors=[first.next_block().at.block] * here.draw.below(2))
     return graph
 
 
-def wrong_shape(stage: Stage) -> Operation:
+def wrong_shape(here: OpBuilder) -> Operation:
     """An op with too many or too few operands, results or regions, or without its value."""
-    kind, operands, results = stage.row.pick(_WRONG_COUNTS)
-    op = stage.op(kind, [stage.result()] * operands, ["i32"] * results)
+    kind, operands, results = here.draw.pick(_WRONG_COUNTS)
+    op = here.op(kind, [here.result()] * operands, ["i32"] * results)
     if kind == "op":
-        stage.region_of(op)
+        here.region_of(op)
     elif kind == dialect.CAST:
         op.attributes["own"] = "unit"
     return op
@@ -201,18 +192,18 @@ def wrong_shape(stage: Stage) -> Operation:
 _WRONG_COUNTS = (("add", 1, 1), ("add", 2, 2), ("const", 0, 1), ("op", 0, 0), (dialect.CAST, 1, 0))
 
 
-def wrong_function_type(stage: Stage) -> Operation:
-    func = stage.op("func")
-    declared, taken = stage.row.pick(((["i32"], []), ([], ["i32"]), (["i32"], ["i64"])))
+def wrong_function_type(here: OpBuilder) -> Operation:
+    func = here.op("func")
+    declared, taken = here.draw.pick(((["i32"], []), ([], ["i32"]), (["i32"], ["i64"])))
     func.properties["function_type"] = dialect.function_type(declared)
-    entry = stage.region_of(func).at.block
+    entry = here.region_of(func).at.block
     for type in taken:
         entry.add_argument(type)
     return func
 
 
-def two_symbols(stage: Stage, names: str) -> Operation:
-    table = stage.inside(dialect.MODULE)
+def two_symbols(here: OpBuilder, names: str) -> Operation:
+    table = here.inside(dialect.MODULE)
     for name in names:
         func = table.op(dialect.FUNC)
         func.properties |= {"sym_name": f'"{name}"', "function_type": dialect.function_type([])}
@@ -220,11 +211,11 @@ def two_symbols(stage: Stage, names: str) -> Operation:
     return func
 
 
-def symbol_defined_twice(stage: Stage) -> Operation:
-    return two_symbols(stage, "ff")
+def symbol_defined_twice(here: OpBuilder) -> Operation:
+    return two_symbols(here, "ff")
 
 
-Fault = Callable[[Stage], Operation]
+Fault = Callable[[OpBuilder], Operation]
 
 FAULTS: dict[str, tuple[Fault, ...]] = {
     "isolation": (
@@ -263,24 +254,22 @@ FAULTS: dict[str, tuple[Fault, ...]] = {
 }
 
 
-def plant_fault(row: Row, module: Operation, kind: str) -> Operation:
+def plant_fault(draw: Stream, module: Operation, kind: str) -> Operation:
     """Add one fault of a kind in `FAULTS` to a valid module, and return the op to blame."""
-    faulty = row.pick(FAULTS[kind])(some_stage(row, module))
-    give_ids(module)
-    return faulty
+    return plant(draw, module, FAULTS[kind])
 
 
-def rewire(row: Row, module: Operation) -> None:
-    """Give an op any operand that text can name. Only a verifier can tell what comes of it."""
+def rewire(draw: Stream, module: Operation) -> None:
+    """Give an op any operand that the text form can name, whether or not that is valid."""
     ops = module.walk()
     users = [op for op in ops if dialect.kind_of(op.name) in ("op", "pure", "yield", *ORDERED)]
     if not users:
         return
-    user = row.pick(users)
+    user = draw.pick(users)
     # Closed regions are out of sight, but any name may be used before its definition.
     around = [op.region for op in user.ancestors()]
     later = set(ops[ops.index(user) + len(user.walk()) :])
     definers = [op for op in ops if op.block and (op in later or op.region in around)]
     values = [value for op in definers if op.block for value in (*op.results, *op.block.arguments)]
     if values:
-        give(user, row.pick(values))
+        give(user, draw.pick(values))

@@ -1,76 +1,75 @@
-"""Plants a scene that looks like a fault, and is valid."""
+"""Each function builds a few ops that look like a fault, but are valid."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
 
 from refmodel import dialect
-from refmodel.ir.core import Block, InsertPoint, Operation, Region
-from strategies.choices import Row
+from refmodel.ir.core import Block, InsertPoint, Region
 from strategies.faults import early_use, own_use, two_symbols
-from strategies.stage import OPEN, UNORDERED, Stage, give, give_ids, some_stage
+from strategies.op_builder import OPEN, UNORDERED, OpBuilder, give
 
 
-def open_capture(stage: Stage) -> None:
-    value = stage.define()
-    stage.inside(stage.row.pick(OPEN)).use(value)
+def open_capture(here: OpBuilder) -> None:
+    value = here.define()
+    here.inside(here.draw.pick(OPEN)).use(value)
 
 
-def operand_of_isolated_op(stage: Stage) -> None:
-    inner = stage.region_of(stage.op("func", [stage.define()]))
+def operand_of_isolated_op(here: OpBuilder) -> None:
+    inner = here.region_of(here.op("func", [here.define()]))
     inner.use(inner.define())
 
 
-def cycle_in_graph_region(stage: Stage) -> None:
-    scene = stage.row.pick((early_use, own_use))
-    scene(stage.inside(stage.row.pick((*UNORDERED, dialect.MODULE))))
+def cycle_in_graph_region(here: OpBuilder) -> None:
+    scene = here.draw.pick((early_use, own_use))
+    scene(here.inside(here.draw.pick((*UNORDERED, dialect.MODULE))))
 
 
-def disorder_in_unreachable_block(stage: Stage) -> None:
-    _, dead, other = stage.control_flow(3)
+def disorder_in_unreachable_block(here: OpBuilder) -> None:
+    _, dead, other = here.control_flow(3)
     user = dead.use_here()
-    give(user, stage.row.pick((dead, other, dead.inside("scope"))).result())
+    give(user, here.draw.pick((dead, other, dead.inside("scope"))).result())
 
 
-def definition_later_in_text(stage: Stage) -> None:
-    entry, second, first = stage.control_flow(3)
+def definition_later_in_text(here: OpBuilder) -> None:
+    entry, second, first = here.control_flow(3)
     entry.go_to(first)
     first.go_to(second)
     second.use(first.result())
 
 
-def use_after_dead_predecessor(stage: Stage) -> None:
-    entry, arm, dead, join = stage.control_flow(4)
+def use_after_dead_predecessor(here: OpBuilder) -> None:
+    entry, arm, dead, join = here.control_flow(4)
     for source, target in ((entry, arm), (arm, join), (dead, join)):
         source.go_to(target)
     join.use(arm.result())
 
 
-def use_in_loop(stage: Stage) -> None:
-    entry, header, body, leave = stage.control_flow(4)
+def use_in_loop(here: OpBuilder) -> None:
+    entry, header, body, leave = here.control_flow(4)
     entry.go_to(header)
     header.go_to(body, leave)
-    body.go_to(stage.row.pick((header, body, leave)))
-    stage.row.pick((body, leave)).use(header.result())
+    body.go_to(here.draw.pick((header, body, leave)))
+    here.draw.pick((body, leave)).use(header.result())
 
 
-def unregistered_terminator(stage: Stage) -> None:
-    stage.control_flow(stage.row.pick((1, 2)))[-1].end_with("unreg.op")
+def unregistered_terminator(here: OpBuilder) -> None:
+    here.control_flow(here.draw.pick((1, 2)))[-1].end_with("unreg.op")
 
 
-def no_terminator_needed(stage: Stage) -> None:
-    holder = stage.op(stage.row.pick(UNORDERED))
+def no_terminator_needed(here: OpBuilder) -> None:
+    holder = here.op(here.draw.pick(UNORDERED))
     holder.regions.append(Region(holder))
     holder.regions[0].insert(block := Block())
-    if stage.row.chance(50):
-        Stage(stage.row, InsertPoint(block)).op()
+    if here.draw.chance(50):
+        OpBuilder(here.draw, InsertPoint(block)).op()
 
 
-def distinct_symbols(stage: Stage) -> None:
-    two_symbols(stage, "fg")
+def distinct_symbols(here: OpBuilder) -> None:
+    two_symbols(here, "fg")
 
 
-NEAR_MISSES: tuple[Callable[[Stage], None], ...] = (
+NEAR_MISSES: tuple[Callable[[OpBuilder], None], ...] = (
     open_capture,
     operand_of_isolated_op,
     cycle_in_graph_region,
@@ -82,9 +81,3 @@ NEAR_MISSES: tuple[Callable[[Stage], None], ...] = (
     no_terminator_needed,
     distinct_symbols,
 )
-
-
-def plant_near_miss(row: Row, module: Operation) -> None:
-    """The module stays valid."""
-    row.pick(NEAR_MISSES)(some_stage(row, module))
-    give_ids(module)

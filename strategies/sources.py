@@ -1,52 +1,69 @@
-"""Cases from Hypothesis or from a seed, through the same decoders."""
+"""Cases from Hypothesis or from a seed, through the same generators."""
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import replace
-from hashlib import shake_128
-from importlib import import_module
+from functools import cache
 
 from hypothesis import strategies as st
 from hypothesis.lowlevel import many
 
 from refmodel.case import Case, Driver
-from strategies import choices
-from strategies.choices import Choices, Profile
+from strategies import conversion, greedy, verify
+from strategies.choices import AVERAGE_OPS, AVERAGE_PATTERNS, Choices, Profile, Stream
 
+GENERATORS: dict[Driver, Callable[[Choices, Profile], Case]] = {
+    "verify": verify.generate,
+    "conversion": conversion.generate,
+    "greedy": greedy.generate,
+}
 ANY = Profile()
+MAX_OPS, MAX_PATTERNS = 60, 16
+SEEDS = st.binary(min_size=4, max_size=4)
 
 
-def decode(driver: Driver, drawn: Choices, profile: Profile = ANY) -> Case:
-    case: Case = import_module(f"strategies.{driver}").decode(drawn, profile)
-    return case
+def seeded_case(
+    driver: Driver,
+    seed: int | str,
+    profile: Profile = ANY,
+    *,
+    ops: int = MAX_OPS,
+    patterns: int = MAX_PATTERNS,
+) -> Case:
+    """The same seed always gives the same case, within one release.
 
-
-def seeded_case(driver: Driver, seed: int | str, profile: Profile = ANY) -> Case:
-    """The same seed always gives the same case, within one release."""
-    return decode(driver, Choices.from_seed(seed), profile)
+    `ops` and `patterns` limit how many of each are drawn. The case also has those that the drawn
+    ones call for, such as terminators, or the patterns that lower each kind of op.
+    """
+    drawn = Choices.from_seed(seed)
+    few = replace(drawn, ops=drawn.ops[:ops], patterns=drawn.patterns[:patterns])
+    return GENERATORS[driver](few, profile)
 
 
 @st.composite
 def cases(draw: st.DrawFn, driver: Driver, profile: Profile = ANY, shrinks: bool = True) -> Case:
     """Cases for one driver, which shrink towards few ops, few patterns and no features.
 
-    Hypothesis makes most examples by copying one row of the last, so four in five repeat a header.
-    Without `shrinks` each has a header of its own, and finds more.
+    Hypothesis makes most examples by changing a small part of the last one, so they tend to share
+    their features. Without `shrinks`, each example has features of its own, and finds more.
     """
 
-    def row(width: int) -> bytes:
-        return draw(st.binary(min_size=width, max_size=width))
-
-    def rows(width: int, average: int, most: int) -> list[bytes]:
+    def seeds(average: int, most: int) -> list[bytes]:
         with many(min_size=1, average_size=average, max_size=most) as elements:
-            return [row(width) for _ in elements]
+            return [draw(SEEDS) for _ in elements]
 
+    def stream(seed: bytes) -> Stream:
+        return Stream(seed.hex() if any(seed) else "")
+
+    ops, patterns = seeds(AVERAGE_OPS, MAX_OPS), seeds(AVERAGE_PATTERNS, MAX_PATTERNS)
+    whole = b"".join([*ops, *patterns])
+    seed_of = cache(lambda name: draw(SEEDS) if shrinks else whole)
     drawn = Choices(
-        row(choices.HEADER_BYTES),
-        rows(choices.OP_BYTES, choices.AVERAGE_OPS, choices.MAX_OPS),
-        rows(choices.PATTERN_BYTES, choices.AVERAGE_PATTERNS, choices.MAX_PATTERNS),
+        lambda name: stream(seed_of(name))[name], [*map(stream, ops)], [*map(stream, patterns)]
     )
-    if not shrinks:
-        digest = shake_128(b"".join([drawn.header, *drawn.ops, *drawn.patterns]))
-        drawn = replace(drawn, header=digest.digest(choices.HEADER_BYTES))
-    return decode(driver, drawn, profile)
+    return GENERATORS[driver](drawn, profile)
+
+
+def decode(driver: Driver, drawn: Choices, profile: Profile = ANY) -> Case:
+    return GENERATORS[driver](drawn, profile)

@@ -1,12 +1,13 @@
-"""Named facts about a case and its outcome. Known failures and groups of findings rest on them.
+"""Named facts about a case and its outcome, such as `ir:cast` or `status:crash`.
 
-The names are public, as known-failure files hold them. In a reduced case nearly every fact is
-needed for the failure, so together they describe its cause.
+Known-failure files use them to describe a bug, so the names are public. In a reduced case nearly
+every fact is needed for the failure, so together they describe its cause.
 """
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
+from operator import attrgetter
 from typing import get_args
 
 from conformance.evidence.trial import Trial
@@ -15,7 +16,7 @@ from refmodel.case import Case, Converter, Driver
 from refmodel.ir.core import Operation, Region
 from refmodel.ir.dominance import reachable_blocks
 from refmodel.ir.verifier import verify
-from refmodel.outcome import Attempt, FailureClass, Status, TracedValue
+from refmodel.outcome import Attempt, FailureClass, Status
 from refmodel.patterns import language as steps
 from refmodel.patterns.language import Pattern
 from refmodel.switches import SWITCHES, switched_on
@@ -220,13 +221,10 @@ def _region(region: Region) -> Iterator[str]:
     )
 
 
-def _key(value: TracedValue) -> tuple[str, int, bool]:
-    return value.id, value.index, value.argument
-
-
 def _trace(trace: list[Attempt]) -> Iterator[str]:
+    identity = attrgetter("id", "index", "argument")
     attempts = [attempt for attempt in trace if attempt.result != "no-match"]
-    olds = {_key(each.old) for attempt in attempts for each in attempt.replacements}
+    olds = {identity(each.old) for attempt in attempts for each in attempt.replacements}
     for attempt in attempts:
         yield from _held("ran", fold=not attempt.pattern, failed_step=attempt.result == "failed")
         adapted = [value for group in attempt.adaptor for value in group]
@@ -242,5 +240,5 @@ def _trace(trace: list[Attempt]) -> Iterator[str]:
                 forwarded=any(value in adapted or value in attempt.operands for value in new),
                 by_cast=any(value.inputs is not None for value in new),
                 argument=old.argument,
-                chain=any(_key(value) in olds and _key(value) != _key(old) for value in new),
+                chain=(olds - {identity(old)}) & set(map(identity, new)),
             )

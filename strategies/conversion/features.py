@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
-from refmodel.case import Converter, Materializer
-from refmodel.dialect import PARTS, SCALARS, WIDTHS
-from strategies.choices import Profile, Row
+from functools import reduce
 
-FEATURES: dict[str, tuple[int, *tuple[str, ...]]] = {
-    # Name: how many cases in a hundred have it, and the capabilities that it needs.
+from msgspec.structs import replace
+
+from refmodel.case import ConversionConfig, Converter, Materializer
+from refmodel.dialect import PARTS, SCALARS, WIDTHS
+from refmodel.switches import BY_CAPABILITY
+from strategies.choices import Choices, FeatureTable, Profile, Stream
+
+FEATURES: FeatureTable = {
     "types": (90, "conversion:types"),
     "one-to-n": (75, "conversion:one-to-n", "step:replace_with_multiple"),
     "chained-types": (35,),  # A converted type converts again.
@@ -33,8 +37,8 @@ FEATURES: dict[str, tuple[int, *tuple[str, ...]]] = {
     "forwarding": (50,),  # Many patterns replace their root with its operands.
     "tuples": (35,),  # Copies take tuples apart, and put them together.
     "folders": (40,),
-    "no-folding": (15, "conversion:fold-never"),
     "late-folding": (25, "conversion:fold-after-patterns"),
+    "no-folding": (15, "conversion:fold-never"),
     "casts": (20,),
     "unregistered": (15,),
     "unknown": (50,),  # The target says nothing of unregistered ops.
@@ -53,10 +57,8 @@ Features = frozenset[str]
 _TUPLES = tuple(PARTS)
 
 
-def draw_features(row: Row, profile: Profile) -> Features:
-    on = {
-        name for name, (odds, *needs) in FEATURES.items() if profile.switch(row, name, odds, *needs)
-    }
+def draw_features(choices: Choices, profile: Profile) -> Features:
+    on = profile.features(choices, FEATURES)
     if "conversion:rollback" not in profile.capabilities:
         on.add("no-rollback")
     if "conversion:fold-before-patterns" not in profile.capabilities:
@@ -70,50 +72,59 @@ def draw_features(row: Row, profile: Profile) -> Features:
     return frozenset(on)
 
 
-def draw_types(row: Row, features: Features) -> tuple[str, ...]:
-    """Few types to a case, so that the same rules meet again and again."""
-    scalars = [SCALARS[(row.below(len(SCALARS)) + 1) % len(SCALARS)] for _ in range(2)]
-    tuples = [row.pick(_TUPLES), row.pick(_TUPLES)][: 1 + row.below(2)]
+def config_of(features: Features) -> ConversionConfig:
+    """Of two features that set the same field, the later one in `FEATURES` wins."""
+    needs = [need for name, (_, *needs) in FEATURES.items() if name in features for need in needs]
+    settings = [BY_CAPABILITY[need].when for need in needs if need in BY_CAPABILITY]
+    return reduce(lambda config, fields: replace(config, **fields), settings, ConversionConfig())
+
+
+def draw_types(draw: Stream, features: Features) -> tuple[str, ...]:
+    """A case has only a few types, so that the same rules meet again and again."""
+    scalars = [SCALARS[(draw.below(len(SCALARS)) + 1) % len(SCALARS)] for _ in range(2)]
+    tuples = [draw.pick(_TUPLES), draw.pick(_TUPLES)][: 1 + draw.below(2)]
     return tuple(dict.fromkeys(scalars + (tuples if "one-to-n" in features else [])))
 
 
-def draw_converter(row: Row, features: Features, types: tuple[str, ...]) -> Converter:
+def draw_converter(draw: Stream, features: Features, types: tuple[str, ...]) -> Converter:
     if "types" not in features:
         return Converter()
     rules: dict[str, tuple[str, ...] | None] = {}
     for type in types:
-        if (rule := _rule(row, features, type)) != (type,):
+        if (rule := _rule(draw[type], features, type)) != (type,):
             rules[type] = rule
     products = dict.fromkeys(type for rule in rules.values() for type in rule or ())
     for type in products:
         if "chained-types" not in features:
             rules.pop(type, None)
-        elif type not in rules and (rule := _rule(row, features, type)) != (type,):
+        elif type not in rules and (rule := _rule(draw[f"{type} again"], features, type)) != (
+            type,
+        ):
             rules[type] = rule
     if "failing-types" in features:
-        rules[row.pick(types)] = None
-    source, target = (_materializer(row, features, [*types, *products]) for _ in range(2))
+        rules[draw["failing"].pick(types)] = None
+    source, target = (_materializer(draw, features, [*types, *products]) for _ in range(2))
     return Converter(rules, source, target)
 
 
-def _rule(row: Row, features: Features, type: str) -> tuple[str, ...]:
-    changes, other, unusual = row.chance(80), row.pick(SCALARS), row.chance(15)
+def _rule(draw: Stream, features: Features, type: str) -> tuple[str, ...]:
+    changes, other, unusual = draw.chance(80), draw.pick(SCALARS), draw.chance(15)
     if not changes:
         return (type,)
     if unusual and "one-to-n" in features and "meaning" not in features:
-        return row.pick([(), (other, other), (type, other)])
+        return draw.pick([(), (other, other), (type, other)])
     return PARTS.get(type, (other,))
 
 
-def _materializer(row: Row, features: Features, types: list[str]) -> Materializer | None:
+def _materializer(draw: Stream, features: Features, types: list[str]) -> Materializer | None:
     whole = Materializer()
     if "declining" not in features:
         return whole
-    return row.pick([whole, None, Materializer((row.pick(types),))])
+    return draw.pick([whole, None, Materializer((draw.pick(types),))])
 
 
-def same_width(row: Row, type: str) -> str:
-    return row.pick([other for other, width in WIDTHS.items() if width == WIDTHS[type]])
+def same_width(draw: Stream, type: str) -> str:
+    return draw.pick([other for other, width in WIDTHS.items() if width == WIDTHS[type]])
 
 
 def terminates(converter: Converter) -> bool:

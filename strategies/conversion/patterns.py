@@ -1,4 +1,8 @@
-"""Draws a case's patterns: a route to the target for each kind of op, then some more at random."""
+"""Draws a conversion's patterns.
+
+Each kind of op in the IR gets a route: one or two patterns that take it to a legal op. Further
+patterns are drawn at random, and compete with the routes.
+"""
 
 from __future__ import annotations
 
@@ -7,17 +11,25 @@ from dataclasses import dataclass, field
 
 from msgspec.structs import replace
 
-from refmodel import capabilities, dialect
+from refmodel import dialect
+from refmodel.capabilities import Capabilities, required_by_pattern
 from refmodel.case import Converter, Legality, Target
 from refmodel.ir.core import Operation
 from refmodel.patterns import language as lang
 from refmodel.patterns import references as ref
-from strategies.choices import Row
+from strategies.choices import Stream
 from strategies.conversion import regions, signatures, templates
-from strategies.conversion.draft import ADAPTOR, BOUND, DONE, RESULTS, Draft, lacks
 from strategies.conversion.features import Features
+from strategies.conversion.pattern_builder import (
+    ADAPTOR,
+    BOUND,
+    DONE,
+    RESULTS,
+    PatternBuilder,
+    lacks,
+)
 
-Template = Callable[[Draft], bool]
+Template = Callable[[PatternBuilder], bool]
 
 DEAD_END = "hi.source"
 """No input has this op and no pattern starts from it, so whatever makes one is rolled back."""
@@ -45,13 +57,9 @@ UPDATING: tuple[Template, ...] = (
     signatures.bind_argument,
     regions.rearrange,
 )
-"""These leave an op of the root's name, which only a dynamic rule can accept."""
+"""These templates leave an op of the root's name, which only a dynamic rule can accept."""
 
-_SELDOM_SUITABLE: tuple[Template, ...] = (
-    templates.scatter,
-    templates.swap_successors,
-    templates.split_edge,
-)
+_SELDOM_SUITABLE = (templates.scatter, templates.swap_successors, templates.split_edge)
 _ANY_INSTANCE: tuple[Template, ...] = (templates.rename, templates.expand, templates.wrap)
 
 
@@ -64,49 +72,52 @@ def lowered_name(name: str, level: str) -> str:
 class PatternSet:
     features: Features
     rules: Converter
-    supported: capabilities.Capabilities
+    supported: Capabilities
     patterns: list[lang.Pattern] = field(default_factory=list)
 
-    def add_route(self, row: Row, example: Operation, in_place: bool) -> None:
+    def add_route(self, draw: Stream, example: Operation, in_place: bool) -> None:
         """Patterns that legalize any op with the example's name and numbers of blocks."""
         if in_place:
-            self.add(row, example, example.name, [templates.update_in_place])
+            self.add(draw, example, example.name, [templates.update_in_place])
             return
         renames = "renames" in self.features
         if example.name == "hi.copy" and "one-to-n" in self.features:
-            self._prefer(self.add(row, example, "", [templates.repack]))
-        two_hops = row.chance(30) and dialect.dialect_of(example.name) != "mid"
+            self._prefer(self.add(draw["repack"], example, "", [templates.repack]))
+        two_hops = draw["two hops"].chance(30) and dialect.dialect_of(example.name) != "mid"
         two_hops &= not (renames and example.regions)
         middle, final = (lowered_name(example.name, level) for level in ("mid", "lo"))
-        choices = [templates.rename] if renames else _rotated(row, _ANY_INSTANCE, favour=60)
-        self.add(row, example, middle if two_hops else final, choices, general=True)
+        choices = (
+            [templates.rename] if renames else _rotated(draw["template"], _ANY_INSTANCE, favour=60)
+        )
+        self.add(draw, example, middle if two_hops else final, choices, general=True)
         if two_hops:
-            self.add(row, example, final, [templates.rename], root=middle, general=True)
+            self.add(draw["second"], example, final, [templates.rename], root=middle, general=True)
 
     def _prefer(self, added: bool) -> None:
         if added and "benefit" in self.supported:
             self.patterns[-1] = replace(self.patterns[-1], benefit=2)
 
-    def add_extra(self, row: Row, example: Operation, target: Target) -> None:
-        """A rival to the routes: a special case, a detour, a cycle or a decoy."""
-        decoy = row.chance(45) and "decoys" in self.features
+    def add_extra(self, draw: Stream, example: Operation, target: Target) -> None:
+        """Add a rival to the routes: a special case, a detour, a cycle or a decoy."""
+        decoy = "decoys" in self.features and draw["decoy"].chance(45)
         rule = target.ops.get(example.name, Legality("illegal"))
         pool = REPLACING + UPDATING if rule.attribute == DONE or decoy else REPLACING
-        choices = _rotated(row, pool[1:])
-        if row.chance(60):
+        choices = _rotated(draw["template"], pool[1:])
+        if draw["favourites"].chance(60):
             choices[:0] = self._favourites(rule, pool)
         level, root = "lo", example.name
         if "no-rollback" not in self.features:
-            level = row.pick(["lo", "lo", "lo", "mid", "hi"])
-            if row.chance(15) and dialect.kind_of(root) and not example.regions:
+            level = draw["level"].pick(["lo", "lo", "lo", "mid", "hi"])
+            if draw["mid root"].chance(15) and dialect.kind_of(root) and not example.regions:
                 root = lowered_name(root, "mid")
-        if row.chance(60) and lowered_name(root, "mid") in target.ops and "decoys" in self.features:
-            level = "mid"  # The target has a word to say on this detour.
-        if row.chance(50 if level != "lo" else 10):
+        has_rule = lowered_name(root, "mid") in target.ops
+        if has_rule and "decoys" in self.features and draw["detour"].chance(60):
+            level = "mid"
+        if draw["rename"].chance(50 if level != "lo" else 10):
             choices.insert(0, templates.rename)
-        benefit, tagged = 1 + row.below(4), row.chance(25)
+        benefit, tagged = 1 + draw["benefit"].below(4), draw["tagged"].chance(25)
         lowered = lowered_name(root, level)
-        if not self.add(row, example, lowered, [*choices, templates.rename], root, decoy=decoy):
+        if not self.add(draw, example, lowered, [*choices, templates.rename], root, decoy=decoy):
             return
         pattern = self.patterns[-1]
         if tagged and "tag" in example.attributes and "guard:has_attribute" in self.supported:
@@ -122,7 +133,7 @@ class PatternSet:
 
     def add(
         self,
-        row: Row,
+        draw: Stream,
         example: Operation,
         lowered: str,
         choices: Iterable[Template],
@@ -132,61 +143,53 @@ class PatternSet:
         decoy: bool = False,
     ) -> bool:
         """Add a pattern from the first template that suits, within the capabilities."""
-        converter = not (row.chance(35) and "converterless" in self.features)
+        converter = not ("converterless" in self.features and draw["converterless"].chance(35))
         converter &= "types" in self.features
-        one_to_one = row.chance(12) and not general
+        one_to_one = not general and draw["one-to-one"].chance(12)
         keep_meaning = "meaning" in self.features and not decoy
         for template in choices:
-            draft = Draft(
-                example, lowered, row, self.features, self.rules, converter, keep_meaning, general
+            own = draw[template.__name__]
+            build = PatternBuilder(
+                example, lowered, own, self.features, self.rules, converter, keep_meaning, general
             )
-            self._guard_regions(draft)
-            if not template(draft):
+            self._guard_regions(build)
+            if not template(build):
                 continue
             pattern = lang.Pattern(
                 f"p{len(self.patterns)}",
                 root or example.name,
-                _spoiled(row, draft.steps) if decoy else tuple(draft.steps),
-                tuple(draft.guards),
+                _spoiled(draw["spoil"], build.steps) if decoy else tuple(build.steps),
+                tuple(build.guards),
                 converter=converter,
                 one_to_one=one_to_one and "conversion:one-to-one-patterns" in self.supported,
-                bounded=draft.bounded,
+                bounded=build.bounded,
             )
             if self._keep(pattern):
                 return True
         return False
 
-    def _guard_regions(self, draft: Draft) -> None:
-        if dialect.traits(draft.example).regions is None:
-            draft.guard(lang.HasBlocks(tuple(len(r.blocks) for r in draft.example.regions)))
-        if draft.example.regions and "replace-uses" in self.features:
-            draft.guard(lacks(BOUND))
+    def _guard_regions(self, build: PatternBuilder) -> None:
+        if dialect.traits(build.example).regions is None:
+            build.guard(lang.HasBlocks(tuple(len(r.blocks) for r in build.example.regions)))
+        if build.example.regions and "replace-uses" in self.features:
+            build.guard(lacks(BOUND))
 
     def _keep(self, pattern: lang.Pattern) -> bool:
-        supported = self.supported.issuperset(
-            capabilities.required_by_pattern(pattern, "conversion")
-        )
+        supported = self.supported.issuperset(required_by_pattern(pattern, "conversion"))
         if supported:
             self.patterns.append(pattern)
         return supported
 
-    def add_any_op(self, row: Row) -> None:
+    def add_any_op(self, draw: Stream) -> None:
         """A pattern without a root: it lowers one kind of op from any level, or just fails."""
-        kind = row.pick(["op", "pure", "copy"])
+        kind = draw.pick(["op", "pure", "copy"])
         new = lang.Create(f"lo.{kind}", (ADAPTOR,), (ref.TypesOf(RESULTS),), ref.ROOT)
         steps: tuple[lang.Step, ...] = (new, lang.Replace((ref.Results(ref.Created(0)),)))
-        if row.chance(30):
+        if draw.chance(30):
             steps = (lang.Fail(),)
-        self._keep(
-            lang.Pattern(
-                f"p{len(self.patterns)}",
-                None,
-                steps,
-                (lang.Named((f"hi.{kind}", f"mid.{kind}")),),
-                benefit=row.below(4),
-                converter="types" in self.features,
-            )
-        )
+        guard = lang.Named((f"hi.{kind}", f"mid.{kind}"))
+        pattern = lang.Pattern(f"p{len(self.patterns)}", None, steps, (guard,), draw.below(4))
+        self._keep(replace(pattern, converter="types" in self.features))
 
     def finished(self) -> tuple[lang.Pattern, ...]:
         patterns = self.patterns
@@ -198,21 +201,21 @@ class PatternSet:
         return tuple(map(_declared, patterns) if declared else patterns)
 
 
-def _rotated(row: Row, options: Sequence[Template], favour: int = 0) -> list[Template]:
-    start = 0 if row.chance(favour) else row.below(len(options))
+def _rotated(draw: Stream, options: Sequence[Template], favour: int = 0) -> list[Template]:
+    start = 0 if draw.chance(favour) else draw.below(len(options))
     return [*options[start:], *options[:start]]
 
 
-def _spoiled(row: Row, steps: list[lang.Step]) -> tuple[lang.Step, ...]:
+def _spoiled(draw: Stream, steps: list[lang.Step]) -> tuple[lang.Step, ...]:
     """The steps, cut short by a failure or joined by an op that nothing can legalize."""
-    if row.chance(55):
-        return (*steps[: len(steps) - row.below(len(steps) + 1)], lang.Fail())
+    if draw.chance(55):
+        return (*steps[: len(steps) - draw.below(len(steps) + 1)], lang.Fail())
     # No reference names the last step, so it can be pushed back.
     return (*steps[:-1], lang.Create(DEAD_END), steps[-1])
 
 
 def _declared(pattern: lang.Pattern) -> lang.Pattern:
-    """Declare the products, unless they lead back up: MLIR costs a cycle by memory address."""
+    """Declare the ops that it makes, unless they may form a cycle, which MLIR ranks by address."""
     made = dict.fromkeys(step.name for step in pattern.steps if isinstance(step, lang.Create))
     downhill = all(_level(name) > _level(pattern.root or "") or name == DEAD_END for name in made)
     return replace(pattern, generated=tuple(made)) if downhill else pattern

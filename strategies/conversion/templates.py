@@ -1,6 +1,6 @@
 """Templates for rewriting one op, of the kinds that real lowerings use.
 
-Each fills in a draft, or returns False when it does not suit the draft's example.
+Each adds guards and steps to a builder, or returns False if it does not suit the example op.
 """
 
 from __future__ import annotations
@@ -10,212 +10,212 @@ from refmodel.ir.core import Value, types_of
 from refmodel.patterns import language as lang
 from refmodel.patterns import references as ref
 from strategies.conversion import signatures
-from strategies.conversion.draft import (
+from strategies.conversion.features import same_width, terminates
+from strategies.conversion.pattern_builder import (
     ADAPTOR,
     CYCLIC,
     DONE,
     OPERANDS,
     RESULTS,
-    Draft,
+    PatternBuilder,
     exists,
     lacks,
 )
-from strategies.conversion.features import same_width, terminates
 
 
-def rename(draft: Draft) -> bool:
+def rename(build: PatternBuilder) -> bool:
     """A new op takes over the root's operands, regions and users."""
-    before_moving = draft.row.chance(50)
+    before_moving = build.draw.chance(50)
     if before_moving:
-        signatures.convert(draft, ref.ROOT)
-    types = draft.result_types()
-    new = draft.lower_root(draft.operands(), types)
-    for index in range(len(draft.example.regions)):
-        draft.add(lang.InlineRegion(region=index, into=new, into_region=index))
+        signatures.convert(build, ref.ROOT)
+    types = build.result_types()
+    new = build.lower_root(build.operands(), types)
+    for index in range(len(build.example.regions)):
+        build.add(lang.InlineRegion(region=index, into=new, into_region=index))
     if not before_moving:
-        signatures.convert(draft, new)
-    signatures.sync_function_type(draft, new)
-    draft.replace_root(ref.Results(new), types)
+        signatures.convert(build, new)
+    signatures.sync_function_type(build, new)
+    build.replace_root(ref.Results(new), types)
     return True
 
 
-def update_in_place(draft: Draft) -> bool:
-    signatures.convert(draft, ref.ROOT)
-    signatures.sync_function_type(draft, ref.ROOT)
-    if "no-rollback" not in draft.features and draft.row.chance(25):
-        draft.add(lang.Modify(attributes={"tag": dialect.integer(99)}, cancel=True))
-    if draft.row.chance(25) and draft.kind is not None:
-        draft.add(lang.Modify(properties={"note": dialect.integer(1)}))
-    draft.mark_done(draft.operands())
+def update_in_place(build: PatternBuilder) -> bool:
+    signatures.convert(build, ref.ROOT)
+    signatures.sync_function_type(build, ref.ROOT)
+    if "no-rollback" not in build.features and build.draw.chance(25):
+        build.add(lang.Modify(attributes={"tag": dialect.integer(99)}, cancel=True))
+    if build.draw.chance(25) and build.kind is not None:
+        build.add(lang.Modify(properties={"note": dialect.integer(1)}))
+    build.mark_done(build.operands())
     return True
 
 
-def update_until_legal(draft: Draft) -> bool:
+def update_until_legal(build: PatternBuilder) -> bool:
     """Converts the operands one step at a time, so it must be allowed to recurse."""
-    if not draft.converter or draft.has_fixed_arity or not terminates(draft.rules):
+    if not build.converter or build.has_fixed_arity or not terminates(build.rules):
         return False
-    draft.bounded = True
-    draft.guard(lang.Not(lang.SameTypes((ref.TypesOf(ADAPTOR),), (ref.TypesOf(OPERANDS),))))
-    draft.mark_done(ADAPTOR)
+    build.bounded = True
+    build.guard(lang.Not(lang.SameTypes((ref.TypesOf(ADAPTOR),), (ref.TypesOf(OPERANDS),))))
+    build.mark_done(ADAPTOR)
     return True
 
 
-def clone(draft: Draft) -> bool:
-    """A half-converted region cannot be cloned, so this is for ops that no pattern has touched."""
-    if dialect.dialect_of(draft.example.name) != "hi" or draft.example.successors:
+def clone(build: PatternBuilder) -> bool:
+    """Clone an op that no pattern has touched, as a half-converted region cannot be cloned."""
+    if dialect.dialect_of(build.example.name) != "hi" or build.example.successors:
         return False
-    draft.guard(lacks(DONE), lacks(CYCLIC))
-    new = draft.create(lang.Clone())
-    draft.add(lang.Modify(new, {DONE: "unit"}, operands=(draft.operands(),)))
-    draft.add(lang.Replace((ref.Results(new),)))
+    build.guard(lacks(DONE), lacks(CYCLIC))
+    new = build.create(lang.Clone())
+    build.add(lang.Modify(new, {DONE: "unit"}, operands=(build.operands(),)))
+    build.add(lang.Replace((ref.Results(new),)))
     return True
 
 
-def expand(draft: Draft) -> bool:
-    """Two ops for one, the first of them a copy or a cast of the pattern's own."""
-    if draft.example.regions:
+def expand(build: PatternBuilder) -> bool:
+    """Replace the root with two ops, of which the first is a copy or the pattern's own cast."""
+    if build.example.regions:
         return False
-    operands, types = draft.operands(), draft.result_types()
+    operands, types = build.operands(), build.result_types()
     name = "lo.copy"
-    if "casts" in draft.features and draft.row.chance(50) and not draft.general:
-        draft.guard(exists(operands))
+    if "casts" in build.features and build.draw.chance(50) and not build.general:
+        build.guard(exists(operands))
         name = dialect.CAST
     marked = {"own": "unit"} if name == dialect.CAST else {}
-    first = draft.create(
+    first = build.create(
         lang.Create(name, (operands,), (ref.TypesOf(operands),), attributes=marked)
     )
-    draft.replace_root(ref.Results(draft.lower_root(ref.Results(first), types)), types)
+    build.replace_root(ref.Results(build.lower_root(ref.Results(first), types)), types)
     return True
 
 
-def scatter(draft: Draft) -> bool:
+def scatter(build: PatternBuilder) -> bool:
     """The N values that replace one result come from two ops, in either order."""
-    results = draft.example.results
-    count = len(draft.rules.convert(results[0].type) or ()) if len(results) == 1 else 0
-    if count < 2 or not draft.is_plain or draft.has_fixed_arity:
+    results = build.example.results
+    count = len(build.rules.convert(results[0].type) or ()) if len(results) == 1 else 0
+    if count < 2 or not build.is_plain or build.has_fixed_arity:
         return False
-    draft.guard_types(RESULTS, results)
-    first = ref.Results(draft.lower_root(draft.operands(), ref.Converted(RESULTS)))
-    second, late = ref.Results(draft.copy(first)), draft.row.below(count)
+    build.guard_types(RESULTS, results)
+    first = ref.Results(build.lower_root(build.operands(), ref.Converted(RESULTS)))
+    second, late = ref.Results(build.copy(first)), build.draw.below(count)
     parts = tuple(ref.Pick(second if index == late else first, index) for index in range(count))
-    draft.add(lang.ReplaceWithMultiple((ref.Group(parts),)))
+    build.add(lang.ReplaceWithMultiple((ref.Group(parts),)))
     return True
 
 
-def retype(draft: Draft) -> bool:
+def retype(build: PatternBuilder) -> bool:
     """The replacements have types that the converter did not ask for."""
-    if not draft.is_plain or not draft.example.results or "types" not in draft.features:
+    if not build.is_plain or not build.example.results or "types" not in build.features:
         return False
-    draft.guard_types(RESULTS, draft.example.results)
-    types = tuple(same_width(draft.row, result.type) for result in draft.example.results)
-    new = draft.create(lang.Create(draft.lowered, (draft.operands(),), types, ref.ROOT))
-    draft.add(lang.Replace((ref.Results(new),)))
+    build.guard_types(RESULTS, build.example.results)
+    types = tuple(same_width(build.draw, result.type) for result in build.example.results)
+    new = build.create(lang.Create(build.lowered, (build.operands(),), types, ref.ROOT))
+    build.add(lang.Replace((ref.Results(new),)))
     return True
 
 
-def forward(draft: Draft) -> bool:
+def forward(build: PatternBuilder) -> bool:
     """Each result is replaced with an operand, which may well have another type."""
-    op = draft.example
-    if not draft.is_plain or not op.results or not op.operands:
+    op = build.example
+    if not build.is_plain or not op.results or not op.operands:
         return False
-    sources = [draft.row.below(len(op.operands)) for _ in op.results]
-    if draft.keep_meaning or "types" not in draft.features:
+    sources = [build.draw.below(len(op.operands)) for _ in op.results]
+    if build.keep_meaning or "types" not in build.features:
         sources = list(range(len(op.results)))
-        size = dialect.WIDTHS.get if "types" in draft.features else str
+        size = dialect.WIDTHS.get if "types" in build.features else str
         fits = [size(v.type) for v in op.operands] == [size(v.type) for v in op.results]
-        if not fits or (draft.keep_meaning and draft.kind != "copy" and op.name != dialect.CAST):
+        if not fits or (build.keep_meaning and build.kind != "copy" and op.name != dialect.CAST):
             return False
-        draft.guard_types(OPERANDS, op.operands)
-        draft.guard_types(RESULTS, op.results)
+        build.guard_types(OPERANDS, op.operands)
+        build.guard_types(RESULTS, op.results)
     else:
         last, beyond = (ref.Pick(RESULTS, len(op.results) - 1 + step) for step in (0, 1))
-        draft.guard(exists(last), lang.Not(exists(beyond)))
-    values = OPERANDS if draft.row.chance(15) else ADAPTOR
+        build.guard(exists(last), lang.Not(exists(beyond)))
+    values = OPERANDS if build.draw.chance(15) else ADAPTOR
     picks = tuple(ref.Pick(values, index) for index in sources)
-    if not draft.keep_meaning:
-        draft.guard(*map(exists, picks))
-    if "cycles" in draft.features:
-        draft.guard(lacks(CYCLIC))
-    draft.add((lang.ReplaceWithMultiple if "one-to-n" in draft.features else lang.Replace)(picks))
+    if not build.keep_meaning:
+        build.guard(*map(exists, picks))
+    if "cycles" in build.features:
+        build.guard(lacks(CYCLIC))
+    build.add((lang.ReplaceWithMultiple if "one-to-n" in build.features else lang.Replace)(picks))
     return True
 
 
-def repack(draft: Draft) -> bool:
+def repack(build: PatternBuilder) -> bool:
     """A copy that packs or unpacks a tuple is no op at all, once the tuple is N values."""
-    op = draft.example
-    if draft.kind != "copy" or not draft.converter or "one-to-n" not in draft.features:
+    op = build.example
+    if build.kind != "copy" or not build.converter or "one-to-n" not in build.features:
         return False
-    given, wanted = (_parts(draft, values) for values in (op.operands, op.results))
+    given, wanted = (_parts(build, values) for values in (op.operands, op.results))
     if not given or len(given) != len(wanted) or types_of(op.operands) == types_of(op.results):
         return False
-    if draft.keep_meaning and any(dialect.WIDTHS[type] != 1 for type in given + wanted):
+    if build.keep_meaning and any(dialect.WIDTHS[type] != 1 for type in given + wanted):
         return False
-    draft.guard_types(OPERANDS, op.operands)
-    draft.guard_types(RESULTS, op.results)
-    if "cycles" in draft.features:
-        draft.guard(lacks(CYCLIC))
-    draft.add(lang.ReplaceWithMultiple((ref.Regroup(ADAPTOR, draft.converted(RESULTS)),)))
+    build.guard_types(OPERANDS, op.operands)
+    build.guard_types(RESULTS, op.results)
+    if "cycles" in build.features:
+        build.guard(lacks(CYCLIC))
+    build.add(lang.ReplaceWithMultiple((ref.Regroup(ADAPTOR, build.converted(RESULTS)),)))
     return True
 
 
-def _parts(draft: Draft, values: list[Value]) -> list[str]:
-    return [type for value in values for type in draft.rules.convert(value.type) or ()]
+def _parts(build: PatternBuilder, values: list[Value]) -> list[str]:
+    return [type for value in values for type in build.rules.convert(value.type) or ()]
 
 
-def erase(draft: Draft) -> bool:
-    op = draft.example
-    if op.results or op.next is None or (draft.keep_meaning and not dialect.traits(op).pure):
+def erase(build: PatternBuilder) -> bool:
+    op = build.example
+    if op.results or op.next is None or (build.keep_meaning and not dialect.traits(op).pure):
         return False
-    draft.guard(lang.Not(exists(RESULTS)))
-    draft.add(lang.Erase())
+    build.guard(lang.Not(exists(RESULTS)))
+    build.add(lang.Erase())
     return True
 
 
-def wrap(draft: Draft) -> bool:
+def wrap(build: PatternBuilder) -> bool:
     """The new op goes in the region of another."""
-    if not draft.is_plain:
+    if not build.is_plain:
         return False
-    types = draft.result_types()
-    scope = draft.create(lang.Create("lo.scope", types=(types,), regions=1))
-    end = ref.End(ref.CreatedBlock(draft.add(lang.CreateBlock(scope))))
-    new = draft.lower_root(draft.operands(), types, end)
-    draft.add(lang.Create("lo.yield", (ref.Results(new),), at=end))
-    draft.replace_root(ref.Results(scope), types)
+    types = build.result_types()
+    scope = build.create(lang.Create("lo.scope", types=(types,), regions=1))
+    end = ref.End(ref.CreatedBlock(build.add(lang.CreateBlock(scope))))
+    new = build.lower_root(build.operands(), types, end)
+    build.add(lang.Create("lo.yield", (ref.Results(new),), at=end))
+    build.replace_root(ref.Results(scope), types)
     return True
 
 
-def hoist(draft: Draft) -> bool:
-    op = draft.example
-    if op.operands or not draft.is_plain or (draft.keep_meaning and not dialect.traits(op).pure):
+def hoist(build: PatternBuilder) -> bool:
+    op = build.example
+    if op.operands or not build.is_plain or (build.keep_meaning and not dialect.traits(op).pure):
         return False
-    draft.guard(lang.Not(exists(OPERANDS)))
-    draft.add(lang.MoveOp(ref.Start(ref.BlockOf())))
-    draft.mark_done()
+    build.guard(lang.Not(exists(OPERANDS)))
+    build.add(lang.MoveOp(ref.Start(ref.BlockOf())))
+    build.mark_done()
     return True
 
 
-def swap_successors(draft: Draft) -> bool:
-    if draft.kind != "jump" or len(draft.example.successors) != 2 or draft.keep_meaning:
+def swap_successors(build: PatternBuilder) -> bool:
+    if build.kind != "jump" or len(build.example.successors) != 2 or build.keep_meaning:
         return False
     first, second, third = (ref.Successor(index=index) for index in range(3))
-    draft.guard(_is_block(second), lang.Not(_is_block(third)))
-    draft.add(lang.Modify(successors=(second, first)))
-    draft.mark_done()
+    build.guard(_is_block(second), lang.Not(_is_block(third)))
+    build.add(lang.Modify(successors=(second, first)))
+    build.mark_done()
     return True
 
 
-def split_edge(draft: Draft) -> bool:
+def split_edge(build: PatternBuilder) -> bool:
     """The way to the first successor leads through a new block."""
-    count = len(draft.example.successors)
-    if draft.kind not in ("jump", "br") or not count:
+    count = len(build.example.successors)
+    if build.kind not in ("jump", "br") or not count:
         return False
     first, *others = (ref.Successor(index=index) for index in range(count))
-    draft.guard(_is_block([first, *others][-1]), lang.Not(_is_block(ref.Successor(index=count))))
+    build.guard(_is_block([first, *others][-1]), lang.Not(_is_block(ref.Successor(index=count))))
     step = lang.CreateBlock(before=first, types=(ref.TypesOf(OPERANDS),))
-    new = ref.CreatedBlock(draft.add(step))
-    draft.add(lang.Create("lo.jump", (ref.Arguments(new),), successors=(first,), at=ref.End(new)))
-    draft.add(lang.Modify(successors=(new, *others)))
-    draft.mark_done()
+    new = ref.CreatedBlock(build.add(step))
+    build.add(lang.Create("lo.jump", (ref.Arguments(new),), successors=(first,), at=ref.End(new)))
+    build.add(lang.Modify(successors=(new, *others)))
+    build.mark_done()
     return True
 
 

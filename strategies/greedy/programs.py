@@ -6,14 +6,10 @@ from collections.abc import Sequence
 
 from refmodel import dialect
 from refmodel.ir.core import Block, Operation, Value, clone
-from strategies.choices import Row
-from strategies.programs.ops import tag
+from strategies.choices import Stream
+from strategies.programs.ops import blocks_of, tag
 
 LONGEST_TAIL = 4
-
-
-def blocks_of(module: Operation) -> list[Block]:
-    return [block for op in module.walk() for region in op.regions for block in region.blocks]
 
 
 def use_every_result(module: Operation) -> None:
@@ -24,25 +20,25 @@ def use_every_result(module: Operation) -> None:
             block.insert(Operation("lo.op", unused, id=f"u{number}"), end)
 
 
-def tie_knot(row: Row, module: Operation, kinds: Sequence[str]) -> None:
+def tie_knot(draw: Stream, module: Operation, kinds: Sequence[str]) -> None:
     """Add a graph op in which one or two ops use their own results, or each other's."""
     graph, body = Operation("hi.graph", regions=1, id="k"), Block()
     graph.regions[0].insert(body)
     names = [f"hi.{kind}" for kind in kinds if kind in ("op", "pure", "copy")]
     names += [dialect.CAST] * kinds.count("cast")
     ring = [
-        Operation(row.pick(names), (), ["i32"], attributes=tag(0), id=f"k{number}")
-        for number in range(row.pick((1, 1, 2)))
+        Operation(draw.pick(names), (), ["i32"], attributes=tag(0), id=f"k{number}")
+        for number in range(draw.pick((1, 1, 2)))
     ]
     for op, following in zip(ring, [*ring[1:], ring[0]], strict=True):
         op.set_operands(following.results)
         body.insert(op)
-    body.insert(Operation("hi.op", ring[0].results, id="ku"), row.pick((None, body.first)))
-    home = row.pick(blocks_of(module))
+    body.insert(Operation("hi.op", ring[0].results, id="ku"), draw.pick((None, body.first)))
+    home = draw.pick(blocks_of(module))
     home.insert(graph, home.first)
 
 
-def fork(row: Row, module: Operation, id: str) -> None:
+def fork(draw: Stream, module: Operation, id: str) -> None:
     """Make a block branch to two copies of its last ops, which may differ in one detail.
 
     Blocks that are nearly alike show whether block merging sees each kind of difference.
@@ -50,25 +46,25 @@ def fork(row: Row, module: Operation, id: str) -> None:
     heads = [block for block in blocks_of(module) if _may_branch(block)]
     if not heads:
         return
-    head = row.pick(heads)
+    head = draw.pick(heads)
     assert head.region is not None
-    tail = _split_off(head, 1 + row.below(LONGEST_TAIL))
+    tail = _split_off(head, 1 + draw.below(LONGEST_TAIL))
     at_hand = [*head.arguments, *(result for op in head.ops() for result in op.results)]
     outer = _taken_from_outside(tail) + at_hand[-LONGEST_TAIL:]
-    _observe(row, tail, outer, id)
+    _observe(draw, tail, outer, id)
     arms = [tail, _copy(tail, id)]
-    _vary(row, arms[1], outer)
+    _vary(draw, arms[1], outer)
     passed: list[list[Value]] = [[], []]
-    for side in row.pick(((), (), (0, 1), (0,))) if outer else ():
+    for side in draw.pick(((), (), (0, 1), (0,))) if outer else ():
         argument = arms[side].add_argument(outer[0].type, f"{id}a{side}")
         _use_instead(arms[side], outer[0], argument)
-        passed[side] = [_alike(row, outer[0], outer) if side else outer[0]]
+        passed[side] = [_alike(draw, outer[0], outer) if side else outer[0]]
     for arm in arms:
         head.region.insert(arm)
     _choose(head, arms, passed, id)
 
 
-def rotate(row: Row, module: Operation, id: str) -> None:
+def rotate(draw: Stream, module: Operation, id: str) -> None:
     """Make a loop of a block, with one copy of its first ops before the loop and one within.
 
     The copies are alike, but only the values of the first are used by other blocks.
@@ -76,21 +72,21 @@ def rotate(row: Row, module: Operation, id: str) -> None:
     heads = [block for block in blocks_of(module) if _may_branch(block) and len(block.ops()) > 1]
     if not heads:
         return
-    head = row.pick(heads)
+    head = draw.pick(heads)
     assert head.region is not None
     first, body, end = Block(), Block(), Block()
     *ops, terminator = head.ops()
-    count = min(1 + row.below(2), len(ops))
+    count = min(1 + draw.below(2), len(ops))
     for block, moved in ((first, ops[:count]), (body, ops[count:]), (end, [terminator])):
         for op in moved:
             op.detach()
             block.insert(op)
-    takes_argument = row.chance(35)
+    takes_argument = draw.chance(35)
     entering, looping = (
         [_effect(block, f"{id}{name}")] if takes_argument else []
         for block, name in ((head, "h"), (body, "l"))
     )
-    if takes_argument or row.chance(60):
+    if takes_argument or draw.chance(60):
         own = first.add_argument("i32", f"{id}a") if takes_argument else _effect(first, f"{id}n")
         for number, block in enumerate((first, body)):
             block.insert(Operation("hi.op", [own], id=f"{id}e{number}"))
@@ -114,11 +110,11 @@ def _choose(block: Block, arms: list[Block], passed: list[list[Value]], id: str)
     block.insert(Operation("hi.cond_br", operands, attributes=segments, successors=arms, id=id))
 
 
-def _observe(row: Row, block: Block, outer: list[Value], id: str) -> None:
+def _observe(draw: Stream, block: Block, outer: list[Value], id: str) -> None:
     """Start with an effect, perhaps within a region, so that what the block does can be seen."""
-    seen = [row.pick(outer[:2]) for _ in range(2)] if outer else []
+    seen = [draw.pick(outer[:2]) for _ in range(2)] if outer else []
     op = Operation("hi.op", seen, id=f"{id}e")
-    if row.chance(20):
+    if draw.chance(20):
         effect, body = op, Block()
         op = Operation("hi.scope", regions=1, id=f"{id}s")
         op.regions[0].insert(body)
@@ -167,24 +163,24 @@ def _copy(block: Block, id: str) -> Block:
     return copy
 
 
-def _alike(row: Row, value: Value, options: list[Value]) -> Value:
-    return row.pick([value, *(each for each in options if each.type == value.type)][::-1])
+def _alike(draw: Stream, value: Value, options: list[Value]) -> Value:
+    return draw.pick([value, *(each for each in options if each.type == value.type)][::-1])
 
 
-def _vary(row: Row, block: Block, outer: list[Value]) -> None:
-    detail = row.pick(("nothing", *("outer operands", "a label") * 2, "an operand"))
-    op = row.pick(block.ops())
+def _vary(draw: Stream, block: Block, outer: list[Value]) -> None:
+    detail = draw.pick(("nothing", *("outer operands", "a label") * 2, "an operand"))
+    op = draw.pick(block.ops())
     if detail == "outer operands":
         for user in block.ops():
             for index, value in enumerate(user.operands):
                 if value.block is not block:
-                    user.set_operand(index, _alike(row, value, outer))
+                    user.set_operand(index, _alike(draw, value, outer))
     elif detail == "an operand" and op.operands:
         earlier = [result for each in block.ops() if each.is_before(op) for result in each.results]
-        op.set_operand(0, _alike(row, op.operands[0], [*outer, *block.arguments, *earlier]))
+        op.set_operand(0, _alike(draw, op.operands[0], [*outer, *block.arguments, *earlier]))
     elif detail == "a label":
-        op = row.pick([op for op in block.walk() if dialect.kind_of(op.name) in ("op", "const")])
-        labels = row.pick((op.attributes, op.properties))
+        op = draw.pick([op for op in block.walk() if dialect.kind_of(op.name) in ("op", "const")])
+        labels = draw.pick((op.attributes, op.properties))
         if dialect.traits(op).constant:
             op.properties["value"] = dialect.integer(7)
         else:

@@ -1,20 +1,22 @@
 """The closed list of rewrites that greedy patterns are made of.
 
-Each is safe wherever its guards hold, so in any visiting order. Each also makes progress: it
-removes an op, replaces one with ops of a lower dialect or a simpler kind, or sets a mark that it
-requires to be absent and that nothing clears. So any set of them terminates; `LOOPS` do not.
+Each is safe wherever its guards hold, so the visiting order does not matter. Each also makes
+progress: it removes an op, replaces one with ops of a lower dialect or a simpler kind, or marks an
+op with an attribute that stops it from matching again. So any set of `TEMPLATES` terminates. Only
+`LOOPS` do not.
 """
 
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from refmodel import dialect
 from refmodel.ir.core import Operation
 from refmodel.patterns import language as lang
 from refmodel.patterns import references as ref
-from strategies.choices import Row
+from strategies.choices import Stream
+from strategies.programs.ops import names
 
 OPERANDS, RESULTS = ref.Operands(), ref.Results()
 RESULT_TYPES = (ref.TypesOf(RESULTS),)
@@ -36,10 +38,6 @@ TEST_KINDS = (*PLAIN, *HOLDERS, *TERMINATORS)
 ANY_KIND = (*TEST_KINDS, None)
 
 
-def names(*kinds: str) -> tuple[str, ...]:
-    return tuple(f"{prefix}.{kind}" for kind in kinds for prefix in dialect.DIALECTS)
-
-
 @dataclass(frozen=True)
 class Site:
     """An op of the IR at hand, under its own name or one that an earlier pattern gives it."""
@@ -58,7 +56,7 @@ class Site:
 
 
 @dataclass(frozen=True)
-class Draft:
+class Rewrite:
     """A pattern's steps and the guards that make them safe. `marks` is the op that it marks."""
 
     steps: Sequence[lang.Step]
@@ -68,7 +66,7 @@ class Draft:
 
 @dataclass(frozen=True)
 class Template:
-    build: Callable[[Site, Row], Draft] = field(repr=False)
+    build: Callable[[Site, Stream], Rewrite] = field(repr=False)
     kinds: Sequence[str | None]
     lowers: bool = False  # It needs a dialect below its root's.
     keeps_meaning: bool = True
@@ -88,30 +86,27 @@ def rebuild(name: str, at: ref.Place = ref.BEFORE_ROOT, regions: int = 0) -> lan
     return lang.Create(name, (OPERANDS,), RESULT_TYPES, like=ref.ROOT, regions=regions, at=at)
 
 
-def renamed(site: Site, name: str) -> Draft:
+def renamed(site: Site, name: str) -> Rewrite:
     counts = tuple(len(region.blocks) for region in site.op.regions)
     new = ref.Created(0)
     moves = [lang.InlineRegion(region=n, into=new, into_region=n) for n in range(len(counts))]
-    steps: list[lang.Step] = [
-        rebuild(name, regions=len(counts)),
-        *moves,
-        lang.Replace(results_of(0)),
-    ]
-    return Draft(steps, [lang.HasBlocks(counts)] if site.kind in HOLDERS else [])
+    steps: list[lang.Step] = [rebuild(name, regions=len(counts)), *moves]
+    steps.append(lang.Replace(results_of(0)))
+    return Rewrite(steps, [lang.HasBlocks(counts)] if site.kind in HOLDERS else [])
 
 
-def rename(site: Site, row: Row) -> Draft:
+def rename(site: Site, draw: Stream) -> Rewrite:
     return renamed(site, site.lower())
 
 
-def expand(site: Site, row: Row) -> Draft:
+def expand(site: Site, draw: Stream) -> Rewrite:
     copy = lang.Create(site.lower("copy"), results_of(0), RESULT_TYPES)
-    return Draft([rebuild(site.lower()), copy, lang.Replace(results_of(1))])
+    return Rewrite([rebuild(site.lower()), copy, lang.Replace(results_of(1))])
 
 
-def wrap(site: Site, row: Row) -> Draft:
+def wrap(site: Site, draw: Stream) -> Rewrite:
     end = ref.End(ref.CreatedBlock(1))
-    return Draft(
+    return Rewrite(
         [
             lang.Create(site.lower("scope"), (), RESULT_TYPES, regions=1),
             lang.CreateBlock(ref.Created(0)),
@@ -122,7 +117,7 @@ def wrap(site: Site, row: Row) -> Draft:
     )
 
 
-def inline(site: Site, row: Row) -> Draft:
+def inline(site: Site, draw: Stream) -> Rewrite:
     body = ref.Body()
     last = ref.Last(body)
     yielded = ref.Operands(last)
@@ -138,20 +133,20 @@ def inline(site: Site, row: Row) -> Draft:
         same_types(OPERANDS, ref.Arguments(body)),
         same_types(yielded, RESULTS),
     ]
-    return Draft(steps, guards)
+    return Rewrite(steps, guards)
 
 
-def forward(site: Site, row: Row) -> Draft:
-    return Draft([lang.Replace((OPERANDS,))], [same_types(OPERANDS, RESULTS), NOT_CYCLIC])
+def forward(site: Site, draw: Stream) -> Rewrite:
+    return Rewrite([lang.Replace((OPERANDS,))], [same_types(OPERANDS, RESULTS), NOT_CYCLIC])
 
 
-def forward_first(site: Site, row: Row) -> Draft:
+def forward_first(site: Site, draw: Stream) -> Rewrite:
     operand, result = ref.Pick(OPERANDS), ref.Pick(RESULTS)
     guards: list[lang.Guard] = [same_types(operand, result), NOT_CYCLIC]
-    return Draft([lang.ReplaceUses(result, (operand,))], guards, ref.ROOT)
+    return Rewrite([lang.ReplaceUses(result, (operand,))], guards, ref.ROOT)
 
 
-def look_through_copy(site: Site, row: Row) -> Draft:
+def look_through_copy(site: Site, draw: Stream) -> Rewrite:
     copy = ref.Definer(OPERANDS)
     one = (ref.TypesOf(ref.Pick(OPERANDS)),)
     guards: list[lang.Guard] = [
@@ -161,114 +156,114 @@ def look_through_copy(site: Site, row: Row) -> Draft:
             for values in (OPERANDS, ref.Operands(copy), ref.Results(copy))
         ),
     ]
-    return Draft([lang.Modify(operands=(ref.Operands(copy),))], guards, ref.ROOT)
+    return Rewrite([lang.Modify(operands=(ref.Operands(copy),))], guards, ref.ROOT)
 
 
-def to_constant(site: Site, row: Row) -> Draft:
-    value = {"value": dialect.integer(row.below(3))}
+def to_constant(site: Site, draw: Stream) -> Rewrite:
+    value = {"value": dialect.integer(draw.below(3))}
     constant = lang.Create(site.lower("const"), (), RESULT_TYPES, properties=value)
     one_result = same_types(RESULTS, ref.Pick(RESULTS))
-    return Draft([constant, lang.Replace(results_of(0))], [one_result])
+    return Rewrite([constant, lang.Replace(results_of(0))], [one_result])
 
 
-def set_constant(site: Site, row: Row) -> Draft:
-    return Draft([lang.Modify(properties={"value": dialect.integer(row.below(3))})], (), ref.ROOT)
+def set_constant(site: Site, draw: Stream) -> Rewrite:
+    return Rewrite(
+        [lang.Modify(properties={"value": dialect.integer(draw.below(3))})], (), ref.ROOT
+    )
 
 
-def swap_operands(site: Site, row: Row) -> Draft:
+def swap_operands(site: Site, draw: Stream) -> Rewrite:
     swapped = (ref.Pick(OPERANDS, 1), ref.Pick(OPERANDS, 0))
-    return Draft([lang.Modify(operands=swapped)], (), ref.ROOT)
+    return Rewrite([lang.Modify(operands=swapped)], (), ref.ROOT)
 
 
-def drop_operands(site: Site, row: Row) -> Draft:
-    return Draft([lang.Modify(operands=())], (), ref.ROOT)
+def drop_operands(site: Site, draw: Stream) -> Rewrite:
+    return Rewrite([lang.Modify(operands=())], (), ref.ROOT)
 
 
-def erase(site: Site, row: Row) -> Draft:
-    return Draft([lang.Erase()], [lang.Unused(RESULTS)])
+def erase(site: Site, draw: Stream) -> Rewrite:
+    return Rewrite([lang.Erase()], [lang.Unused(RESULTS)])
 
 
-def erase_user(site: Site, row: Row) -> Draft:
+def erase_user(site: Site, draw: Stream) -> Rewrite:
     user = ref.User()
     guards: list[lang.Guard] = [lang.Named(names(*VARIADIC), user), lang.Unused(ref.Results(user))]
-    return Draft([lang.Erase(user)], guards)
+    return Rewrite([lang.Erase(user)], guards)
 
 
-def erase_body(site: Site, row: Row) -> Draft:
-    return Draft([lang.EraseBlock(ref.Body())], [lang.HasBlocks((1,))])
+def erase_body(site: Site, draw: Stream) -> Rewrite:
+    return Rewrite([lang.EraseBlock(ref.Body())], [lang.HasBlocks((1,))])
 
 
-def mark(site: Site, row: Row) -> Draft:
-    return Draft([], (), ref.ROOT)
+def mark(site: Site, draw: Stream) -> Rewrite:
+    return Rewrite([], (), ref.ROOT)
 
 
-def mark_neighbour(site: Site, row: Row) -> Draft:
-    other = row.pick(NEIGHBOURS[:3])
-    return Draft([], [lang.Named(names(*PLAIN, "scope", "graph"), other)], other)
+def mark_neighbour(site: Site, draw: Stream) -> Rewrite:
+    other = draw.pick(NEIGHBOURS[:3])
+    return Rewrite([], [lang.Named(names(*PLAIN, "scope", "graph"), other)], other)
 
 
-def clone(site: Site, row: Row) -> Draft:
-    return Draft([lang.Clone(), lang.Replace(results_of(0))], [NOT_CYCLIC], ref.Created(0))
+def clone(site: Site, draw: Stream) -> Rewrite:
+    return Rewrite([lang.Clone(), lang.Replace(results_of(0))], [NOT_CYCLIC], ref.Created(0))
 
 
-def hoist(site: Site, row: Row) -> Draft:
+def hoist(site: Site, draw: Stream) -> Rewrite:
     no_operands = lang.SameTypes((ref.TypesOf(OPERANDS),))
-    return Draft([lang.MoveOp(ref.Start(ref.BlockOf()))], [no_operands], ref.ROOT)
+    return Rewrite([lang.MoveOp(ref.Start(ref.BlockOf()))], [no_operands], ref.ROOT)
 
 
-def hoist_out(site: Site, row: Row) -> Draft:
+def hoist_out(site: Site, draw: Stream) -> Rewrite:
     guards: list[lang.Guard] = [
         lang.SameTypes((ref.TypesOf(OPERANDS),)),
         lang.Named(names("scope"), ref.Parent()),
     ]
-    return Draft([lang.MoveOp(ref.Before(ref.Parent()))], guards, ref.ROOT)
+    return Rewrite([lang.MoveOp(ref.Before(ref.Parent()))], guards, ref.ROOT)
 
 
-def sink(site: Site, row: Row) -> Draft:
+def sink(site: Site, draw: Stream) -> Rewrite:
     guards: list[lang.Guard] = [lang.Named(names(*VARIADIC), ref.User()), NOT_CYCLIC]
-    return Draft([lang.MoveOp(ref.Before(ref.User()))], guards, ref.ROOT)
+    return Rewrite([lang.MoveOp(ref.Before(ref.User()))], guards, ref.ROOT)
 
 
 IN_CONTROL_FLOW = lang.Named((*names("func", "scope"), dialect.FUNC), ref.Parent())
 
 
-def split(site: Site, row: Row) -> Draft:
+def split(site: Site, draw: Stream) -> Rewrite:
     end, tail = ref.End(ref.BlockOf()), ref.CreatedBlock(0)
     # Either the halves are joined by a branch, or they are merged again.
     branch = lang.Create("lo.br", successors=(tail,), at=end)
-    join: lang.Step = lang.InlineBlock(tail, at=end) if row.chance(35) else branch
-    return Draft([lang.SplitBlock(ref.After()), join], [IN_CONTROL_FLOW], ref.ROOT)
+    join: lang.Step = lang.InlineBlock(tail, at=end) if draw.chance(35) else branch
+    return Rewrite([lang.SplitBlock(ref.After()), join], [IN_CONTROL_FLOW], ref.ROOT)
 
 
-def take_branch(site: Site, row: Row) -> Draft:
-    taken = row.below(2)
+def take_branch(site: Site, draw: Stream) -> Rewrite:
+    taken = draw.below(2)
     passed = tuple(ref.Pick(OPERANDS, index) for index in dialect.forwarded(site.op, taken))
     branch = lang.Create("lo.br", passed, successors=(ref.Successor(index=taken),))
     guard = lang.HasAttribute("segments", site.op.attributes["segments"])
-    return Draft([branch, lang.Erase()], [guard])
+    return Rewrite([branch, lang.Erase()], [guard])
 
 
 FIRST, SECOND = ref.Successor(index=0), ref.Successor(index=1)
 
 
-def swap_successors(site: Site, row: Row) -> Draft:
+def swap_successors(site: Site, draw: Stream) -> Rewrite:
     alike = same_types(ref.Arguments(FIRST), ref.Arguments(SECOND))
-    return Draft([lang.Modify(successors=(SECOND, FIRST))], [alike], ref.ROOT)
+    return Rewrite([lang.Modify(successors=(SECOND, FIRST))], [alike], ref.ROOT)
 
 
-def reorder_blocks(site: Site, row: Row) -> Draft:
-    return Draft([lang.MoveBlock(SECOND, FIRST)], (), ref.ROOT)
+def reorder_blocks(site: Site, draw: Stream) -> Rewrite:
+    return Rewrite([lang.MoveBlock(SECOND, FIRST)], (), ref.ROOT)
 
 
-def give_up(site: Site, row: Row) -> Draft:
-    return Draft([lang.Modify(cancel=True), lang.Fail()] if row.chance(50) else [lang.Fail()])
+def give_up(site: Site, draw: Stream) -> Rewrite:
+    return Rewrite([lang.Modify(cancel=True), lang.Fail()] if draw.chance(50) else [lang.Fail()])
 
 
-RENAME = Template(rename, TEST_KINDS, lowers=True)
-MARK = Template(mark, ANY_KIND)
 TEMPLATES = (
-    *[RENAME] * 6,
-    *[MARK] * 4,
+    *[Template(rename, TEST_KINDS, lowers=True)] * 6,
+    *[Template(mark, ANY_KIND)] * 4,
     *[Template(mark_neighbour, ANY_KIND, local=False)] * 2,
     *[Template(expand, PLAIN, lowers=True)] * 2,
     Template(wrap, PLAIN, lowers=True, moves_uses=True),
@@ -297,16 +292,16 @@ TEMPLATES = (
 )
 
 
-def touch(site: Site, row: Row) -> Draft:
-    return Draft([lang.Modify(attributes={"touched": "unit"})])
+def touch(site: Site, draw: Stream) -> Rewrite:
+    return Rewrite([lang.Modify(attributes={"touched": "unit"})])
 
 
-def rename_up(site: Site, row: Row) -> Draft:
+def rename_up(site: Site, draw: Stream) -> Rewrite:
     return renamed(site, f"hi.{site.kind}")
 
 
-def clone_again(site: Site, row: Row) -> Draft:
-    return Draft([lang.Clone(), lang.Replace(results_of(0))], [NOT_CYCLIC])
+def clone_again(site: Site, draw: Stream) -> Rewrite:
+    return replace(clone(site, draw), marks=None)
 
 
 LOOPS = (Template(touch, ANY_KIND), Template(rename_up, TEST_KINDS), Template(clone_again, PLAIN))

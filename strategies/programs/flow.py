@@ -10,14 +10,14 @@ from dataclasses import dataclass, field
 
 from refmodel import dialect
 from refmodel.ir.core import Block, Operation, Region, Type, Value
-from strategies.choices import Row
+from strategies.choices import Stream
 from strategies.programs.ops import SLOTS, Cursor, Shape, add_cycle, add_op, draw_types
 
 
 @dataclass(eq=False)
 class Node:
     cursor: Cursor
-    ending: bytes  # The choices for its terminator.
+    ending: Stream  # The choices for its terminator.
     dominators: list[Node] = field(default_factory=list)  # Nearest first, without itself.
     successors: list[Node] = field(default_factory=list)
     reachable: bool = True
@@ -31,7 +31,7 @@ class Node:
 
 
 class Flow:
-    def __init__(self, region: Region, entry: Cursor, shape: Shape, ending: bytes) -> None:
+    def __init__(self, region: Region, entry: Cursor, shape: Shape, ending: Stream) -> None:
         self.region, self.shape = region, shape
         self.nodes = [Node(entry, ending)]
         region.insert(entry.block)
@@ -40,57 +40,58 @@ class Flow:
     def cursor(self) -> Cursor:
         return self.nodes[-1].cursor
 
-    def add_block(self, data: bytes) -> None:
-        row = Row(data)
+    def add_block(self, draw: Stream) -> None:
         last = next(node for node in reversed(self.nodes) if node.reachable)
-        node = self._start(row, row.pick([last, last, *last.dominators]), data[8:])
-        if row.chance(35) and self.shape.unreachable:
+        node = self._start(draw["start"], draw.pick([last, last, *last.dominators]))
+        if draw.chance(35) and self.shape.unreachable:
             node.reachable = False
         else:
             sources = [each for each in self.nodes[-2::-1] if each.reachable]
-            row.pick([each for each in sources if each.may_lead_to(node)]).successors.append(node)
+            draw.pick([each for each in sources if each.may_lead_to(node)]).successors.append(node)
 
-    def add_twins(self, data: bytes) -> None:
-        """A diamond whose arms have one op each, from one row, perhaps on other operands."""
-        top, row = self.nodes[-1], Row(data[::-1])
-        arms = [self._start(Row(data), top, data[8:]) for _ in range(2)]
-        if row.chance(50):
+    def add_twins(self, draw: Stream) -> None:
+        """Add a diamond whose two arms have the same op, perhaps on different operands."""
+        top = self.nodes[-1]
+        arms = [self._start(draw["arm"], top) for _ in range(2)]
+        if draw.chance(50):
             arms[1].cursor.slots.reverse()
-        join = self._start(row, top, data[4:])
+        join = self._start(draw["join"], top)
         for arm in arms:
-            add_op(Row(data[4:]), self.shape, arm.cursor)
+            add_op(draw["op"], self.shape, arm.cursor)
             arm.successors, arm.sealed = [join], True
         top.successors = arms
 
-    def _start(self, row: Row, dominator: Node, ending: bytes) -> Node:
-        cursor = Cursor(Block(draw_types(row, self.shape, (0, 1, 1, 2))), [*dominator.cursor.slots])
-        cursor.write(row.below(SLOTS), cursor.block.arguments)
+    def _start(self, draw: Stream, dominator: Node) -> Node:
+        cursor = Cursor(
+            Block(draw_types(draw, self.shape, (0, 1, 1, 2))), [*dominator.cursor.slots]
+        )
+        cursor.write(draw.below(SLOTS), cursor.block.arguments)
         self.region.insert(cursor.block)
-        node = Node(cursor, ending, [dominator, *dominator.dominators])
+        node = Node(cursor, draw["end"], [dominator, *dominator.dominators])
         node.reachable = dominator.reachable
         self.nodes.append(node)
         return node
 
     def terminate(self, results: list[Type]) -> None:
         for node in self.nodes:
-            row = Row(node.ending)
-            prefix = row.pick(self.shape.dialects)
-            self._add_edge(row, node)
-            if row.chance(70) and self.shape.cycles and not node.reachable:
-                add_cycle(row, node.cursor.block)
-            node.cursor.block.insert(self._terminator(row, node, prefix, results))
+            draw = node.ending
+            prefix = draw.pick(self.shape.dialects)
+            self._add_edge(draw, node)
+            if draw.chance(70) and self.shape.cycles and not node.reachable:
+                add_cycle(draw, node.cursor.block)
+            node.cursor.block.insert(self._terminator(draw, node, prefix, results))
 
-    def _add_edge(self, row: Row, node: Node) -> None:
-        """A block that would leave the region only goes forward, so that loops have an exit."""
+    def _add_edge(self, draw: Stream, node: Node) -> None:
+        """A block with no successor yet only gets one further on, so that loops have an exit."""
         forward_only = node.reachable and not node.successors
         onward = self.nodes[self.nodes.index(node) + 1 :] if forward_only else self.nodes
         targets = [other for other in onward if node.may_lead_to(other)]
-        if row.chance(45) and targets:
-            node.successors.append(row.pick(targets))
+        if draw.chance(45) and targets:
+            node.successors.append(draw.pick(targets))
 
-    def _terminator(self, row: Row, node: Node, prefix: str, results: list[Type]) -> Operation:
+    def _terminator(self, draw: Stream, node: Node, prefix: str, results: list[Type]) -> Operation:
         def values(types: list[Type]) -> list[Value]:
-            return [node.cursor.of_type(row, type, f"{prefix}.pure") for type in types]
+            return [node.cursor.of_type(draw, type, f"{prefix}.pure") for type in types]
 
         blocks = [successor.cursor.block for successor in node.successors]
         wanted = [[argument.type for argument in block.arguments] for block in blocks]
@@ -100,7 +101,7 @@ class Flow:
             return Operation(f"{prefix}.jump", values(max(wanted, key=len)), successors=blocks)
         if len(blocks) == 1:
             return Operation(f"{prefix}.br", values(wanted[0]), successors=blocks)
-        groups = [node.cursor.read(row, 1), *map(values, wanted)]
+        groups = [node.cursor.read(draw, 1), *map(values, wanted)]
         return Operation(
             f"{prefix}.cond_br",
             [value for group in groups for value in group],

@@ -1,16 +1,18 @@
 """Ops without regions, and the slots through which they name their operands.
 
-An op reads and writes a few numbered slots, so deleting a row leaves the other rows' meaning alone.
+Slots work like registers: an op reads its operands from a few numbered slots, and writes its
+results to some. When a shrinker deletes an op, its users read the value that was there before.
 """
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import count
 
 from refmodel import dialect
 from refmodel.ir.core import Attributes, Block, Operation, Type, Value, types_of
-from strategies.choices import Row
+from strategies.choices import Stream
 
 SLOTS = 4
 TAGS = 6
@@ -45,18 +47,17 @@ class Cursor:
     def visible(self, slot: int) -> list[Value]:
         return [value for value in self.slots[slot:] + self.slots[:slot] if value is not None]
 
-    def read(self, row: Row, count: int) -> list[Value]:
-        """Up to three values, or none if all slots are empty."""
-        slots = [row.below(SLOTS) for _ in range(3)]
-        return [value for slot in slots[:count] for value in self.visible(slot)[:1]]
+    def read(self, draw: Stream, number: int) -> list[Value]:
+        """That many values, or none if all slots are empty."""
+        return [value for _ in range(number) for value in self.visible(draw.below(SLOTS))[:1]]
 
     def write(self, slot: int, values: Sequence[Value]) -> None:
         for offset, value in enumerate(values):
             self.slots[(slot + offset) % SLOTS] = value
 
-    def of_type(self, row: Row, type: Type, name: str) -> Value:
+    def of_type(self, draw: Stream, type: Type, name: str) -> Value:
         """A value from the slots, or else the result of a new op called `name`."""
-        slot = row.below(SLOTS)
+        slot = draw.below(SLOTS)
         for value in self.visible(slot):
             if value.type == type:
                 return value
@@ -64,61 +65,79 @@ class Cursor:
         return source.results[0]
 
 
+def blocks_of(module: Operation) -> list[Block]:
+    return [block for op in module.walk() for region in op.regions for block in region.blocks]
+
+
+def give_ids(module: Operation, prefix: str = "p") -> None:
+    """Number the ops and block arguments that have no id yet."""
+    arguments = [argument for block in blocks_of(module) for argument in block.arguments]
+    parts: list[Operation | Value] = [*module.walk(), *arguments]
+    numbers = count(sum(bool(part.id) for part in parts))
+    for part in parts:
+        part.id = part.id or f"{prefix}{next(numbers)}"
+
+
+def names(*kinds: str) -> tuple[str, ...]:
+    """The names of the ops of these kinds, in every dialect."""
+    return tuple(f"{prefix}.{kind}" for kind in kinds for prefix in dialect.DIALECTS)
+
+
 def tag(number: int) -> Attributes:
     return {"tag": dialect.integer(number)}
 
 
-def draw_types(row: Row, shape: Shape, counts: Sequence[int]) -> list[Type]:
-    count = row.pick(counts)
-    return [row.pick(shape.types) for _ in range(max(counts))][:count]
+def draw_types(draw: Stream, shape: Shape, counts: Sequence[int]) -> list[Type]:
+    return [draw.pick(shape.types) for _ in range(draw.pick(counts))]
 
 
-def add_op(row: Row, shape: Shape, at: Cursor) -> None:
-    kind, prefix, slot = row.pick(shape.kinds), row.pick(shape.dialects), row.below(SLOTS)
-    attributes = tag(row.below(TAGS))
-    operands = at.read(row, row.pick((1, 1, 1, 1, 2, 2, 0, 3)))
-    types = draw_types(row, shape, (1, 1, 1, 1, 1, 0, 0, 2) if kind == "op" else (1, 1, 1, 1, 2))
-    scalars = [value for value in at.visible(row.below(SLOTS)) if value.type in dialect.SCALARS]
+def add_op(draw: Stream, shape: Shape, at: Cursor) -> None:
+    kind, prefix = draw["kind"].pick(shape.kinds), draw["dialect"].pick(shape.dialects)
+    draw = draw["op"]
+    slot, attributes = draw.below(SLOTS), tag(draw.below(TAGS))
+    operands = at.read(draw, draw.pick((1, 1, 1, 1, 2, 2, 0, 3)))
+    types = draw_types(draw, shape, (1, 1, 1, 1, 1, 0, 0, 2) if kind == "op" else (1, 1, 1, 1, 2))
+    scalars = [value for value in at.visible(draw.below(SLOTS)) if value.type in dialect.SCALARS]
     name = {"cast": dialect.CAST, "unregistered": "unreg.op"}.get(kind, f"{prefix}.{kind}")
     if kind == "add" and scalars:
-        op = Operation(name, _summands(row, at, scalars), [scalars[0].type], attributes=attributes)
+        op = Operation(name, _summands(draw, at, scalars), [scalars[0].type], attributes=attributes)
     elif kind in ("const", "add"):
         types = [type for type in shape.types if type in dialect.SCALARS]
-        op = _constant(row, row.pick(types or ["i32"]), prefix)
+        op = _constant(draw, draw.pick(types or ["i32"]), prefix)
     elif kind == "repack":
-        op = _repack(row, shape, at, f"{prefix}.copy")
+        op = _repack(draw, shape, at, f"{prefix}.copy")
     else:
-        keeps_types = kind == "copy" and operands and not row.chance(25)
+        keeps_types = kind == "copy" and operands and not draw.chance(25)
         op = Operation(name, operands, types_of(operands) if keeps_types else types)
         op.attributes = attributes
     at.block.insert(op)
     at.write(slot, op.results)
 
 
-def _repack(row: Row, shape: Shape, at: Cursor, name: str) -> Operation:
+def _repack(draw: Stream, shape: Shape, at: Cursor, name: str) -> Operation:
     """Put a tuple together if its parts are at hand, and otherwise take one apart."""
-    whole = row.pick([type for type in shape.types if dialect.PARTS.get(type)] or ["i32"])
+    whole = draw.pick([type for type in shape.types if dialect.PARTS.get(type)] or ["i32"])
     parts = dialect.PARTS.get(whole, (whole,))
-    if set(parts) <= set(types_of(at.visible(0))) and row.chance(70):
-        return Operation(name, [at.of_type(row, part, "lo.op") for part in parts], [whole])
-    return Operation(name, [at.of_type(row, whole, "lo.op")], parts)
+    if set(parts) <= set(types_of(at.visible(0))) and draw.chance(70):
+        return Operation(name, [at.of_type(draw, part, "lo.op") for part in parts], [whole])
+    return Operation(name, [at.of_type(draw, whole, "lo.op")], parts)
 
 
-def _summands(row: Row, at: Cursor, scalars: list[Value]) -> list[Value]:
-    """Often one is a new constant, which gives the folder something to do."""
+def _summands(draw: Stream, at: Cursor, scalars: list[Value]) -> list[Value]:
+    """The operands of an `add`. Often one is a new constant, so that the folder has work."""
     first = scalars[0]
-    if not row.chance(40):
-        return [first, row.pick([value for value in scalars if value.type == first.type])]
-    at.block.insert(constant := _constant(row, first.type, "hi"))
-    return row.pick(([*constant.results, first], [first, *constant.results]))
+    if not draw.chance(40):
+        return [first, draw.pick([value for value in scalars if value.type == first.type])]
+    at.block.insert(constant := _constant(draw, first.type, "hi"))
+    return draw.pick(([*constant.results, first], [first, *constant.results]))
 
 
-def _constant(row: Row, type: Type, prefix: str) -> Operation:
-    value = dialect.integer(row.pick((0, 1, 0, 2, 1, 3)))
+def _constant(draw: Stream, type: Type, prefix: str) -> Operation:
+    value = dialect.integer(draw.pick((0, 1, 0, 2, 1, 3)))
     return Operation(f"{prefix}.const", (), [type], properties={"value": value})
 
 
-def add_cycle(row: Row, block: Block) -> None:
+def add_cycle(draw: Stream, block: Block) -> None:
     """Point one operand at a result of its own op, or of a later one."""
     ops = block.ops()
     options = [
@@ -130,5 +149,5 @@ def add_cycle(row: Row, block: Block) -> None:
         if result.type == operand.type
     ]
     if options:
-        op, index, result = row.pick(options)
+        op, index, result = draw.pick(options)
         op.set_operand(index, result)

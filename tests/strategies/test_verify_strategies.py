@@ -1,7 +1,5 @@
 """Planted faults are what they claim to be, and the laws accept a correct verifier."""
 
-from random import Random
-
 import pytest
 
 import refmodel
@@ -10,7 +8,7 @@ from conformance.laws import LAWS
 from conformance.runner.verdicts import check
 from refmodel.ir.printer import print_op
 from strategies import faults, seeded_case
-from strategies.choices import Profile, Row
+from strategies.choices import Profile, Stream
 from variants.verify import TRUSTING_SUCCESSORS
 
 VALID = Profile(off=frozenset({"fault", "rewired"}))
@@ -28,7 +26,7 @@ def test_programs_with_near_misses_are_valid():
 def test_a_planted_fault_is_the_only_one_and_survives_printing(kind):
     for seed in range(80):
         module = valid_module(seed)
-        faulty = faults.plant_fault(Row(Random(seed).randbytes(48)), module, kind)
+        faulty = faults.plant_fault(Stream("fault")[seed], module, kind)
         found = refmodel.verify(refmodel.parse(print_op(module, ids=True)))
         assert {(fault.op.id, fault.kind) for fault in found} == {(faulty.id, kind)}, seed
 

@@ -118,7 +118,7 @@ def skip_patterns(case: Case) -> Iterator[Case]:
 
 @one_at_a_time
 def plainer_ops(case: Case) -> Iterator[Case]:
-    """Everywhere at once, so that the patterns still match."""
+    """Turn one kind of op into `op` everywhere at once, so that the patterns still match."""
     for name in dialect.TRAITS:
         if dialect.kind_of(name) in ("pure", "copy", "add", "const") and _mentions(case, name):
             yield _respelled(case, name, f"{dialect.dialect_of(name)}.op")
@@ -126,7 +126,7 @@ def plainer_ops(case: Case) -> Iterator[Case]:
 
 @one_at_a_time
 def plainer_types(case: Case) -> Iterator[Case]:
-    """Everywhere at once, so that the type rules still apply."""
+    """Turn one type into `i32` everywhere at once, so that the type rules still apply."""
     for type in dialect.WIDTHS:
         if type != PLAINEST_TYPE and _mentions(case, type):
             yield _respelled(case, type, PLAINEST_TYPE)
@@ -137,7 +137,7 @@ def _mentions(case: Case, text: str) -> bool:
 
 
 def _respelled(case: Case, old: str, new: str, rules: bool = True) -> Case:
-    """Another op name or type in the IR and the patterns, and with `rules` in those too."""
+    """Replace an op name or a type in the IR, the patterns and, if `rules`, the rules too."""
 
     def respell(text: T) -> T | str:
         return new if text == old else text
@@ -166,7 +166,7 @@ def simplify_parts(case: Case) -> Iterator[Case]:
 
 
 def _simpler(part: Any) -> Iterator[Any]:
-    """The biggest cuts come last, and so are tried first."""
+    """Each simpler form of a part. The biggest cuts come last, and so are tried first."""
     if isinstance(part, tuple):
         for index, member in enumerate(part):
             yield from ((*part[:index], each, *part[index + 1 :]) for each in _simpler(member))

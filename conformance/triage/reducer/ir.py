@@ -42,7 +42,7 @@ singly = partial(_pass, combine=False)
 
 
 def with_ir(case: Case, module: Operation) -> Case:
-    """The config forgets the ops and regions that are gone."""
+    """The case with this IR, and a config that names no op or region that is gone."""
     ops = {op.id: op for op in module.walk()}
 
     def surviving(ref: RegionRef | None) -> RegionRef | None:
@@ -98,7 +98,7 @@ def hoist_contents(module: Operation) -> Iterator[Edit]:
 
 @singly
 def merge_blocks(module: Operation) -> Iterator[Edit]:
-    """Into a predecessor, or into the entry block."""
+    """Merge a block into a predecessor, or into the entry block."""
     for block in _blocks(module):
         assert block.region is not None
         for into in [block.region.blocks[0], *(branch.block for branch in block.users())]:
@@ -147,7 +147,7 @@ def drop_operands(module: Operation) -> Iterator[Edit]:
 
 @singly
 def shrink_twins(module: Operation) -> Iterator[Edit]:
-    """Blocks that must stay alike, to be merged, can only lose an op or an operand together."""
+    """Remove an op or an operand from two similar blocks at once, so that they still merge."""
 
     def in_both(edit: Callable[..., object], ops: tuple[Operation, ...], *rest: int) -> None:
         for op in ops:
@@ -182,7 +182,7 @@ def drop_attributes(module: Operation) -> Iterator[Edit]:
 
 @singly
 def plainer_ops(module: Operation) -> Iterator[Edit]:
-    """An op that is not pure needs no user to keep it alive."""
+    """Turn an op into an `op`, which has side effects and so needs no user to keep it alive."""
 
     def make_plain(op: Operation) -> None:
         op.name = f"{dialect.dialect_of(op.name) if dialect.kind_of(op.name) else 'hi'}.op"

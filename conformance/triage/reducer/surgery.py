@@ -38,7 +38,7 @@ def drop_uses(value: Value) -> None:
 
 
 def drop_operand(op: Operation, index: int) -> None:
-    """An operand that a branch forwards takes its block argument with it."""
+    """If a branch passes the operand to a block, that block's argument is dropped too."""
     for successor, positions in enumerate(_forwarded(op)):
         arguments = op.successors[successor].arguments
         if index in positions and positions.index(index) < len(arguments):

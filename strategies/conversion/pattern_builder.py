@@ -1,7 +1,7 @@
-"""A pattern being put together for ops that look like one example, and the moves templates share.
+"""Collects the guards and steps of one pattern, for ops that look like an example from the IR.
 
 Every pattern must be safe in any visiting order. So it reads only its root, the root's regions and
-the adaptor, and guards whatever it assumes of them.
+the adaptor, and has a guard for whatever it assumes of them.
 """
 
 from __future__ import annotations
@@ -13,7 +13,7 @@ from refmodel.case import Converter
 from refmodel.ir.core import Operation, Value, types_of
 from refmodel.patterns import language as lang
 from refmodel.patterns import references as ref
-from strategies.choices import Row
+from strategies.choices import Stream
 from strategies.conversion.features import Features
 
 DONE = "ok"
@@ -34,19 +34,15 @@ def lacks(attribute: str) -> lang.Guard:
     return lang.Not(lang.HasAttribute(attribute))
 
 
-def in_any_dialect(*kinds: str) -> tuple[str, ...]:
-    return tuple(f"{name}.{kind}" for name in dialect.DIALECTS for kind in kinds)
-
-
 def width(values: list[Value]) -> int:
     return sum(dialect.WIDTHS[value.type] for value in values)
 
 
 @dataclass
-class Draft:
+class PatternBuilder:
     example: Operation
     lowered: str  # The name that the root is to get.
-    row: Row
+    draw: Stream
     features: Features
     rules: Converter
     converter: bool
@@ -84,7 +80,7 @@ class Draft:
 
     def operands(self) -> ref.Values:
         """Mostly the adaptor's values; the originals where their number or types must stay."""
-        return OPERANDS if self.row.chance(10) or self.has_fixed_arity else ADAPTOR
+        return OPERANDS if self.draw.chance(10) or self.has_fixed_arity else ADAPTOR
 
     def result_types(self) -> ref.Types:
         """Converted, if the pattern has the converter and the op can take the new types."""

@@ -1,0 +1,61 @@
+"""Decisions are independent of each other, never run out, and shrink."""
+
+import pytest
+from hypothesis import Phase, find, settings
+
+import refmodel
+from refmodel.case import DRIVERS, ConversionConfig
+from strategies import Profile, cases, seeded_case
+from strategies.choices import Stream
+from strategies.conversion import features as conversion
+from strategies.greedy import cases as greedy
+
+
+def test_a_stream_never_runs_out():
+    stream = Stream("key")
+    decisions = [stream.below(256) for _ in range(10_000)]
+    assert len(set(decisions[-3000:])) == 256
+
+
+def test_reading_one_stream_leaves_the_others_alone():
+    def some(stream):
+        return [stream.below(256) for _ in range(100)]
+
+    used = Stream("key")
+    some(used), some(used["a"])
+    assert some(used["b"]) == some(Stream("key")["b"]) != some(used["a"])
+
+
+@pytest.mark.parametrize("driver, module", [("conversion", conversion), ("greedy", greedy)])
+def test_a_new_feature_changes_no_other_decision(driver, module, monkeypatch):
+    before = [seeded_case(driver, seed) for seed in range(20)]
+    monkeypatch.setattr(module, "FEATURES", {"new": (50,), **module.FEATURES})
+    assert [seeded_case(driver, seed) for seed in range(20)] == before
+
+
+@pytest.mark.parametrize("driver", ["conversion", "greedy"])
+def test_forcing_a_feature_changes_nothing_else(driver):
+    for seed in range(20):
+        free = seeded_case(driver, seed)
+        forced = seeded_case(driver, seed, Profile(on=frozenset({"listener"})))
+        assert forced.listener
+        assert (forced.ir, forced.patterns, forced.config) == (free.ir, free.patterns, free.config)
+
+
+def test_limits_give_small_cases():
+    for seed in range(20):
+        case = seeded_case("greedy", seed, Profile(off=frozenset({"forks"})), ops=1, patterns=2)
+        assert len(case.patterns) <= 2
+        assert len(refmodel.parse(case.ir).walk()) <= 15
+
+
+SHRINKING = settings(phases=[Phase.generate, Phase.shrink], database=None, derandomize=True)
+
+
+@pytest.mark.parametrize("driver", DRIVERS)
+def test_cases_shrink_to_few_ops_and_no_features(driver):
+    case = find(cases(driver), lambda case: ".add" in case.ir, settings=SHRINKING)
+    assert len(refmodel.parse(case.ir).walk()) <= 8
+    assert len(case.patterns) <= 5
+    assert (case.listener, case.conversion, case.converter.rules) == (False, ConversionConfig(), {})
+    assert not (case.greedy.scope or case.greedy.ops)
