@@ -18,7 +18,6 @@ MEASURED = [
     "ir/invariants.py",
     "ir/verifier.py",
 ]
-MISUSE_CHECKS = ["conversion/misuse.py", "greedy/fuel.py"]
 REFUSALS = r"raise (CaseError|MisuseError|ValueError|NotImplementedError)"
 """A generated case is never at fault, so it reaches none of these."""
 
@@ -29,7 +28,6 @@ def measure(cases):
         config_file=False,
         branch=True,
         include=[str(MODEL / name) for name in MEASURED],
-        omit=[str(MODEL / name) for name in MISUSE_CHECKS],
     )
     coverage.exclude(REFUSALS)
     with coverage.collect():  # Imported here, so that definitions count as reached.

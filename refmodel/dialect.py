@@ -152,7 +152,7 @@ FoldResult = list[Value | str] | None
 
 
 def fold(op: Operation) -> FoldResult:
-    """Run the op's folder. The drivers never fold a constant."""
+    """Run the op's folder, which may change the op in place. A constant has no folder."""
     folder = _FOLDERS.get(op.name)
     return folder(op) if folder else None
 

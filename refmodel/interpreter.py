@@ -66,7 +66,7 @@ class _Machine:
         return tuple(scalar for value in values for scalar in self.scalars(value))
 
     def scalars(self, value: Value) -> Scalars:
-        """A driver's cast is computed when read: in a graph region it may precede its inputs."""
+        """A driver's cast is computed on demand, as in a graph region it may precede its inputs."""
         op = value.defining_op
         if op is not None and dialect.is_bridge(op) and op not in self.computing:
             self.computing.add(op)
@@ -80,7 +80,7 @@ class _Machine:
             self.values[value] = tuple(islice(supply, dialect.WIDTHS.get(value.type, 1)))
 
     def run_regions(self, op: Operation, inputs: Scalars) -> Scalars:
-        """Each region runs in turn on the same inputs. The last one gives the results."""
+        """Run each region in turn on the same inputs. The last one gives the op's results."""
         outputs: Scalars = ()
         for region in op.regions:
             block, outputs = next(iter(region.blocks), None), inputs

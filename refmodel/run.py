@@ -10,9 +10,10 @@ from refmodel.conversion.run import run_conversion
 from refmodel.errors import CaseError, MisuseError
 from refmodel.greedy.run import run_greedy
 from refmodel.ir.core import Operation
+from refmodel.ir.dominance import Dominance
 from refmodel.ir.parser import ParseError, parse
 from refmodel.ir.printer import print_op
-from refmodel.ir.verifier import verify
+from refmodel.ir.verifier import Verifier, verify
 from refmodel.outcome import Outcome
 from refmodel.parts import Context, Parts
 from refmodel.subscribers import Listener, Trace
@@ -24,7 +25,8 @@ CHECKED = RELEASE.overridden(*checks.MISUSE)
 
 
 def run_verifier(context: Context, module: Operation) -> Outcome:
-    for fault in verify(module):
+    verifier = context.parts[Verifier](context.parts[Dominance]())
+    for fault in verifier.verify(module):
         return Outcome("failure", failure=fault.kind, message=fault.message, faulty_op=fault.op.id)
     return Outcome("success")
 
@@ -32,7 +34,7 @@ def run_verifier(context: Context, module: Operation) -> Outcome:
 DRIVERS: dict[str, Callable[[Context, Operation], Outcome]] = {
     "verify": run_verifier,
     "conversion": run_conversion,
-    "greedy": lambda context, module: run_greedy(context.case, module),
+    "greedy": run_greedy,
 }
 
 
@@ -63,6 +65,6 @@ def rewrite(case: Case, module: Operation, parts: Parts = CHECKED) -> Outcome:
     context = Context(case, parts)
     trace, listener = parts[Trace](context), parts[Listener](context)
     outcome = DRIVERS[case.driver](context, module)
-    if outcome.status != "fatal" and not outcome.trace and not outcome.events:
+    if outcome.status != "fatal":
         outcome.trace, outcome.events = trace.attempts, listener.events
     return outcome

@@ -1,7 +1,4 @@
-"""Changes to what branches pass, which keep them in step with their successors' arguments.
-
-MLIR 22 makes them without telling the listener, which breaks `greedy.listener-complete`.
-"""
+"""Changes to branches, which keep what they pass in step with their successors' arguments."""
 
 from __future__ import annotations
 
@@ -16,10 +13,6 @@ def edges_to(block: Block) -> list[Use]:
     return list(reversed(block.uses))
 
 
-def has_only_branch_predecessors(block: Block) -> bool:
-    return all(traits(op).branch for op in block.users())
-
-
 def passed_to(argument: Value) -> list[Value | None]:
     """What each edge passes to a block argument. None, where the terminator is no branch."""
     assert argument.block is not None
@@ -29,28 +22,34 @@ def passed_to(argument: Value) -> list[Value | None]:
     ]
 
 
-def stop_passing(rewriter: Rewriter, edge: Use, argument: Value) -> None:
-    branch, successor = edge
-    _splice(branch, successor, forwarded(branch, successor)[argument.index], 1, [])
-    rewriter.finalize_modification(branch)
+class BranchEditor:
+    """What the simplifier and the block merger share."""
 
+    def __init__(self, rewriter: Rewriter) -> None:
+        self.rewriter = rewriter
 
-def pass_also(rewriter: Rewriter, block: Block, values: Sequence[Value]) -> None:
-    """Make every branch to `block` pass `values` after what it passes now."""
-    for branch, successor in edges_to(block):
-        _splice(branch, successor, forwarded(branch, successor).stop, 0, values)
-        rewriter.finalize_modification(branch)
+    def announce(self, branch: Operation) -> None:
+        self.rewriter.finalize_modification(branch)
 
+    def stop_passing(self, edge: Use, argument: Value) -> None:
+        self.splice(edge, forwarded(*edge)[argument.index], 1, [])
 
-def _splice(branch: Operation, successor: int, at: int, count: int, new: Sequence[Value]) -> None:
-    """The operands before `at` keep their places in the use lists, which decide visiting order."""
-    if len(branch.successors) > 1:
-        sizes = segments(branch)
-        sizes[successor + 1] += len(new) - count
-        branch.attributes = branch.attributes | segments_attribute(sizes)
-    tail = [*new, *branch.operands[at + count :]]
-    for index in range(at, len(branch.operands)):
-        del branch.operands[index].uses[branch, index]
-    branch.operands[at:] = tail
-    for index, value in enumerate(tail, at):
-        value.uses[branch, index] = None
+    def pass_also(self, block: Block, values: Sequence[Value]) -> None:
+        """Make every branch to `block` pass `values` after what it passes now."""
+        for edge in edges_to(block):
+            self.splice(edge, forwarded(*edge).stop, 0, values)
+
+    def redirect(self, old: Block, new: Block) -> None:
+        for branch, successor in edges_to(old):
+            branch.set_successor(successor, new)
+            self.announce(branch)
+
+    def splice(self, edge: Use, at: int, count: int, new: Sequence[Value]) -> None:
+        """Put `new` in place of `count` operands. Those before `at` keep their use-list order."""
+        branch, successor = edge
+        if len(branch.successors) > 1:
+            sizes = segments(branch)
+            sizes[successor + 1] += len(new) - count
+            branch.attributes = branch.attributes | segments_attribute(sizes)
+        branch.set_operands([*new, *branch.operands[at + count :]], start=at)
+        self.announce(branch)

@@ -2,44 +2,40 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from itertools import count
 
-from refmodel.case import Case
 from refmodel.dialect import traits
-from refmodel.greedy import block_merging, dead_code, folding
-from refmodel.greedy.fuel import Fuel, MeteredRewriter
+from refmodel.events import PatternBegan, PatternEnded
+from refmodel.greedy.dead_code import Liveness
+from refmodel.greedy.extent import Extent
+from refmodel.greedy.folding import ConstantPool, Folder
+from refmodel.greedy.simplifier import Simplifier
 from refmodel.greedy.worklist import Scheduler
 from refmodel.ir.core import Operation, Region
-from refmodel.listener import Listener
-from refmodel.outcome import Attempt
-from refmodel.patterns.interpreter import Interpreter
+from refmodel.parts import Context
+from refmodel.patterns.interpreter import Rewrite
 from refmodel.patterns.language import Fail, Pattern
 from refmodel.patterns.matcher import Matcher
+from refmodel.rewriter import Rewriter
 
 
 class GreedyDriver:
-    """`existing` holds the ops that a strict mode admits from the start."""
-
-    def __init__(
-        self,
-        case: Case,
-        scope: Region,
-        existing: Iterable[Operation],
-        observer: Listener,
-        fuel: Fuel,
-    ) -> None:
-        self.case = case
-        self.config = case.greedy
-        self.observer = observer
-        self.fuel = fuel
-        self.scheduler = Scheduler(scope, self.config.strictness, existing, observer)
+    def __init__(self, context: Context, extent: Extent) -> None:
+        self.context = context
+        self.config = context.case.greedy
+        self.extent = extent
+        self.scheduler = context.parts[Scheduler](context, extent)
         self.worklist = self.scheduler.worklist
-        self.rewriter = MeteredRewriter(self.scheduler, fuel)
-        self.trace: list[Attempt] = []
-        self.interpreter = Interpreter(case, self.rewriter, self.trace)
+        self.rewriter = context.parts[Rewriter](context.emit)
+        self.liveness = context.parts[Liveness]()
+        self.folder = context.parts[Folder](self.rewriter)
         self.ranked: dict[str, list[Pattern]] = {}
         self.changed = False
+
+    def run(self) -> bool:
+        """Says whether the driver converged."""
+        raise NotImplementedError
 
     def process_worklist(self) -> bool:
         """Visit ops until none waits or the limit is reached. Says whether anything changed."""
@@ -58,27 +54,26 @@ class GreedyDriver:
         return self.config.max_rewrites is None or rewrites < self.config.max_rewrites
 
     def erase_if_dead(self, op: Operation) -> bool:
-        dead = dead_code.is_trivially_dead(op)
+        dead = self.liveness.is_trivially_dead(op)
         if dead:
             self.rewriter.erase_op(op)
         return dead
 
     def fold(self, op: Operation) -> bool:
-        return self.config.fold and folding.try_fold(self.rewriter, op, self.trace)
+        return self.config.fold and self.folder.fold(op)
 
     def apply_best_pattern(self, op: Operation) -> bool:
-        for pattern in self.patterns_for(op):
-            self.observer.pattern_begin(pattern.name, op)
-            applied = self.interpreter.apply(pattern, op)
-            self.observer.pattern_end(pattern.name, applied)
-            if applied:
-                self.fuel.spend(op)
-                return True
-        return False
+        return any(self.apply(pattern, op) for pattern in self.patterns_for(op))
+
+    def apply(self, pattern: Pattern, op: Operation) -> bool:
+        self.context.emit(PatternBegan(op, pattern))
+        applied = self.context.parts[Rewrite](self.context, self.rewriter, pattern, op).run()
+        self.context.emit(PatternEnded(op, pattern, applied))
+        return applied
 
     def patterns_for(self, op: Operation) -> list[Pattern]:
         if op.name not in self.ranked:
-            rooted = [pattern for pattern in self.case.patterns if pattern.root in (op.name, None)]
+            rooted = [each for each in self.context.case.patterns if each.root in (op.name, None)]
             self.ranked[op.name] = sorted(rooted, key=self.rank)
         return self.ranked[op.name]
 
@@ -90,25 +85,29 @@ class GreedyDriver:
 class OpDriver(GreedyDriver):
     """`applyOpPatternsGreedily`: starts from a list of ops, and follows the changes from there."""
 
-    def run(self, ops: Sequence[Operation]) -> bool:
-        """Says whether it converged."""
-        for op in ops:
+    def run(self) -> bool:
+        for op in self.extent.ops:
             self.worklist.push(op)
         self.changed = self.process_worklist()
         return not self.worklist.ops
 
-    def all_erased(self, ops: Sequence[Operation]) -> bool:
-        return all(map(self.rewriter.is_gone, ops))
+    def all_erased(self) -> bool:
+        return all(map(self.rewriter.is_gone, self.extent.ops))
 
 
 class RegionDriver(GreedyDriver):
     """`applyPatternsGreedily`: visits every op of a region, again and again until none changes."""
 
-    def run(self, region: Region) -> bool:
-        """Says whether it converged, which a run of no iterations does."""
-        again = False
+    def __init__(self, context: Context, extent: Extent) -> None:
+        super().__init__(context, extent)
+        self.constants = context.parts[ConstantPool](self.rewriter)
+        self.simplifier = context.parts[Simplifier](context, self.rewriter)
+
+    def run(self) -> bool:
+        assert self.extent.region is not None
+        again = False  # So a run with a limit of 0 iterations converges.
         for _ in self.iterations():
-            again = self.iterate(region)
+            again = self.iterate(self.extent.region)
             self.changed |= again
             if not again:
                 break
@@ -120,26 +119,26 @@ class RegionDriver(GreedyDriver):
 
     def iterate(self, region: Region) -> bool:
         """Says whether another iteration is needed."""
-        self.seed(region)
+        # Every op is visited after the constants have moved, so that needs no further iteration.
+        self.changed |= self.seed(region)
         # Patterns need not cope with the cycles that are valid in unreachable code.
-        again = dead_code.erase_unreachable_blocks(self.rewriter, region)
+        again = self.simplifier.erase_unreachable_blocks(region)
         again |= self.process_worklist()
         if self.config.simplify != "disabled":
             again |= self.simplify(region)
         return again
 
-    def seed(self, region: Region) -> None:
-        """Enqueue every op, merging and hoisting constants on the way."""
+    def seed(self, region: Region) -> bool:
+        """Enqueue every op. Says whether any constant was merged or hoisted on the way."""
         self.worklist.clear()
-        constants = folding.ConstantPool(self.rewriter, self.observer)
+        self.constants.clear()
         for op in self.traversal(region):
-            if not (self.config.merge_constants and traits(op).constant) or constants.keeps(op):
+            pooled = self.config.merge_constants and traits(op).constant
+            if not pooled or self.constants.keeps(op):
                 self.scheduler.enqueue(op)
         if self.config.top_down:
             self.worklist.reverse()
-        # Every op is visited after this, so it calls for no further iteration. MLIR 22 leaves it
-        # out of `changed` as well, which breaks `greedy.flags`.
-        self.changed |= constants.changed
+        return self.constants.changed
 
     def traversal(self, region: Region) -> list[Operation]:
         if self.config.top_down:
@@ -147,21 +146,14 @@ class RegionDriver(GreedyDriver):
         return [nested for op in region.ops() for nested in op.walk_postorder()]
 
     def simplify(self, region: Region) -> bool:
-        again = dead_code.erase_unreachable_blocks(self.rewriter, region)
-        live = dead_code.find_live(region)
-        again |= dead_code.erase_dead_ops(self.rewriter, region, live)
-        lost_arguments = dead_code.erase_dead_arguments(region, live)
-        if self.config.simplify == "aggressive":
-            again |= block_merging.merge_identical_blocks(self.rewriter, region)
-            again |= block_merging.drop_redundant_arguments(self.rewriter, region)
-        # MLIR 22 does not count lost arguments as a change. The model stops where MLIR does,
-        # unless that would break `greedy.fixed-point`.
+        """If only block arguments went, another iteration is needed only if a pattern matches."""
+        lost_arguments, again = self.simplifier.simplify(region)
         self.changed |= lost_arguments
         return again or (lost_arguments and self.can_still_rewrite(region))
 
     def can_still_rewrite(self, region: Region) -> bool:
         return self.may_rewrite(0) and any(
-            Fail() not in pattern.steps and Matcher(self.case, op).matches(pattern)
+            Fail() not in pattern.steps and Matcher(self.context.case, op).matches(pattern)
             for op in region.walk()
             if self.scheduler.admits(op) and self.scheduler.within_scope(op)
             for pattern in self.patterns_for(op)

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-
-from refmodel.ir.core import Block, Operation, Region, Value
-from refmodel.listener import Listener
+from refmodel.events import OpErased, OpInserted, OpModified, OpMoved
+from refmodel.greedy.extent import Extent
+from refmodel.ir.core import Operation, Value
+from refmodel.parts import Context
 
 
 class Worklist:
@@ -30,23 +30,41 @@ class Worklist:
         self.ops = {}
 
 
-class Scheduler(Listener):
-    """Hears of every change, enqueues the ops that it concerns, and tells the user's listener."""
+class Scheduler:
+    """Hears of each change, and enqueues the ops that it concerns.
 
-    def __init__(
-        self, scope: Region, strictness: str, existing: Iterable[Operation], observer: Listener
-    ) -> None:
-        self.worklist = Worklist()
-        self.scope = scope
-        self.strictness = strictness
-        self.admitted = set(existing)
-        self.observer = observer
+    A replacement needs no rule of its own: it modifies the op's users, and then erases the op.
+    """
+
+    def __init__(self, context: Context, extent: Extent) -> None:
+        self.case = context.case
+        self.worklist = context.parts[Worklist]()
+        self.scope = extent.scope
+        self.admitted = set(extent.ops)
+        context.on(OpInserted, lambda event: self.op_inserted(event.op))
+        context.on(OpMoved, lambda event: self.op_moved(event.op))
+        context.on(OpModified, lambda event: self.op_modified(event.op))
+        context.on(OpErased, lambda event: self.op_erased(event.op))
+
+    def op_inserted(self, op: Operation) -> None:
+        self.admit_new(op)
+        self.enqueue(op)
+
+    def op_moved(self, op: Operation) -> None:
+        self.enqueue(op)
+
+    def op_modified(self, op: Operation) -> None:
+        self.enqueue(op)
+
+    def op_erased(self, op: Operation) -> None:
+        self.enqueue_definers(op)
+        self.worklist.remove(op)
 
     def admits(self, op: Operation) -> bool:
-        return self.strictness == "any-op" or op in self.admitted
+        return self.case.greedy.strictness == "any-op" or op in self.admitted
 
     def admit_new(self, op: Operation) -> None:
-        if self.strictness == "existing-and-new-ops":
+        if self.case.greedy.strictness == "existing-and-new-ops":
             self.admitted.add(op)
 
     def within_scope(self, op: Operation) -> list[Operation]:
@@ -69,46 +87,13 @@ class Scheduler(Listener):
         """A value left with no user may be dead, and one left with a single user may now match."""
         for operand in erased.operands:
             definer = operand.defining_op
-            if definer is not None and not has_two_other_users(operand, erased):
+            if definer is not None and not self.has_two_other_users(operand, erased):
                 self.enqueue(definer)
 
-    def op_inserted(self, op: Operation) -> None:
-        self.observer.op_inserted(op)
-        self.admit_new(op)
-        self.enqueue(op)
-
-    def op_moved(self, op: Operation) -> None:
-        # MLIR 22 also admits the op as if it were new, which breaks `greedy.strictness`.
-        self.observer.op_moved(op)
-        self.enqueue(op)
-
-    def op_modified(self, op: Operation) -> None:
-        self.observer.op_modified(op)
-        self.enqueue(op)
-
-    def op_replaced(self, op: Operation) -> None:
-        # Its users are about to be modified, which enqueues them.
-        self.observer.op_replaced(op)
-
-    def op_erased(self, op: Operation) -> None:
-        self.observer.op_erased(op)
-        self.enqueue_definers(op)
-        self.worklist.remove(op)
-
-    def block_inserted(self, block: Block) -> None:
-        self.observer.block_inserted(block)
-
-    def block_moved(self, block: Block) -> None:
-        self.observer.block_moved(block)
-
-    def block_erased(self, block: Block) -> None:
-        self.observer.block_erased(block)
-
-
-def has_two_other_users(value: Value, op: Operation) -> bool:
-    users = {op}
-    for user, _ in value.uses:
-        users.add(user)
-        if len(users) > 2:
-            return True
-    return False
+    def has_two_other_users(self, value: Value, op: Operation) -> bool:
+        users = {op}
+        for user, _ in value.uses:
+            users.add(user)
+            if len(users) > 2:
+                return True
+        return False

@@ -5,8 +5,8 @@ Nothing here recurses, so nesting is limited only by the parser.
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import ClassVar, NamedTuple
 
 Type = str
 """A type, as MLIR spells it. Two types are the same when their text is."""
@@ -19,7 +19,7 @@ Use = tuple["Operation", int]
 
 
 class Value:
-    """A result of `owner`, or an argument of it if it is a block."""
+    """A result of an op, or an argument of a block. `owner` is that op or block."""
 
     __slots__ = ("id", "index", "owner", "type", "uses")
 
@@ -49,6 +49,8 @@ class Value:
 
 class Operation:
     """An op. Change `operands` and `successors` through the methods, which keep the use lists."""
+
+    printer: ClassVar[Callable[[Operation], str]]  # `printer.py` supplies it.
 
     __slots__ = (
         "attributes",
@@ -92,7 +94,7 @@ class Operation:
         self.block: Block | None = None
         self.previous: Operation | None = None
         self.next: Operation | None = None
-        self.rank = 0.0  # Grows along the block.
+        self.rank = 0.0  # Later ops of a block have higher ranks.
         self.operands = list(operands)
         for index, operand in enumerate(self.operands):
             operand.uses[self, index] = None
@@ -101,9 +103,7 @@ class Operation:
             successor.uses[self, index] = None
 
     def __str__(self) -> str:
-        from refmodel.ir.printer import print_op  # The printer imports this module.
-
-        return print_op(self)
+        return Operation.printer(self)
 
     def __repr__(self) -> str:
         return f"<{self.name} {self.id}>"
@@ -132,12 +132,13 @@ class Operation:
         self.operands[index] = value
         value.uses[self, index] = None
 
-    def set_operands(self, values: Iterable[Value]) -> None:
+    def set_operands(self, values: Iterable[Value], start: int = 0) -> None:
+        """Put `values` in place of all operands from position `start` on."""
         values = list(values)
-        for index, old in enumerate(self.operands):
+        for index, old in enumerate(self.operands[start:], start):
             old.uses.pop((self, index), None)
-        self.operands = values
-        for index, new in enumerate(values):
+        self.operands = self.operands[:start] + values
+        for index, new in enumerate(values, start):
             new.uses[self, index] = None
 
     def set_successor(self, index: int, block: Block) -> None:

@@ -33,16 +33,8 @@ def postorder(start: Block, seen: set[Block]) -> list[Block]:
     return order
 
 
-def is_graph_region(region: Region) -> bool:
-    """Whether order means nothing in it. An unregistered op might have such a region."""
-    if len(region.blocks) != 1 or region.parent is None:
-        return False
-    owner = traits(region.parent)
-    return owner.graph or not owner.registered
-
-
 class Dominance:
-    """Answers from one tree for each region, built on first use. The IR must not change."""
+    """Builds each region's dominator tree when it is first needed, so the IR must not change."""
 
     def __init__(self) -> None:
         self._trees: dict[Region, dict[Block, range]] = {}
@@ -57,23 +49,59 @@ class Dominance:
             if op.block is home:
                 definer = value.owner
                 is_earlier = isinstance(definer, Block) or definer.is_before(op)
-                return is_earlier or is_graph_region(home.region)
+                return is_earlier or self.is_graph_region(home.region)
             if op.block.region is home.region:
                 return self.block_dominates(home, op.block)
             op = op.parent
         return False
 
+    def is_graph_region(self, region: Region) -> bool:
+        """Whether a use may precede its definition. An unregistered op gets that benefit too."""
+        if len(region.blocks) != 1 or region.parent is None:
+            return False
+        owner = traits(region.parent)
+        return owner.graph or not owner.registered
+
     def block_dominates(self, first: Block, second: Block) -> bool:
-        """For blocks of one region. No path leads to an unreachable block, so all dominate it."""
+        """Both are in one region. No path leads to an unreachable block, so all dominate it."""
         assert first.region is not None
         if first.region not in self._trees:
-            self._trees[first.region] = _subtrees(first.region)
+            self._trees[first.region] = self.subtrees(first.region)
         subtree = self._trees[first.region]
         return second not in subtree or subtree[second].start in subtree.get(first, ())
 
+    def subtrees(self, region: Region) -> dict[Block, range]:
+        """Number the dominator tree in preorder: each block then dominates a range of numbers."""
+        blocks = postorder(region.blocks[0], set())[::-1]
+        parents = self.immediate_dominators(blocks)
+        sizes = [1] * len(blocks)
+        for child in range(len(blocks) - 1, 0, -1):
+            sizes[parents[child]] += sizes[child]
+        ranges, free = [range(len(blocks))], [1]
+        for child in range(1, len(blocks)):
+            start = free[parents[child]]
+            free[parents[child]] += sizes[child]
+            ranges.append(range(start, start + sizes[child]))
+            free.append(start + 1)
+        return dict(zip(blocks, ranges, strict=True))
+
+    def immediate_dominators(self, blocks: list[Block]) -> dict[int, int]:
+        """Cooper, Harvey and Kennedy's iteration, over positions in reverse postorder."""
+        position = {block: index for index, block in enumerate(blocks)}
+        edges = [(position[block], position[to]) for block in blocks for to in block.successors]
+        parents, settled = {0: 0}, None
+        while parents != settled:
+            settled = dict(parents)
+            for source, to in edges:
+                common = parents.get(to, source)
+                while common != source:
+                    common, source = min(common, source), parents[max(common, source)]
+                parents[to] = common
+        return parents
+
 
 class NearbyDominance(Dominance):
-    """For a few questions between changes: it builds no tree, and searches back from the use."""
+    """Searches back from the use and builds no tree, which suits IR that keeps changing."""
 
     def block_dominates(self, first: Block, second: Block) -> bool:
         seen, pending = {first}, [] if first.is_entry else [second]
@@ -89,34 +117,3 @@ class NearbyDominance(Dominance):
 def predecessors(block: Block) -> list[Block]:
     ends = (op for op in block.users() if op.next is None and op.region is block.region)
     return [op.block for op in ends if op.block]
-
-
-def _subtrees(region: Region) -> dict[Block, range]:
-    """Numbers the dominator tree in preorder, so that each block dominates a range of numbers."""
-    blocks = postorder(region.blocks[0], set())[::-1]
-    parents = _immediate_dominators(blocks)
-    sizes = [1] * len(blocks)
-    for child in range(len(blocks) - 1, 0, -1):
-        sizes[parents[child]] += sizes[child]
-    ranges, free = [range(len(blocks))], [1]
-    for child in range(1, len(blocks)):
-        start = free[parents[child]]
-        free[parents[child]] += sizes[child]
-        ranges.append(range(start, start + sizes[child]))
-        free.append(start + 1)
-    return dict(zip(blocks, ranges, strict=True))
-
-
-def _immediate_dominators(blocks: list[Block]) -> dict[int, int]:
-    """Cooper, Harvey and Kennedy's iteration, over positions in reverse postorder."""
-    position = {block: index for index, block in enumerate(blocks)}
-    edges = [(position[block], position[to]) for block in blocks for to in block.successors]
-    parents, settled = {0: 0}, None
-    while parents != settled:
-        settled = dict(parents)
-        for source, to in edges:
-            common = parents.get(to, source)
-            while common != source:
-                common, source = min(common, source), parents[max(common, source)]
-            parents[to] = common
-    return parents

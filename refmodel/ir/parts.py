@@ -17,7 +17,7 @@ _SHORT_TAIL = re.compile(r'((?:[^\n"l]{1,200}+|l(?!oc\()){1,8}+)\s*+(?=loc\(|[%"
 
 
 class Tail(NamedTuple):
-    """What follows an op's regions."""
+    """The part of an op's text that follows its regions."""
 
     attributes: Attributes
     operand_types: tuple[Type, ...]
@@ -30,7 +30,7 @@ class PartParser:
         self.aliases = Aliases(scanner)
 
     def tail(self) -> Tail:
-        """Most ops share their tail with many others, so each is read only once."""
+        """Many ops have the same tail, so a tail's text is parsed once and then cached."""
         guess = _SHORT_TAIL.match(self.scanner.text, self.scanner.position)
         if guess and not self.aliases.definitions and (tail := _whole_tail(guess[1])):
             self.scanner.position = guess.end()
@@ -53,7 +53,7 @@ class PartParser:
         return types
 
     def type(self) -> Type:
-        """A function type's result is a list, or else no function type, so one level is enough."""
+        """This needs no recursion: a function type within another is always in parentheses."""
         if self.scanner.peek() != "(":
             return self.named_type()
         inputs = self.group()
@@ -69,7 +69,7 @@ class PartParser:
         return self.aliases.expand(name[1])
 
     def properties(self) -> Attributes:
-        """An unregistered op's properties may be any attribute. That is kept under no name."""
+        """An unregistered op may have any attribute as its properties. That gets the name ''."""
         position = self.scanner.position
         text = self.group().strip()
         return self.entries(text[1:-1], position) if text.startswith("{") else {"": text}
@@ -95,7 +95,7 @@ class PartParser:
 
 @lru_cache(maxsize=4096)
 def _whole_tail(text: str) -> Tail | None:
-    """None unless the text is a tail and no more."""
+    """Parse a text that is exactly one tail. Any other text gives None."""
     scanner = Scanner(text)
     try:
         tail = PartParser(scanner).read_tail()

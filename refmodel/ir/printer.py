@@ -31,6 +31,9 @@ def print_op(op: Operation, *, ids: bool = False) -> str:
     return "\n".join([*lines, op.resources] if op.resources else lines) + "\n"
 
 
+Operation.printer = print_op
+
+
 class _Printer:
     def __init__(self, top: Operation, ids: bool) -> None:
         self.ids = ids

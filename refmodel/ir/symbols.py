@@ -63,7 +63,7 @@ class ValueNames:
 
 
 class OpenRegion:
-    """A region being parsed, with its labels and the value names that die with it."""
+    """A region being parsed, with its labels and the value names that are visible only in it."""
 
     def __init__(self, scanner: Scanner) -> None:
         self.scanner = scanner

@@ -6,29 +6,14 @@ Adapters mirror this file.
 from __future__ import annotations
 
 from refmodel import dialect
-from refmodel.case import Case
 from refmodel.errors import MisuseError
 from refmodel.events import PatternCalled, PatternReturned
 from refmodel.ir.core import Attributes, Block, Operation, Region, clone, types_of
-from refmodel.outcome import Attempt
 from refmodel.parts import Context
 from refmodel.patterns import language as lang
 from refmodel.patterns import references as ref
 from refmodel.patterns.matcher import Groups, Matcher, UnresolvedError, item, present
 from refmodel.rewriter import Rewriter
-
-
-class Interpreter:
-    def __init__(self, case: Case, rewriter: Rewriter, trace: list[Attempt]) -> None:
-        from refmodel.run import CHECKED
-        from refmodel.subscribers import Trace
-
-        self.context = Context(case, CHECKED)
-        self.rewriter = rewriter
-        Trace(self.context).attempts = trace
-
-    def apply(self, pattern: lang.Pattern, op: Operation) -> bool:
-        return self.context.parts[Rewrite](self.context, self.rewriter, pattern, op).run()
 
 
 class Rewrite:

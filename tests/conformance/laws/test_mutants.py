@@ -32,11 +32,8 @@ def test_every_law_and_every_mutant_has_a_stored_kill():
     assert MUTANTS.keys() - {kill.mutant for kill in KILLS} == set(), ADVICE
 
 
-def test_mutants_leave_the_model_as_it_was():
-    for mutant in MUTANTS.values():
-        with mutant.patches.applied():
-            assert getattr(*mutant.target) is not mutant.original
-        assert getattr(*mutant.target) is mutant.original
+def test_every_mutant_overrides_a_method_of_the_model():
+    assert [mutant.name for mutant in MUTANTS.values() if not mutant.methods] == []
 
 
 @pytest.mark.parametrize(

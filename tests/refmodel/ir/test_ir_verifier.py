@@ -77,14 +77,19 @@ def test_a_use_of_a_detached_op_is_an_error():
     assert not Dominance().dominates_use(definer.results[0], user)
 
 
-def test_isolation_looks_at_each_use_once(monkeypatch):
+def test_isolation_looks_at_each_use_once():
     text = ""
     for level in range(20):
         text = f'"hi.func"() ({{\n^e(%x{level}: i32):\n{text}'
         text += f'"hi.yield"(%x{level}) : (i32) -> ()\n}}) : () -> ()\n'
     looked_at = []
-    monkeypatch.setattr(verifier, "is_defined_within", lambda v, _: looked_at.append(v) or True)
-    assert refmodel.verify(refmodel.parse(text)) == []
+
+    class Counting(verifier.Verifier):
+        def is_defined_within(self, value, regions):
+            looked_at.append(value)
+            return True
+
+    assert Counting(Dominance()).verify(refmodel.parse(text)) == []
     assert len(looked_at) == len(set(looked_at)) == 20
 
 

@@ -1,25 +1,26 @@
 """The default `run` against many mutants, with the work that they share done once."""
 
-from collections import Counter
 from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
 from itertools import zip_longest
 from typing import NamedTuple
 
 import refmodel
+from conformance.evidence.screening import Unjudgeable
 from conformance.evidence.trial import Trial
 from conformance.laws import LAWS
-from conformance.runner import sources, verdicts
-from conformance.runner.examiner import Examiner
-from conformance.runner.ledger import Ledger
+from conformance.runner import sources
+from conformance.runner.pipeline import Pipeline
 from conformance.runner.session.plan import DEFAULT_EXAMPLES
-from conformance.runner.verdicts import Unjudgeable
+from conformance.runner.tally import Tally
+from conformance.triage import verdicts
 from conformance.triage.known import NOTHING
-from mutants.mutant import MUTANTS, InProcess, Patches, wrapped
+from mutants.mutant import MUTANTS, InProcess
 from refmodel.capabilities import ALL
 from refmodel.case import Case
 from refmodel.errors import CaseError
 from refmodel.outcome import Outcome
+from refmodel.run import CHECKED
 
 
 @dataclass
@@ -48,14 +49,14 @@ class Example:
 
     def tells_apart(self, implementation):
         """Laws see only outcomes, so where all are the model's, no law can break."""
-        reaching = (run for run in self.model_runs if implementation.mutant.original in run.called)
+        reaching = (run for run in self.model_runs if implementation.mutant.methods & run.called)
         return any(implementation.run(run.case) != run.outcome for run in reaching)
 
 
 class ModelRun(NamedTuple):
     case: Case
     outcome: Outcome
-    called: set  # Of the functions that mutants replace. Any other mutant would run just the same.
+    called: set  # Of the methods that mutants override. Any other mutant would run just the same.
 
 
 class _WatchedModel:
@@ -63,17 +64,22 @@ class _WatchedModel:
 
     def __init__(self, driver):
         self.runs = []
-        targets = {m.target: m.original for m in MUTANTS.values() if m.driver == driver}
-        self._spies = Patches((*at, wrapped(old, self._spy)) for at, old in targets.items())
+        methods = {each for m in MUTANTS.values() if m.driver == driver for each in m.methods}
+        self._parts = CHECKED.overridden(*(self._spy(*each) for each in methods))
 
-    def _spy(self, original, *arguments, **keywords):
-        self._called.add(original)
-        return original(*arguments, **keywords)
+    def _spy(self, part, name):
+        """An override that only notes that the method was called."""
+
+        def method(instance, *arguments, **keywords):
+            self._called.add((part, name))
+            return getattr(super(spy, instance), name)(*arguments, **keywords)
+
+        spy = type("Spy", (part,), {name: method, "__module__": __name__})
+        return spy
 
     def run(self, case):
         self._called = set()
-        with self._spies.applied():
-            outcome = refmodel.run(case)
+        outcome = refmodel.run(case, self._parts)
         self.runs.append(ModelRun(case, outcome, self._called))
         return outcome
 
@@ -81,31 +87,18 @@ class _WatchedModel:
 _watched_model = cache(_WatchedModel)
 
 
-class _Collector:
-    """Takes an examiner's place in `run_law`, to keep what it would be given."""
-
-    capabilities = ALL
-
-    def __init__(self, driver):
-        self.laws = [law for law in LAWS.values() if law.driver == driver]
-        self.violations = Counter()
-        self.examples = []
-
-    def is_hopeless(self, driver):
-        return False
-
-    def examine(self, case, laws, focus):
-        self.examples.append(Example(case, laws, focus))
+def _drawn_for(law, examples, seed):
+    cases = []
+    sources.for_each_case(law, ALL, examples, seed, lambda case: cases.append(case) or True)
+    same_driver = (each for each in LAWS.values() if each.driver == law.driver)
+    laws = [each for each in same_driver if each is law or not each.rerun]
+    return [Example(case, laws, law) for case in cases]
 
 
 @lru_cache(maxsize=1)
 def examples_of(driver, seed, examples=DEFAULT_EXAMPLES):
     """The cases of `run --exact --seed SEED`. The laws take turns, so that kills come early."""
-    by_law = []
-    for law in _Collector(driver).laws:
-        collector = _Collector(driver)
-        sources.run_law(collector, law, examples, seed)
-        by_law.append(collector.examples)
+    by_law = [_drawn_for(law, examples, seed) for law in LAWS.values() if law.driver == driver]
     return [example for turn in zip_longest(*by_law) for example in turn if example]
 
 
@@ -118,7 +111,7 @@ class Kill:
 
 
 class _Killed(BaseException):
-    """Leaves the examiner at its first finding."""
+    """Leaves the pipeline at its first finding."""
 
 
 def hunt(mutant, examples, known=NOTHING, reduce=True, only=None):
@@ -132,7 +125,7 @@ def hunt(mutant, examples, known=NOTHING, reduce=True, only=None):
             if finding.reduced or not (reduce or known.entries):
                 raise _Killed(finding, results.cases[finding.case])
 
-    examiner = Examiner(implementation, allowed, Ledger(watch), known)
+    pipeline = Pipeline(implementation, allowed, Tally(watch), known)
     drawn = (example for example in examples if example.focus in allowed)
     for number, example in enumerate(drawn, 1):
         laws = [law for law in example.laws if law in allowed and only in (None, law)]
@@ -142,7 +135,7 @@ def hunt(mutant, examples, known=NOTHING, reduce=True, only=None):
         if not broken or (only is not None and only.id not in broken):
             continue
         try:
-            examiner.examine(example.case, laws, focus=example.focus)
+            pipeline.process(example.case, laws, focus=example.focus)
         except _Killed as killed:
             finding, case = killed.args
             return Kill(list(dict.fromkeys([finding.law, *broken])), number, case, finding.ops)

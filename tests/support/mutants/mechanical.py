@@ -2,7 +2,7 @@
 
 Usage: python -m mutants.mechanical [SAMPLE_SIZE [SAMPLE_SEED]], with cosmic-ray installed.
 
-No file is changed: each mutated function becomes a mutant, and is hunted like the others.
+No file is changed: each mutated method becomes an override of its class, hunted like any mutant.
 """
 
 import gc
@@ -23,7 +23,6 @@ from mutants.hunt import examples_of, hunt
 from mutants.mutant import MUTANTS, Mutant
 
 DRIVERS = ("conversion", "greedy")
-NO_PART_OF_A_DRIVER = {"__init__", "explain", "fuel", "misuse", "narrator"}
 
 
 def sites():
@@ -31,8 +30,6 @@ def sites():
     operators = [each() for each in map(get_operator, operator_names()) if not each.arguments()]
     for driver in DRIVERS:
         for path in sorted(Path(refmodel.__file__).with_name(driver).glob("*.py")):
-            if path.stem in NO_PART_OF_A_DRIVER:
-                continue
             module, source = import_module(f"refmodel.{driver}.{path.stem}"), path.read_text()
             nodes = list(ast_nodes(get_ast(source)))
             for operator in operators:
@@ -53,30 +50,22 @@ def instructions(code):
 
 
 def as_mutant(driver, module, source, operator, occurrence):
-    """None unless it changes the body of a plain function: an annotation, say, is never run."""
+    """None unless it changes the body of a method: an annotation, say, is never run."""
     mutated = mutate_code(source, operator, occurrence)
     old, new = (dict(functions(compile(text, "", "exec"))) for text in (source, mutated))
     for name, code in new.items():
-        *classes, attribute = name.split(".")
-        if "<" in name or instructions(code) == instructions(old[name]):
+        owner, _, method = name.partition(".")
+        if "<" in name or not method or instructions(code) == instructions(old[name]):
             continue
-        owner = getattr(module, classes[0]) if classes else module
-        if isinstance(original := vars(owner)[attribute], FunctionType):
+        part = getattr(module, owner)
+        if isinstance(original := vars(part)[method], FunctionType):
             changed = FunctionType(
                 code, vars(module), name, original.__defaults__, original.__closure__
             )
             lines = ndiff(source.splitlines(), mutated.splitlines())
             label = "\n".join([name, *(f"    {line}" for line in lines if line[0] in "+-")])
-            return Mutant(standing_in(changed, label), driver, owner, attribute, order_only=True)
+            return Mutant(label, driver, type(owner, (part,), {method: changed}), order_only=True)
     return None
-
-
-def standing_in(changed, label):
-    def bug(original, *arguments, **keywords):
-        return changed(*arguments, **keywords)
-
-    bug.__name__ = label
-    return bug
 
 
 def fate(mutant):

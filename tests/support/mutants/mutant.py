@@ -1,42 +1,43 @@
-"""A mutant: the model with one function replaced, run as a release build would run it."""
+"""A mutant: the model with one part overridden, run as a release build would run it."""
 
 import gc
+import re
 import signal
-import sys
 import threading
 from contextlib import contextmanager, suppress
-from types import ModuleType
 
 import refmodel
 from refmodel import capabilities
-from refmodel.conversion import misuse as conversion_misuse
+from refmodel.checks.greedy import CheckedDriver
 from refmodel.errors import CaseError, MisuseError
 from refmodel.ir.printer import print_op
 from refmodel.outcome import Outcome
-from refmodel.patterns import misuse
-from refmodel.run import rewrite
+from refmodel.parts import Parts
+from refmodel.run import RELEASE, rewrite
 
 MUTANTS = {}
+
+BUILD = (*RELEASE.overrides, CheckedDriver)
+"""No check on the patterns. But a driver that erases its own region would crash in any build."""
 
 HANG_SECONDS = 1.0
 LATER_HANG_SECONDS = 0.05
 """CPU time. Once a mutant is known to hang, reducing its case need not wait as long."""
 
 
-def mutant(driver, owner, attribute, *, order_only=False):
-    """Register a function as a bug in `driver`, named after it.
+def mutants_of(driver, *, order_only=False):
+    """A decorator that registers a subclass of a part as a bug in `driver`.
 
-    While a case runs, it stands for `attribute` of `owner`, a class or module of the model. It
-    gets the original function first, then that function's arguments. `order_only` marks a mutant
-    that breaks no promise and only changes an order, so that `matches-model` may kill it.
+    The class `MoveGoesUnheard` becomes the mutant `move_goes_unheard`. `order_only` is for mutants
+    that break no promise and only change an order, so that `matches-model` may kill them.
     """
 
-    def register(function):
-        name = function.__name__
+    def register(override):
+        name = re.sub(r"\B(?=[A-Z])", "_", override.__name__).lower()
         if name in MUTANTS:
             raise ValueError(f"two mutants are called {name}")
-        MUTANTS[name] = Mutant(function, driver, owner, attribute, order_only)
-        return function
+        MUTANTS[name] = Mutant(name, driver, override, order_only)
+        return override
 
     return register
 
@@ -45,31 +46,23 @@ class Hang(BaseException):
     """The driver would not have stopped."""
 
 
-class NoChecks:
-    """Stands for a misuse checker, as release builds have no assertions."""
-
-    def __init__(self, *_):
-        pass
-
-    def __getattr__(self, _):
-        return lambda *_: None
-
-
-RELEASE_BUILD = [(misuse, "Checker", NoChecks), (conversion_misuse, "ConversionChecker", NoChecks)]
-
-
 class Mutant:
     """As a `py:` object, whose process dies of an exception and stays stuck in a loop."""
 
     capabilities = capabilities.ALL
 
-    def __init__(self, bug, driver, owner, attribute, order_only):
-        self.name = bug.__name__
+    def __init__(self, name, driver, override, order_only):
+        self.name = name
         self.driver = driver
         self.order_only = order_only
-        self.target = owner, attribute
-        self.original = getattr(owner, attribute)
-        self.patches = Patches([(*self.target, wrapped(self.original, bug)), *RELEASE_BUILD])
+        # The fuel wraps the bug. One that spans two parts lists the other override in `also`.
+        self.parts = Parts(override, *getattr(override, "also", ()), *BUILD)
+        [part] = override.__bases__
+        self.methods = {
+            (part, method)
+            for method, value in vars(override).items()
+            if callable(value) and hasattr(part, method)
+        }
 
     def run(self, case):
         try:
@@ -81,12 +74,10 @@ class Mutant:
         if case.driver != self.driver:
             return refmodel.run(case)
         if case.driver == "verify":
-            with self.patches.applied():
-                return refmodel.run(case)
+            return refmodel.run(case, self.parts)
         module = refmodel.parse(case.ir)
         try:
-            with self.patches.applied():
-                outcome = rewrite(case, module)
+            outcome = rewrite(case, module, self.parts)
         except MisuseError as error:
             raise RuntimeError(f"undefined behaviour: {error}") from None
         except CaseError:  # The model's own bounds on rewriting.
@@ -97,42 +88,6 @@ class Mutant:
                 outcome.ir = print_op(module, ids=True)
                 outcome.verifies = not refmodel.verify(module)
         return outcome
-
-
-def wrapped(original, wrapper):
-    return lambda *arguments, **keywords: wrapper(original, *arguments, **keywords)
-
-
-class Patches:
-    """Like `unittest.mock.patch.object`, which would take longer than many a case."""
-
-    def __init__(self, replacements):
-        self._swaps = [
-            (holder, attribute, vars(holder).get(attribute), new)
-            for owner, attribute, new in replacements
-            for holder in _holders(owner, attribute)
-        ]
-
-    @contextmanager
-    def applied(self):
-        try:
-            for holder, attribute, _, new in self._swaps:
-                setattr(holder, attribute, new)
-            yield
-        finally:
-            for holder, attribute, old, _ in self._swaps:
-                if old is not None:
-                    setattr(holder, attribute, old)
-                elif attribute in vars(holder):  # It was inherited.
-                    delattr(holder, attribute)
-
-
-def _holders(owner, attribute):
-    """A function that other modules of the model import by name is replaced there too."""
-    if not isinstance(owner, ModuleType):
-        return [owner]
-    model = [module for name, module in sys.modules.items() if name.startswith("refmodel.")]
-    return [each for each in model if vars(each).get(attribute) is getattr(owner, attribute)]
 
 
 class InProcess:

@@ -1,163 +1,195 @@
 """Greedy: folding, constants, dead code, block merging, and what the listener hears."""
 
-from mutants.mutant import mutant
+from copy import copy
+
+from mutants.mutant import mutants_of
+from mutants.quiet import SchedulerHearsWhispers, quietly
 from refmodel.dialect import MODULE, traits
-from refmodel.greedy import block_merging, dead_code, folding
+from refmodel.events import OpErased
+from refmodel.greedy.block_merging import BlockMerger
+from refmodel.greedy.branches import passed_to
+from refmodel.greedy.dead_code import Liveness
 from refmodel.greedy.driver import GreedyDriver, RegionDriver
-from refmodel.greedy.worklist import Scheduler
-from refmodel.listener import Listener
+from refmodel.greedy.folding import ConstantPool, Folder
+from refmodel.greedy.simplifier import Simplifier, regions_within
 from refmodel.rewriter import Rewriter
+from refmodel.subscribers import Listener
+
+mutant = mutants_of("greedy")
 
 
-@mutant("greedy", GreedyDriver, "fold")
-def fold_switch_is_ignored(original, driver, op):
-    return folding.try_fold(driver.rewriter, op, driver.trace)
+@mutant
+class FoldSwitchIsIgnored(GreedyDriver):
+    def fold(self, op):
+        return self.folder.fold(op)
 
 
-@mutant("greedy", folding, "try_fold")
-def fold_in_place_is_not_announced(original, rewriter, op, trace):
-    rewriter.finalize_modification = lambda _: None
-    try:
-        return original(rewriter, op, trace)
-    finally:
-        del rewriter.finalize_modification
+@mutant
+class FoldInPlaceIsNotAnnounced(Folder):
+    def folded_in_place(self, op):
+        return True
 
 
-@mutant("greedy", folding, "try_fold")
-def declined_constant_counts_as_a_change(original, rewriter, op, trace):
-    attempts = len(trace)
-    return original(rewriter, op, trace) or len(trace) > attempts
+@mutant
+class DeclinedConstantCountsAsAChange(Folder):
+    def replace(self, op, results):
+        return super().replace(op, results) or op.name.endswith(".add")
 
 
-@mutant("greedy", folding, "is_barrier")
-def constants_are_hoisted_across_isolation(original, op):
+def region_in(constant, is_barrier):
+    return next(op.region for op in constant.ancestors() if is_barrier(op.parent))
+
+
+@mutant
+class ConstantsAreHoistedAcrossIsolation(ConstantPool):
     """The symptom of llvm/llvm-project#75897."""
-    return op.name == MODULE or not traits(op).registered
+
+    def home(self, constant):
+        return region_in(constant, lambda op: op.name == MODULE or not traits(op).registered)
 
 
-@mutant("greedy", folding, "is_barrier")
-def constants_leave_unregistered_ops(original, op):
-    return traits(op).isolated
+@mutant
+class ConstantsLeaveUnregisteredOps(ConstantPool):
+    def home(self, constant):
+        return region_in(constant, lambda op: traits(op).isolated)
 
 
-@mutant("greedy", folding, "identity")
-def constants_merge_across_types(original, constant):
-    return constant.name, constant.properties["value"]
+@mutant
+class ConstantsMergeAcrossTypes(ConstantPool):
+    def identity(self, constant):
+        return constant.name, constant.properties["value"]
 
 
-@mutant("greedy", folding.ConstantPool, "hoist")
-def merged_constant_is_not_hoisted(original, pool, op, home):
-    pass
+@mutant
+class MergedConstantIsNotHoisted(ConstantPool):
+    def hoist(self, op, home):
+        pass
 
 
-@mutant("greedy", dead_code, "has_effects")
-def nested_effects_are_overlooked(original, op):
-    return not traits(op).recursive_effects and original(op)
+@mutant
+class NestedEffectsAreOverlooked(Liveness):
+    def has_effects(self, root):
+        return not traits(root).recursive_effects and super().has_effects(root)
 
 
-@mutant("greedy", dead_code, "is_trivially_dead")
-def only_first_result_keeps_op_alive(original, op):
-    return not any(result.uses for result in op.results[:1]) and dead_code.is_removable(op)
+@mutant
+class OnlyFirstResultKeepsOpAlive(Liveness):
+    def is_trivially_dead(self, op):
+        return not any(result.uses for result in op.results[:1]) and self.is_removable(op)
 
 
-@mutant("greedy", dead_code, "find_live")
-def dead_cycles_stay(original, root):
-    used = {op for op in root.walk() if any(result.uses for result in op.results)}
-    passed = {value for op in used for value in op.operands}
-    return original(root) | used | passed
+@mutant
+class DeadCyclesStay(Liveness):
+    def find_live(self, root):
+        used = {op for op in root.walk() if any(result.uses for result in op.results)}
+        passed = {value for op in used for value in op.operands}
+        return super().find_live(root) | used | passed
 
 
-@mutant("greedy", dead_code, "pinned_arguments")
-def arguments_of_opaque_branches_are_erased(original, op):
-    return ()
+@mutant
+class ArgumentsOfOpaqueBranchesAreErased(Liveness):
+    def pinned_arguments(self, op):
+        return ()
 
 
-@mutant("greedy", dead_code, "erase_unreachable_blocks")
-def unreachable_loops_stay(original, rewriter, root):
-    regions = list(dead_code.regions_within(root))
-    orphans = any(not block.uses for region in regions for block in region.blocks[1:])
-    return orphans and original(rewriter, root)
+@mutant
+class UnreachableLoopsStay(Simplifier):
+    def erase_unreachable_blocks(self, root):
+        blocks = [block for region in regions_within(root) for block in region.blocks[1:]]
+        return any(not block.uses for block in blocks) and super().erase_unreachable_blocks(root)
 
 
-@mutant("greedy", RegionDriver, "simplify")
-def normal_level_merges_blocks(original, driver, region):
-    changed = original(driver, region)
-    return block_merging.merge_identical_blocks(driver.rewriter, region) or changed
+@mutant
+class NormalLevelMergesBlocks(RegionDriver):
+    def simplify(self, region):
+        again = super().simplify(region)
+        return self.simplifier.merge_identical_blocks(region) or again
 
 
-@mutant("greedy", RegionDriver, "simplify")
-def simplification_asks_for_no_iteration(original, driver, region):
-    driver.changed |= original(driver, region)
-    return False
+@mutant
+class SimplificationAsksForNoIteration(RegionDriver):
+    def simplify(self, region):
+        self.changed |= super().simplify(region)
+        return False
 
 
-@mutant("greedy", block_merging, "op_shape")
-def merging_ignores_attributes(original, op, local):
-    attributes = op.attributes
-    op.attributes = {name: text for name, text in attributes.items() if name == "segments"}
-    shape = original(op, local)
-    op.attributes = attributes
-    return shape
+@mutant
+class MergingIgnoresAttributes(BlockMerger):
+    def op_shape(self, op, local):
+        bare = copy(op)
+        bare.attributes = {name: text for name, text in op.attributes.items() if name == "segments"}
+        return super().op_shape(bare, local)
 
 
-@mutant("greedy", block_merging, "op_shape")
-def merging_ignores_properties(original, op, local):
-    properties, op.properties = op.properties, {}
-    shape = original(op, local)
-    op.properties = properties
-    return shape
+@mutant
+class MergingIgnoresProperties(BlockMerger):
+    def op_shape(self, op, local):
+        bare = copy(op)
+        bare.properties = {}
+        return super().op_shape(bare, local)
 
 
-@mutant("greedy", block_merging, "with_same_successors")
-def merging_ignores_successors(original, region):
-    return [region.blocks[1:]]
+@mutant
+class MergingIgnoresSuccessors(BlockMerger):
+    def with_same_successors(self, region):
+        return [region.blocks[1:]]
 
 
-@mutant("greedy", block_merging, "defines_for_others")
-def merging_ignores_outside_users(original, block):
-    return False
+@mutant
+class MergingIgnoresOutsideUsers(BlockMerger):
+    def defines_for_others(self, block):
+        return False
 
 
-@mutant("greedy", block_merging, "holds_regions")
-def merging_ignores_region_contents(original, block):
-    return False
+@mutant
+class MergingIgnoresRegionContents(BlockMerger):
+    def holds_regions(self, block):
+        return False
 
 
-@mutant("greedy", block_merging, "differences")
-def merging_shares_one_argument_per_value(original, cluster):
+@mutant
+class MergingSharesOneArgumentPerValue(BlockMerger):
     """What llvm/llvm-project#97697 has to avoid: only equal columns may share an argument."""
-    first = {}
-    return [(use, first.setdefault(column[0], column)) for use, column in original(cluster)]
+
+    def differences(self, cluster):
+        first, differences = {}, super().differences(cluster)
+        return [(use, first.setdefault(column[0], column)) for use, column in differences]
 
 
-@mutant("greedy", block_merging, "only_value")
-def redundant_argument_check_skips_an_edge(original, argument):
-    values = block_merging.passed_to(argument)
-    same_branch = len(set(argument.block.users())) == 1
-    return values[0] if same_branch else original(argument)
+@mutant
+class RedundantArgumentCheckSkipsAnEdge(Simplifier):
+    def only_value(self, argument):
+        same_branch = len(set(argument.block.users())) == 1
+        return passed_to(argument)[0] if same_branch else super().only_value(argument)
 
 
-@mutant("greedy", Rewriter, "erase_op")
-def nested_erasures_go_unheard(original, rewriter, op):
-    scheduler = rewriter.listener
-    observer, scheduler.observer = scheduler.observer, Listener()
-    original(rewriter, op)
-    scheduler.observer = observer
-    observer.op_erased(op)
+@mutant
+class NestedErasuresGoUnheard(Rewriter):
+    also = (SchedulerHearsWhispers,)
+
+    def erase_op(self, op):
+        with quietly(self, but=OpErased(op)):
+            super().erase_op(op)
 
 
-@mutant("greedy", Rewriter, "replace_all_uses")
-def rewired_users_go_unheard(original, rewriter, old, new):
-    for user in old.users():
-        rewriter.listener.enqueue(user)
-    old.replace_all_uses_with(new)
+@mutant
+class RewiredUsersGoUnheard(Rewriter):
+    also = (SchedulerHearsWhispers,)
+
+    def replace_all_uses(self, old, new):
+        with quietly(self):
+            super().replace_all_uses(old, new)
 
 
-@mutant("greedy", Scheduler, "op_replaced")
-def replacement_goes_unheard(original, scheduler, op):
-    pass
+@mutant
+class ReplacementGoesUnheard(Listener):
+    def op_changed(self, kind, event):
+        if kind != "replaced":
+            super().op_changed(kind, event)
 
 
-@mutant("greedy", Scheduler, "block_erased")
-def block_erasure_goes_unheard(original, scheduler, block):
-    pass
+@mutant
+class BlockErasureGoesUnheard(Listener):
+    def block_changed(self, kind, event):
+        if kind != "block-erased":
+            super().block_changed(kind, event)

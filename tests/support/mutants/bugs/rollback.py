@@ -1,119 +1,143 @@
 """Conversion: rewrites that are undone wrongly, or not at all."""
 
-from mutants.mutant import mutant
-from refmodel.conversion import log, run
+from mutants.mutant import mutants_of
+from refmodel.conversion import log
 from refmodel.conversion.legalizer import Legalizer
 from refmodel.conversion.rollback import RollbackRewriter
+from refmodel.conversion.run import Conversion
 from refmodel.ir.core import InsertPoint
+from refmodel.parts import Context
+from refmodel.run import RELEASE
+
+mutant = mutants_of("conversion")
 
 
-@mutant("conversion", log.CreateOp, "rollback")
-def created_op_survives_rollback(original, entry, rewriter):
-    if entry.op.results or entry.op.regions or entry.op.successors:
-        original(entry, rewriter)
+@mutant
+class CreatedOpSurvivesRollback(log.CreateOp):
+    def rollback(self, rewriter):
+        if self.op.results or self.op.regions or self.op.successors:
+            super().rollback(rewriter)
 
 
-@mutant("conversion", log.MoveOp, "rollback")
-def moved_op_returns_to_block_end(original, entry, rewriter):
-    entry.origin = InsertPoint(entry.origin.block)
-    original(entry, rewriter)
+@mutant
+class MovedOpReturnsToBlockEnd(log.MoveOp):
+    def rollback(self, rewriter):
+        self.origin = InsertPoint(self.origin.block)
+        super().rollback(rewriter)
 
 
-@mutant("conversion", log.ModifyOp, "rollback")
-def rollback_keeps_added_attributes(original, entry, rewriter):
-    entry.attributes = entry.op.attributes | entry.attributes
-    original(entry, rewriter)
+@mutant
+class RollbackKeepsAddedAttributes(log.ModifyOp):
+    def rollback(self, rewriter):
+        self.attributes = self.op.attributes | self.attributes
+        super().rollback(rewriter)
 
 
-@mutant("conversion", log.ModifyOp, "rollback")
-def rollback_forgets_properties(original, entry, rewriter):
-    entry.properties = entry.op.properties
-    original(entry, rewriter)
+@mutant
+class RollbackForgetsProperties(log.ModifyOp):
+    def rollback(self, rewriter):
+        self.properties = self.op.properties
+        super().rollback(rewriter)
 
 
-@mutant("conversion", log.ModifyOp, "rollback")
-def rollback_forgets_operands(original, entry, rewriter):
-    entry.operands = entry.op.operands
-    original(entry, rewriter)
+@mutant
+class RollbackForgetsOperands(log.ModifyOp):
+    def rollback(self, rewriter):
+        self.operands = self.op.operands
+        super().rollback(rewriter)
 
 
-@mutant("conversion", log.ModifyOp, "rollback")
-def rollback_forgets_successors(original, entry, rewriter):
-    entry.successors = entry.op.successors
-    original(entry, rewriter)
+@mutant
+class RollbackForgetsSuccessors(log.ModifyOp):
+    def rollback(self, rewriter):
+        self.successors = self.op.successors
+        super().rollback(rewriter)
 
 
-@mutant("conversion", RollbackRewriter, "cancel_modification")
-def cancelled_modification_stays(original, rewriter, op):
-    rewriter.log.pop()
+@mutant
+class CancelledModificationStays(RollbackRewriter):
+    def cancel_modification(self, op):
+        self.log.pop()
 
 
-@mutant("conversion", log.ReplaceOp, "rollback")
-def replaced_op_stays_marked(original, entry, rewriter):
-    original(entry, rewriter)
-    rewriter.erased.add(entry.op)
+@mutant
+class ReplacedOpStaysMarked(log.ReplaceOp):
+    def rollback(self, rewriter):
+        super().rollback(rewriter)
+        rewriter.erased.add(self.op)
 
 
-@mutant("conversion", log.ReplaceOp, "rollback")
-def contents_of_replaced_op_stay_marked(original, entry, rewriter):
-    entry.doomed = [entry.op]
-    original(entry, rewriter)
+@mutant
+class ContentsOfReplacedOpStayMarked(log.ReplaceOp):
+    def rollback(self, rewriter):
+        self.doomed = [self.op]
+        super().rollback(rewriter)
 
 
-@mutant("conversion", log.CreateBlock, "rollback")
-def created_block_survives_rollback(original, entry, rewriter):
-    pass
+@mutant
+class CreatedBlockSurvivesRollback(log.CreateBlock):
+    def rollback(self, rewriter):
+        pass
 
 
-@mutant("conversion", log.MoveBlock, "rollback")
-def moved_block_returns_to_region_end(original, entry, rewriter):
-    entry.before = None
-    original(entry, rewriter)
+@mutant
+class MovedBlockReturnsToRegionEnd(log.MoveBlock):
+    def rollback(self, rewriter):
+        self.before = None
+        super().rollback(rewriter)
 
 
-@mutant("conversion", log.EraseBlock, "rollback")
-def erased_block_returns_to_region_end(original, entry, rewriter):
-    entry.before = None
-    original(entry, rewriter)
+@mutant
+class ErasedBlockReturnsToRegionEnd(log.EraseBlock):
+    def rollback(self, rewriter):
+        self.before = None
+        super().rollback(rewriter)
 
 
-@mutant("conversion", log.EraseBlock, "rollback")
-def ops_of_erased_block_stay_marked(original, entry, rewriter):
-    entry.doomed = []
-    original(entry, rewriter)
+@mutant
+class OpsOfErasedBlockStayMarked(log.EraseBlock):
+    def rollback(self, rewriter):
+        self.doomed = []
+        super().rollback(rewriter)
 
 
-@mutant("conversion", log.RedirectBranches, "rollback")
-def redirected_branches_stay_redirected(original, entry, rewriter):
-    pass
+@mutant
+class RedirectedBranchesStayRedirected(log.RedirectBranches):
+    def rollback(self, rewriter):
+        pass
 
 
-@mutant("conversion", log.IgnoreOps, "rollback")
-def ignored_ops_stay_ignored(original, entry, rewriter):
-    pass
+@mutant
+class IgnoredOpsStayIgnored(log.IgnoreOps):
+    def rollback(self, rewriter):
+        pass
 
 
-@mutant("conversion", RollbackRewriter, "roll_back")
-def rollback_goes_oldest_first(original, rewriter, checkpoint):
-    rewriter.log[checkpoint:] = rewriter.log[checkpoint:][::-1]
-    return original(rewriter, checkpoint)
+@mutant
+class RollbackGoesOldestFirst(RollbackRewriter):
+    def roll_back(self, checkpoint):
+        self.log[checkpoint:] = self.log[checkpoint:][::-1]
+        return super().roll_back(checkpoint)
 
 
-@mutant("conversion", Legalizer, "roll_back")
-def failed_pattern_is_not_rolled_back(original, legalizer, checkpoint, cause):
-    if cause != "the pattern failed":
-        original(legalizer, checkpoint, cause)
+@mutant
+class FailedPatternIsNotRolledBack(Legalizer):
+    def roll_back(self, checkpoint, cause):
+        if cause != "the pattern failed":
+            super().roll_back(checkpoint, cause)
 
 
-@mutant("conversion", Legalizer, "roll_back")
-def failed_conversion_is_not_rolled_back(original, legalizer, checkpoint, cause):
-    if cause != "the conversion failed":
-        original(legalizer, checkpoint, cause)
+@mutant
+class FailedConversionIsNotRolledBack(Legalizer):
+    def roll_back(self, checkpoint, cause):
+        if cause != "the conversion failed":
+            super().roll_back(checkpoint, cause)
 
 
-@mutant("conversion", run, "run_conversion")
-def analysis_commits(original, case, top):
-    outcome = original(case, top)
-    if case.conversion.mode == "analysis" and outcome.status == "success":
-        run.Conversion(case, run.Listener(), run.Narrator()).run(top)
-    return outcome
+@mutant
+class AnalysisCommits(Conversion):
+    def run(self, top):
+        outcome = super().run(top)
+        if self.config.mode == "analysis" and outcome.status == "success":
+            Conversion(Context(self.context.case, RELEASE)).convert(top)
+        return outcome

@@ -1,132 +1,167 @@
 """Mutants that were written after the tuning, without sight of the generators or the laws."""
 
-from mutants.mutant import mutant
-from refmodel.conversion import casts, log, mapping, target
+from mutants.mutant import mutants_of
+from mutants.quiet import SchedulerHearsWhispers, quietly
+from refmodel.conversion import log
+from refmodel.conversion.casts import Casts
 from refmodel.conversion.legalizer import Legalizer
 from refmodel.conversion.rewriter import ConversionRewriter
-from refmodel.greedy import block_merging, folding
+from refmodel.events import BlockErased
+from refmodel.greedy.block_merging import BlockMerger
 from refmodel.greedy.driver import GreedyDriver
-from refmodel.ir import core, dominance
-from refmodel.ir.core import InsertPoint, types_of
-from refmodel.listener import Listener
+from refmodel.greedy.folding import ConstantPool, Folder
+from refmodel.ir.core import Block, InsertPoint, Operation, types_of
+from refmodel.ir.dominance import Dominance
+from refmodel.patterns.interpreter import Rewrite
 from refmodel.rewriter import Rewriter
 
+conversion_mutant = mutants_of("conversion")
+greedy_mutant = mutants_of("greedy")
+verifier_mutant = mutants_of("verify")
 
-@mutant("conversion", casts, "reconcile")
-def round_trip_bypasses_cast_for_all_users(original, all_casts):
+
+@conversion_mutant
+class RoundTripBypassesCastForAllUsers(Casts):
     """The shape of llvm/llvm-project#67280."""
-    for cast in all_casts:
-        if len(cast.operands) == len(cast.results) == 1:
-            undoers = (user for user in cast.results[0].users() if user in all_casts)
-            if any(types_of(user.results) == types_of(cast.operands) for user in undoers):
-                cast.results[0].replace_all_uses_with(cast.operands[0])
-    original(all_casts)
+
+    def reconcile(self):
+        for cast in self.unresolved:
+            if len(cast.operands) == len(cast.results) == 1:
+                undoers = (user for user in cast.results[0].users() if user in self.unresolved)
+                if any(types_of(user.results) == types_of(cast.operands) for user in undoers):
+                    cast.results[0].replace_all_uses_with(cast.operands[0])
+        super().reconcile()
 
 
-@mutant("conversion", ConversionRewriter, "adaptor")
-def unconvertible_operand_reaches_the_pattern(original, rewriter, op):
-    groups = original(rewriter, op)
-    return [rewriter.mapping.uncast(each) for each in op.operands] if groups is None else groups
+@conversion_mutant
+class UnconvertibleOperandReachesThePattern(ConversionRewriter):
+    def adaptor(self, op):
+        groups = super().adaptor(op)
+        return [self.without_casts(each) for each in op.operands] if groups is None else groups
 
 
-@mutant("conversion", ConversionRewriter, "insert_op")
-def contents_of_clone_are_not_legalized(original, rewriter, op, at):
-    created = [*rewriter.products.created, op]
-    original(rewriter, op, at)
-    rewriter.products.created = created
+@conversion_mutant
+class ContentsOfCloneAreNotLegalized(ConversionRewriter):
+    def insert_op(self, op, at):
+        created = [*self.products.created, op]
+        super().insert_op(op, at)
+        self.products.created = created
 
 
-@mutant("conversion", Legalizer, "with_fold")
-def fold_in_place_counts_as_legalization(original, legalizer, op):
-    operands = list(op.operands)
-    return original(legalizer, op) or op.operands != operands
+@conversion_mutant
+class FoldInPlaceCountsAsLegalization(Legalizer):
+    def with_fold(self, op):
+        operands = list(op.operands)
+        return super().with_fold(op) or op.operands != operands
 
 
-@mutant("conversion", Legalizer, "judge")
-def legal_verdict_is_cached_by_op_name(original, legalizer, op):
-    legal = vars(legalizer).setdefault("legal_names", set())
-    if op.name in legal and not target.is_recursively_legal(legalizer.case, op):
-        return "legal"
-    verdict = original(legalizer, op)
-    if verdict == "legal":
-        legal.add(op.name)
-    return verdict
+@conversion_mutant
+class LegalVerdictIsCachedByOpName(Legalizer):
+    legal_names = frozenset()
+
+    def judge(self, op):
+        if op.name in self.legal_names and not self.target.is_recursively_legal(op):
+            return "legal"
+        verdict = super().judge(op)
+        if verdict == "legal":
+            self.legal_names |= {op.name}
+        return verdict
 
 
-@mutant("conversion", mapping, "_point_after")
-def cast_of_block_argument_goes_to_entry_block(original, value):
-    if value.defining_op is None and value.block.region is not None:
-        return InsertPoint.start(value.block.region.blocks[0])
-    return original(value)
+@conversion_mutant
+class CastOfBlockArgumentGoesToEntryBlock(Casts):
+    def point_after_one(self, value):
+        if value.defining_op is None and value.block.region is not None:
+            return InsertPoint.start(value.block.region.blocks[0])
+        return super().point_after_one(value)
 
 
-@mutant("conversion", log.ReplaceValue, "commit")
-def replaced_value_forgets_its_converter(original, entry, rewriter):
-    entry.converter = rewriter.converter  # No pattern is running by now, so there is none.
-    original(entry, rewriter)
+@conversion_mutant
+class ReplacedValueForgetsItsConverter(log.ReplaceValue):
+    def commit(self, commit):
+        self.converter = commit.rewriter.converter  # No pattern is running, so there is none.
+        super().commit(commit)
 
 
-@mutant("greedy", block_merging, "defines_for_others")
-def merging_ignores_outside_users_of_arguments(original, block):
+@greedy_mutant
+class MergingIgnoresOutsideUsersOfArguments(BlockMerger):
     """The shape of llvm/llvm-project#97960."""
-    results = (result for op in block.ops() for result in op.results)
-    return any(user.block is not block for result in results for user in result.users())
+
+    def defines_for_others(self, block):
+        results = (result for op in block.ops() for result in op.results)
+        return any(user.block is not block for result in results for user in result.users())
 
 
-@mutant("greedy", folding, "stays_in_use")
-def cast_that_folds_to_itself_is_erased(original, op, values):
+@greedy_mutant
+class CastThatFoldsToItselfIsErased(Folder):
     """The shape of llvm/llvm-project#207185."""
-    return False
+
+    def stays_in_use(self, op, values):
+        return False
 
 
-@mutant("greedy", core, "clone")
-def clone_leaves_forward_uses_unmapped(original, root):
+@greedy_mutant
+class CloneLeavesForwardUsesUnmapped(Rewrite):
     """Like xdslproject/xdsl#1066, but for values instead of blocks."""
-    copy, seen = original(root), set()
-    for old, new in zip(root.walk(), copy.walk(), strict=True):
-        seen.add(old)
-        for index, operand in enumerate(old.operands):
-            if operand.defining_op and operand.defining_op not in seen:
-                new.set_operand(index, operand)
-    return copy
+
+    def clone(self, step):
+        originals, seen = self.find.op(step.op).walk(), set()
+        super().clone(step)
+        for old, new in zip(originals, self.find.created_ops[self.index].walk(), strict=True):
+            seen.add(old)
+            for index, operand in enumerate(old.operands):
+                if operand.defining_op and operand.defining_op not in seen:
+                    new.set_operand(index, operand)
 
 
-@mutant("greedy", folding.ConstantPool, "__init__")
-def constant_pool_keeps_erased_constants(original, pool, rewriter, observer):
-    original(pool, rewriter, observer)
-    pool.known = vars(rewriter).setdefault("constants", {})
+@greedy_mutant
+class ConstantPoolKeepsErasedConstants(ConstantPool):
+    def clear(self):
+        known = self.known
+        super().clear()
+        self.known = known
 
 
-@mutant("greedy", GreedyDriver, "process_worklist")
-def failed_matches_count_as_rewrites(original, driver):
-    start, may_rewrite = len(driver.trace), driver.may_rewrite
-    driver.may_rewrite = lambda _: may_rewrite(sum(bool(a.pattern) for a in driver.trace[start:]))
-    try:
-        return original(driver)
-    finally:
-        del driver.may_rewrite
+@greedy_mutant
+class FailedMatchesCountAsRewrites(GreedyDriver):
+    attempts = 0
+
+    def process_worklist(self):
+        changed = super().process_worklist()
+        self.attempts = 0
+        return changed
+
+    def apply(self, pattern, op):
+        self.attempts += 1
+        return super().apply(pattern, op)
+
+    def may_rewrite(self, rewrites):
+        return super().may_rewrite(self.attempts)
 
 
-@mutant("greedy", Rewriter, "erase_block")
-def ops_of_erased_block_go_unheard(original, rewriter, block):
-    scheduler = rewriter.listener
-    observer, scheduler.observer = scheduler.observer, Listener()
-    original(rewriter, block)
-    scheduler.observer = observer
-    observer.block_erased(block)
+@greedy_mutant
+class OpsOfErasedBlockGoUnheard(Rewriter):
+    also = (SchedulerHearsWhispers,)
+
+    def erase_block(self, block):
+        with quietly(self, but=BlockErased(block)):
+            super().erase_block(block)
 
 
-@mutant("verify", dominance, "is_graph_region")
-def regions_within_a_graph_op_are_unordered(original, region):
-    around = (op for op in region.parent.ancestors() if op.name.endswith(".graph"))
-    return original(region) or any(around)
+@verifier_mutant
+class RegionsWithinAGraphOpAreUnordered(Dominance):
+    def is_graph_region(self, region):
+        around = (op for op in region.parent.ancestors() if op.name.endswith(".graph"))
+        return super().is_graph_region(region) or any(around)
 
 
-@mutant("verify", dominance, "_immediate_dominators")
-def dominator_tree_ignores_retreating_edges(original, blocks):
+@verifier_mutant
+class DominatorTreeIgnoresRetreatingEdges(Dominance):
     """That is sound only if every loop has a single entry."""
-    views = {block: core.Block() for block in blocks}
-    for index, block in enumerate(blocks):
-        onward = [views[each] for each in block.successors if each in blocks[index + 1 :]]
-        views[block].insert(core.Operation("hi.jump", successors=onward))
-    return original(list(views.values()))
+
+    def immediate_dominators(self, blocks):
+        views = {block: Block() for block in blocks}
+        for index, block in enumerate(blocks):
+            onward = [views[each] for each in block.successors if each in blocks[index + 1 :]]
+            views[block].insert(Operation("hi.jump", successors=onward))
+        return super().immediate_dominators(list(views.values()))

@@ -2,23 +2,26 @@
 
 from itertools import count
 
-from mutants.mutant import mutant
+from mutants.mutant import mutants_of
 from refmodel.dialect import traits
-from refmodel.ir import dominance, invariants, verifier
 from refmodel.ir.dominance import Dominance, reachable_blocks
+from refmodel.ir.verifier import Verifier
+
+mutant = mutants_of("verify")
 
 THREADS = count()
 """Stands for the thread that happens to finish first."""
 
 
 def skips(rule):
-    """A mutant that overlooks one rule of structure."""
+    """Register a mutant that overlooks one rule of structure."""
 
-    def check_structure(original, op):
-        return (fault for fault in original(op) if fault.rule != rule)
+    class Skips(Verifier):
+        def check_structure(self, op):
+            return [fault for fault in super().check_structure(op) if fault.rule != rule]
 
-    check_structure.__name__ = f"accepts_{rule.replace('-', '_')}"
-    mutant("verify", verifier, "check_structure")(check_structure)
+    Skips.__name__ = f"Accepts{rule.title().replace('-', '')}"
+    mutant(Skips)
 
 
 skips("branch-to-entry")
@@ -33,111 +36,133 @@ skips("invariant")
 skips("symbol")
 
 
-@mutant("verify", invariants, "_branch")
-def only_first_successor_is_checked(original, op):
-    return (message for message in original(op) if "#1" not in message)
+@mutant
+class OnlyFirstSuccessorIsChecked(Verifier):
+    def check_structure(self, op):
+        faults = super().check_structure(op)
+        return [fault for fault in faults if not fault.message.endswith("successor #1")]
 
 
-@mutant("verify", verifier, "needs_terminators")
-def unregistered_op_needs_terminator(original, owner, region):
-    return original(owner, region) or not traits(owner).registered
+@mutant
+class UnregisteredOpNeedsTerminator(Verifier):
+    def needs_terminators(self, owner, region):
+        return super().needs_terminators(owner, region) or not traits(owner).registered
 
 
-@mutant("verify", verifier, "needs_terminators")
-def unregistered_op_never_needs_terminators(original, owner, region):
-    return original(owner, region) and traits(owner).registered
+@mutant
+class UnregisteredOpNeverNeedsTerminators(Verifier):
+    def needs_terminators(self, owner, region):
+        return super().needs_terminators(owner, region) and traits(owner).registered
 
 
-@mutant("verify", verifier, "check_terminator")
-def empty_block_crashes(original, owner, block):
-    return original(owner, block) if block.last.name else ()
+@mutant
+class EmptyBlockCrashes(Verifier):
+    def check_terminator(self, owner, block):
+        return super().check_terminator(owner, block) if block.last.name else ()
 
 
-@mutant("verify", verifier, "check_isolation")
-def isolation_stops_at_depth_one(original, isolated):
-    return (fault for fault in original(isolated) if fault.op.parent is isolated)
+@mutant
+class IsolationStopsAtDepthOne(Verifier):
+    def check_isolation(self, isolated):
+        return (fault for fault in super().check_isolation(isolated) if fault.op.parent is isolated)
 
 
-@mutant("verify", verifier, "check_isolation")
-def isolation_skips_unreachable_blocks(original, isolated):
-    return (f for f in original(isolated) if f.op.block in reachable_blocks(f.op.region))
+@mutant
+class IsolationSkipsUnreachableBlocks(Verifier):
+    def check_isolation(self, isolated):
+        faults = super().check_isolation(isolated)
+        return (fault for fault in faults if fault.op.block in reachable_blocks(fault.op.region))
 
 
-@mutant("verify", verifier, "check_isolation")
-def isolation_allows_sibling_regions(original, isolated):
-    return (fault for fault in original(isolated) if fault.rule != "sibling-capture")
+@mutant
+class IsolationAllowsSiblingRegions(Verifier):
+    def check_isolation(self, isolated):
+        faults = super().check_isolation(isolated)
+        return (fault for fault in faults if fault.rule != "sibling-capture")
 
 
-@mutant("verify", verifier, "check_isolation")
-def isolation_blames_the_isolated_op(original, isolated):
-    return (fault._replace(op=isolated) for fault in original(isolated))
+@mutant
+class IsolationBlamesTheIsolatedOp(Verifier):
+    def captured(self, value, user, isolated):
+        return super().captured(value, user, isolated)._replace(op=isolated)
 
 
-@mutant("verify", verifier, "is_defined_within")
-def isolation_allows_block_arguments(original, value, regions):
-    return value.defining_op is None or original(value, regions)
+@mutant
+class IsolationAllowsBlockArguments(Verifier):
+    def is_defined_within(self, value, regions):
+        return value.defining_op is None or super().is_defined_within(value, regions)
 
 
-@mutant("verify", Dominance, "dominates_use")
-def op_may_use_its_own_result(original, self, value, user):
-    return value.owner is user or original(self, value, user)
+@mutant
+class OpMayUseItsOwnResult(Dominance):
+    def dominates_use(self, value, user):
+        return value.owner is user or super().dominates_use(value, user)
 
 
-@mutant("verify", Dominance, "dominates_use")
-def region_may_use_result_of_its_op(original, self, value, user):
-    return value.owner in list(user.ancestors())[1:] or original(self, value, user)
+@mutant
+class RegionMayUseResultOfItsOp(Dominance):
+    def dominates_use(self, value, user):
+        return value.owner in list(user.ancestors())[1:] or super().dominates_use(value, user)
 
 
-@mutant("verify", Dominance, "dominates_use")
-def values_escape_their_regions(original, self, value, user):
-    return not value.block.region.contains(user) or original(self, value, user)
+@mutant
+class ValuesEscapeTheirRegions(Dominance):
+    def dominates_use(self, value, user):
+        return not value.block.region.contains(user) or super().dominates_use(value, user)
 
 
-@mutant("verify", Dominance, "block_dominates")
-def block_order_is_taken_for_dominance(original, self, first, second):
-    blocks = first.region.blocks
-    return blocks.index(first) < blocks.index(second) or original(self, first, second)
+@mutant
+class BlockOrderIsTakenForDominance(Dominance):
+    def block_dominates(self, first, second):
+        blocks = first.region.blocks
+        return blocks.index(first) < blocks.index(second) or super().block_dominates(first, second)
 
 
-@mutant("verify", Dominance, "block_dominates")
-def definition_must_come_first_in_text(original, self, first, second):
-    blocks = first.region.blocks
-    return blocks.index(first) < blocks.index(second) and original(self, first, second)
+@mutant
+class DefinitionMustComeFirstInText(Dominance):
+    def block_dominates(self, first, second):
+        blocks = first.region.blocks
+        return blocks.index(first) < blocks.index(second) and super().block_dominates(first, second)
 
 
-@mutant("verify", dominance, "is_graph_region")
-def graph_regions_are_ordered(original, region):
-    return original(region) and not traits(region.parent).registered
+@mutant
+class GraphRegionsAreOrdered(Dominance):
+    def is_graph_region(self, region):
+        return super().is_graph_region(region) and not traits(region.parent).registered
 
 
-@mutant("verify", dominance, "is_graph_region")
-def unregistered_regions_are_ordered(original, region):
-    return original(region) and traits(region.parent).registered
+@mutant
+class UnregisteredRegionsAreOrdered(Dominance):
+    def is_graph_region(self, region):
+        return super().is_graph_region(region) and traits(region.parent).registered
 
 
-@mutant("verify", dominance, "reachable_blocks")
-def dominance_is_checked_in_unreachable_blocks(original, region):
-    return region.blocks
+@mutant
+class DominanceIsCheckedInUnreachableBlocks(Verifier):
+    def check_dominance(self, region):
+        return [fault for block in region.blocks for fault in self.check_uses(block)]
 
 
-@mutant("verify", verifier, "check_dominance")
-def regions_in_unreachable_blocks_are_skipped(original, regions):
-    def is_reached(op):
-        return op.block is None or op.block in reachable_blocks(op.region)
-
-    return original([each for each in regions if all(map(is_reached, each.parent.ancestors()))])
-
-
-@mutant("verify", dominance, "reachable_blocks")
-def reachability_loops_on_cycles(original, region):
-    pending = region.blocks[:1]
-    while pending:
-        pending += pending.pop().successors
-    return original(region)
+@mutant
+class RegionsInUnreachableBlocksAreSkipped(Verifier):
+    def check_dominance(self, region):
+        around = (op for op in region.parent.ancestors() if op.block is not None)
+        reached = all(op.block in reachable_blocks(op.region) for op in around)
+        return super().check_dominance(region) if reached else ()
 
 
-@mutant("verify", verifier, "verify")
-def parallel_verification_loses_a_failure(original, top):
-    faults = original(top)
-    racing = sum(traits(op).isolated for op in top.children()) > 1
-    return [] if racing and next(THREADS) % 2 else faults
+@mutant
+class ReachabilityLoopsOnCycles(Verifier):
+    def check_dominance(self, region):
+        pending = region.blocks[:1]
+        while pending:
+            pending += pending.pop().successors
+        return super().check_dominance(region)
+
+
+@mutant
+class ParallelVerificationLosesAFailure(Verifier):
+    def verify(self, top):
+        faults = super().verify(top)
+        racing = sum(traits(op).isolated for op in top.children()) > 1
+        return [] if racing and next(THREADS) % 2 else faults

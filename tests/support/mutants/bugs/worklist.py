@@ -4,193 +4,243 @@ from itertools import count
 
 from msgspec.structs import replace
 
-from mutants.mutant import mutant
-from refmodel.greedy import run, worklist
+from mutants.mutant import mutants_of
+from refmodel.dialect import CAST
+from refmodel.events import FolderApplied, OpMoved, PatternEnded
 from refmodel.greedy.driver import GreedyDriver, OpDriver, RegionDriver
+from refmodel.greedy.extent import Extent
 from refmodel.greedy.worklist import Scheduler, Worklist
-from refmodel.listener import Recorder
+from refmodel.patterns.interpreter import Rewrite
+from refmodel.subscribers import Listener
+
+mutant = mutants_of("greedy")
+order_mutant = mutants_of("greedy", order_only=True)
 
 ADDRESSES = count()
 """Stands for memory addresses, which differ from one run to the next."""
 
 
-@mutant("greedy", Scheduler, "op_inserted")
-def new_op_is_not_enqueued(original, scheduler, op):
-    scheduler.observer.op_inserted(op)
-    scheduler.admit_new(op)
+@mutant
+class NewOpIsNotEnqueued(Scheduler):
+    def op_inserted(self, op):
+        self.admit_new(op)
 
 
-@mutant("greedy", Scheduler, "op_modified")
-def modified_op_is_not_enqueued(original, scheduler, op):
-    scheduler.observer.op_modified(op)
+@mutant
+class ModifiedOpIsNotEnqueued(Scheduler):
+    def op_modified(self, op):
+        pass
 
 
-@mutant("greedy", Scheduler, "op_moved")
-def moved_op_is_not_enqueued(original, scheduler, op):
-    scheduler.observer.op_moved(op)
+@mutant
+class MovedOpIsNotEnqueued(Scheduler):
+    def op_moved(self, op):
+        pass
 
 
-@mutant("greedy", Scheduler, "enqueue_definers")
-def definers_are_not_enqueued(original, scheduler, erased):
-    pass
+@mutant
+class DefinersAreNotEnqueued(Scheduler):
+    def enqueue_definers(self, erased):
+        pass
 
 
-@mutant("greedy", worklist, "has_two_other_users", order_only=True)
-def definer_with_one_user_left_is_not_enqueued(original, value, op):
-    return any(user is not op for user in value.users())
+@order_mutant
+class DefinerWithOneUserLeftIsNotEnqueued(Scheduler):
+    def has_two_other_users(self, value, op):
+        return any(user is not op for user in value.users())
 
 
-@mutant("greedy", Scheduler, "within_scope", order_only=True)
-def ancestors_are_not_enqueued(original, scheduler, op):
-    return original(scheduler, op)[:1]
+@order_mutant
+class AncestorsAreNotEnqueued(Scheduler):
+    def within_scope(self, op):
+        return super().within_scope(op)[:1]
 
 
-@mutant("greedy", Worklist, "remove")
-def erased_op_stays_on_worklist(original, self, op):
+@mutant
+class ErasedOpStaysOnWorklist(Worklist):
     """The shape of edin-dal/scair#260."""
 
+    def remove(self, op):
+        pass
 
-@mutant("greedy", Worklist, "push")
-def op_is_enqueued_only_once(original, self, op):
+
+@mutant
+class OpIsEnqueuedOnlyOnce(Worklist):
     """The shape of tensorflow/mlir#211: the worklist's index keeps ops that have left it."""
-    index = vars(self).setdefault("index", set())
-    if op not in index:
-        index.add(op)
-        original(self, op)
+
+    def __init__(self):
+        super().__init__()
+        self.index = set()
+
+    def push(self, op):
+        if op not in self.index:
+            self.index.add(op)
+            super().push(op)
 
 
-@mutant("greedy", Scheduler, "op_inserted")
-def listener_displaces_the_driver(original, scheduler, op):
-    if isinstance(scheduler.observer, Recorder):
-        scheduler.observer.op_inserted(op)
-    else:
-        original(scheduler, op)
+@mutant
+class ListenerDisplacesTheDriver(Scheduler):
+    def op_inserted(self, op):
+        if not self.case.listener:
+            super().op_inserted(op)
 
 
-@mutant("greedy", Scheduler, "within_scope")
-def ancestors_beyond_scope_are_enqueued(original, scheduler, op):
-    return original(scheduler, op) and list(op.ancestors())[:-1]
+@mutant
+class AncestorsBeyondScopeAreEnqueued(Scheduler):
+    def within_scope(self, op):
+        return super().within_scope(op) and list(op.ancestors())[:-1]
 
 
-@mutant("greedy", Scheduler, "enqueue_definers")
-def definers_beyond_scope_are_enqueued(original, scheduler, erased):
-    scope, scheduler.scope = scheduler.scope, list(erased.ancestors())[-1].regions[0]
-    original(scheduler, erased)
-    scheduler.scope = scope
+@mutant
+class DefinersBeyondScopeAreEnqueued(Scheduler):
+    def enqueue_definers(self, erased):
+        scope, self.scope = self.scope, list(erased.ancestors())[-1].regions[0]
+        super().enqueue_definers(erased)
+        self.scope = scope
 
 
-@mutant("greedy", run, "closest_common_region")
-def default_scope_is_the_module(original, ops):
-    return None
+@mutant
+class DefaultScopeIsTheModule(Extent):
+    def closest_common_region(self):
+        return None
 
 
-@mutant("greedy", Scheduler, "admit_new")
-def existing_ops_admits_new_ones(original, scheduler, op):
-    scheduler.admitted.add(op)
+@mutant
+class ExistingOpsAdmitsNewOnes(Scheduler):
+    def admit_new(self, op):
+        self.admitted.add(op)
 
 
-@mutant("greedy", Scheduler, "admit_new")
-def new_ops_are_never_admitted(original, scheduler, op):
-    pass
+@mutant
+class NewOpsAreNeverAdmitted(Scheduler):
+    def admit_new(self, op):
+        pass
 
 
-@mutant("greedy", Scheduler, "op_modified")
-def modified_op_is_admitted_as_new(original, scheduler, op):
-    scheduler.admit_new(op)
-    original(scheduler, op)
+@mutant
+class ModifiedOpIsAdmittedAsNew(Scheduler):
+    def op_modified(self, op):
+        self.admit_new(op)
+        super().op_modified(op)
 
 
-@mutant("greedy", GreedyDriver, "may_rewrite")
-def rewrite_limit_is_off_by_one(original, driver, rewrites):
-    return original(driver, rewrites - 1)
+@mutant
+class RewriteLimitIsOffByOne(GreedyDriver):
+    def may_rewrite(self, rewrites):
+        return super().may_rewrite(rewrites - 1)
 
 
-@mutant("greedy", GreedyDriver, "may_rewrite")
-def rewrite_limit_is_ignored(original, driver, rewrites):
-    return True
+@mutant
+class RewriteLimitIsIgnored(GreedyDriver):
+    def may_rewrite(self, rewrites):
+        return True
 
 
-@mutant("greedy", RegionDriver, "iterations")
-def iteration_limit_is_off_by_one(original, driver):
-    limit = driver.config.max_iterations
-    return original(driver) if limit is None else range(limit + 1)
+@mutant
+class IterationLimitIsOffByOne(RegionDriver):
+    def iterations(self):
+        limit = self.config.max_iterations
+        return super().iterations() if limit is None else range(limit + 1)
 
 
-@mutant("greedy", RegionDriver, "iterations")
-def no_limit_means_one_iteration(original, driver):
-    return range(driver.config.max_iterations or 1) if driver.config.max_iterations != 0 else ()
+@mutant
+class NoLimitMeansOneIteration(RegionDriver):
+    def iterations(self):
+        return range(1) if self.config.max_iterations is None else super().iterations()
 
 
-@mutant("greedy", RegionDriver, "run")
-def iteration_limit_counts_as_convergence(original, driver, region):
-    original(driver, region)
-    return True
+@mutant
+class IterationLimitCountsAsConvergence(RegionDriver):
+    def run(self):
+        super().run()
+        return True
 
 
-@mutant("greedy", OpDriver, "run")
-def rewrite_limit_counts_as_convergence(original, driver, ops):
-    original(driver, ops)
-    return True
+@mutant
+class RewriteLimitCountsAsConvergence(OpDriver):
+    def run(self):
+        super().run()
+        return True
 
 
-@mutant("greedy", RegionDriver, "iterate")
-def one_iteration_is_taken_for_a_fixed_point(original, driver, region):
-    driver.changed |= original(driver, region)
-    return False
+@mutant
+class OneIterationIsTakenForAFixedPoint(RegionDriver):
+    def iterate(self, region):
+        again = super().iterate(region)
+        self.changed |= again
+        return False
 
 
-@mutant("greedy", RegionDriver, "iterate")
-def changed_covers_last_iteration_only(original, driver, region):
-    driver.changed = False
-    return original(driver, region)
+@mutant
+class ChangedCoversLastIterationOnly(RegionDriver):
+    def iterate(self, region):
+        self.changed = False
+        return super().iterate(region)
 
 
-@mutant("greedy", OpDriver, "run")
-def changed_misses_dead_ops(original, driver, ops):
-    converged = original(driver, ops)
-    driver.changed = any(attempt.result == "applied" for attempt in driver.trace)
-    return converged
+@mutant
+class ChangedMissesDeadOps(OpDriver):
+    def run(self):
+        rewrites = []
+        self.context.on(PatternEnded, lambda event: rewrites.append(event.success))
+        self.context.on(FolderApplied, lambda event: rewrites.append(event.op.name != CAST))
+        converged = super().run()
+        self.changed = any(rewrites)
+        return converged
 
 
-@mutant("greedy", OpDriver, "all_erased")
-def all_erased_means_any(original, driver, ops):
-    return any(original(driver, [op]) for op in ops)
+@mutant
+class AllErasedMeansAny(OpDriver):
+    def all_erased(self):
+        return any(map(self.rewriter.is_gone, self.extent.ops))
 
 
-@mutant("greedy", GreedyDriver, "rank")
-def lowest_benefit_goes_first(original, driver, pattern):
-    return original(driver, replace(pattern, benefit=-pattern.benefit))
+@mutant
+class LowestBenefitGoesFirst(GreedyDriver):
+    def rank(self, pattern):
+        return super().rank(replace(pattern, benefit=-pattern.benefit))
 
 
-@mutant("greedy", GreedyDriver, "rank")
-def any_op_patterns_go_last(original, driver, pattern):
-    return pattern.root is None, original(driver, pattern)
+@mutant
+class AnyOpPatternsGoLast(GreedyDriver):
+    def rank(self, pattern):
+        return pattern.root is None, super().rank(pattern)
 
 
-@mutant("greedy", GreedyDriver, "__init__")
-def patterns_are_ordered_by_address(original, driver, case, *rest):
-    original(driver, replace(case, patterns=case.patterns[:: (-1) ** next(ADDRESSES)]), *rest)
+@mutant
+class PatternsAreOrderedByAddress(GreedyDriver):
+    def __init__(self, context, extent):
+        super().__init__(context, extent)
+        self.by_address = context.case.patterns[:: (-1) ** next(ADDRESSES)]
+
+    def rank(self, pattern):
+        return super().rank(pattern), self.by_address.index(pattern)
 
 
-@mutant("greedy", RegionDriver, "traversal")
-def top_down_skips_nested_ops(original, driver, region):
-    return region.ops() if driver.config.top_down else original(driver, region)
+@mutant
+class TopDownSkipsNestedOps(RegionDriver):
+    def traversal(self, region):
+        return region.ops() if self.config.top_down else super().traversal(region)
 
 
-@mutant("greedy", Worklist, "reverse", order_only=True)
-def top_down_runs_backwards(original, self):
-    pass
+@order_mutant
+class TopDownRunsBackwards(Worklist):
+    def reverse(self):
+        pass
 
 
-@mutant("greedy", Scheduler, "op_moved")
-def move_goes_unheard(original, scheduler, op):
-    scheduler.enqueue(op)
+@mutant
+class MoveGoesUnheard(Listener):
+    def op_changed(self, kind, event):
+        if not isinstance(event, OpMoved):
+            super().op_changed(kind, event)
 
 
-@mutant("greedy", GreedyDriver, "apply_best_pattern")
-def matching_goes_on_after_a_rewrite(original, driver, op):
-    applied = original(driver, op)
-    for pattern in driver.patterns_for(op) if driver.rewriter.is_gone(op) else ():
-        if pattern.guards:
-            driver.interpreter.apply(pattern, op)
-    return applied
+@mutant
+class MatchingGoesOnAfterARewrite(GreedyDriver):
+    def apply_best_pattern(self, op):
+        applied = super().apply_best_pattern(op)
+        for pattern in self.patterns_for(op) if self.rewriter.is_gone(op) else ():
+            if pattern.guards:
+                Rewrite(self.context, self.rewriter, pattern, op).run()
+        return applied

@@ -1,0 +1,116 @@
+"""Region simplification: unreachable blocks, dead code, identical blocks, redundant arguments."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from refmodel.greedy.block_merging import BlockMerger
+from refmodel.greedy.branches import BranchEditor, edges_to, passed_to
+from refmodel.greedy.dead_code import Live, Liveness
+from refmodel.ir.core import Operation, Region, Value
+from refmodel.ir.dominance import postorder, reachable_blocks
+from refmodel.parts import Context
+from refmodel.rewriter import Rewriter
+
+
+class Simplifier(BranchEditor):
+    """Each step works on a region and all within it, and says whether it changed anything."""
+
+    def __init__(self, context: Context, rewriter: Rewriter) -> None:
+        super().__init__(rewriter)
+        self.aggressive = context.case.greedy.simplify == "aggressive"
+        self.liveness = context.parts[Liveness]()
+        self.merger = context.parts[BlockMerger](rewriter)
+
+    def simplify(self, root: Region) -> tuple[bool, bool]:
+        """Says whether it erased dead block arguments, and whether it changed anything else."""
+        changed = self.erase_unreachable_blocks(root)
+        live = self.liveness.find_live(root)
+        changed |= self.erase_dead_ops(root, live)
+        lost_arguments = self.erase_dead_arguments(root, live)
+        if self.aggressive:
+            changed |= self.merge_identical_blocks(root)
+            changed |= self.drop_redundant_arguments(root)
+        return lost_arguments, changed
+
+    def erase_unreachable_blocks(self, root: Region) -> bool:
+        erased = False
+        for region in regions_within(root):
+            reachable = set(reachable_blocks(region))
+            for block in [block for block in region.blocks if block not in reachable]:
+                self.rewriter.erase_block(block)
+                erased = True
+        return erased
+
+    def erase_dead_ops(self, root: Region, live: Live) -> bool:
+        """Branches also stop passing values to dead arguments."""
+        erased = False
+        for op in backwards(root):
+            if op not in live:
+                self.rewriter.erase_op(op)
+                erased = True
+            for successor, block in reversed(list(enumerate(op.successors))):
+                for argument in reversed(block.arguments):
+                    if argument not in live:
+                        self.stop_passing((op, successor), argument)
+        return erased
+
+    def erase_dead_arguments(self, root: Region, live: Live) -> bool:
+        """An entry block's arguments belong to its op, and stay."""
+        blocks = (block for region in regions_within(root) for block in region.blocks[1:])
+        dead = [(block, each) for block in blocks for each in block.arguments if each not in live]
+        for block, argument in dead:
+            block.erase_argument(argument.index)
+        return bool(dead)
+
+    def merge_identical_blocks(self, root: Region) -> bool:
+        """Merging gives more blocks the same successors, so it repeats until it finds nothing."""
+        merged = False
+        for region in regions_within(root):
+            while self.merger.merge_once(region):
+                merged = True
+        return merged
+
+    def drop_redundant_arguments(self, root: Region) -> bool:
+        """An argument that gets the same value on every edge is replaced with that value."""
+        dropped = False
+        for block in (block for region in regions_within(root) for block in region.blocks[1:]):
+            redundant = []
+            for argument in block.arguments:
+                if value := self.only_value(argument):
+                    self.rewriter.replace_all_uses(argument, value)
+                    redundant.append(argument)
+            for argument in reversed(redundant):
+                for edge in edges_to(block):
+                    self.stop_passing(edge, argument)
+                block.erase_argument(argument.index)
+                dropped = True
+        return dropped
+
+    def only_value(self, argument: Value) -> Value | None:
+        values = set(passed_to(argument))
+        return values.pop() if len(values) == 1 else None
+
+
+def regions_within(root: Region) -> Iterator[Region]:
+    """`root` and all within it. The caller may change a region before its contents are listed."""
+    pending = [root]
+    while pending:
+        region = pending.pop()
+        yield region
+        pending += (nested for op in region.ops() for nested in op.regions)
+
+
+def backwards(root: Region) -> Iterator[Operation]:
+    """Users before definitions. The caller may erase an op before its contents are listed."""
+
+    def last_on_top(region: Region) -> list[Operation]:
+        blocks = postorder(region.blocks[0], set()) if region.blocks else []
+        return [op for block in reversed(blocks) for op in block.ops()]
+
+    pending = last_on_top(root)
+    while pending:
+        op = pending.pop()
+        yield op
+        for region in reversed(op.regions):
+            pending += last_on_top(region)
