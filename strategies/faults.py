@@ -7,6 +7,7 @@ the model's verifier, so they can serve to test it.
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import partial
 
 from refmodel import dialect
 from refmodel.ir.core import Operation
@@ -211,10 +212,6 @@ def two_symbols(here: OpBuilder, names: str) -> Operation:
     return func
 
 
-def symbol_defined_twice(here: OpBuilder) -> Operation:
-    return two_symbols(here, "ff")
-
-
 Fault = Callable[[OpBuilder], Operation]
 
 FAULTS: dict[str, tuple[Fault, ...]] = {
@@ -249,7 +246,7 @@ FAULTS: dict[str, tuple[Fault, ...]] = {
         graph_of_two_blocks,
         wrong_shape,
         wrong_function_type,
-        symbol_defined_twice,
+        partial(two_symbols, names="ff"),
     ),
 }
 

@@ -65,11 +65,7 @@ def no_terminator_needed(here: OpBuilder) -> None:
         OpBuilder(here.draw, InsertPoint(block)).op()
 
 
-def distinct_symbols(here: OpBuilder) -> None:
-    two_symbols(here, "fg")
-
-
-NEAR_MISSES: tuple[Callable[[OpBuilder], None], ...] = (
+NEAR_MISSES: tuple[Callable[[OpBuilder], object], ...] = (
     open_capture,
     operand_of_isolated_op,
     cycle_in_graph_region,
@@ -79,5 +75,5 @@ NEAR_MISSES: tuple[Callable[[OpBuilder], None], ...] = (
     use_in_loop,
     unregistered_terminator,
     no_terminator_needed,
-    distinct_symbols,
+    lambda here: two_symbols(here, "fg"),
 )

@@ -10,8 +10,10 @@ from hypothesis import strategies as st
 from hypothesis.lowlevel import many
 
 from refmodel.case import Case, Driver
-from strategies import conversion, greedy, verify
+from strategies import verify
 from strategies.choices import AVERAGE_OPS, AVERAGE_PATTERNS, Choices, Profile, Stream
+from strategies.conversion import cases as conversion
+from strategies.greedy import cases as greedy
 
 GENERATORS: dict[Driver, Callable[[Choices, Profile], Case]] = {
     "verify": verify.generate,

@@ -19,6 +19,7 @@ from strategies.conversion.patterns import PatternSet
 from strategies.programs import Shape, build_program
 
 LEGAL, ILLEGAL = Legality("legal"), Legality("illegal")
+SHAPE = ("regions", "graphs", "blocks", "unreachable", "cycles", "jumps")
 
 
 def generate(choices: Choices, profile: Profile) -> Case:
@@ -61,14 +62,9 @@ def _shape(features: Features, types: tuple[str, ...]) -> Shape:
         types=types,
         kinds=tuple(kinds),
         dialects=("hi", "hi", "hi", "mid", "lo") if "mixed-dialects" in features else ("hi",),
-        regions="regions" in features,
         isolated="regions" in features,
-        graphs="graphs" in features,
-        blocks="blocks" in features,
-        unreachable="unreachable" in features,
-        cycles="cycles" in features,
-        jumps="jumps" in features,
         top_level="top-level" in features,
+        **{name: name in features for name in SHAPE},
     )
 
 

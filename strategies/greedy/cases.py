@@ -7,7 +7,7 @@ from typing import Literal
 
 from refmodel import dialect
 from refmodel.case import Case, Claim, GreedyConfig, RegionRef
-from refmodel.greedy.run import Extent
+from refmodel.greedy.extent import Extent
 from refmodel.ir.core import Operation
 from refmodel.ir.printer import print_op
 from strategies.choices import Choices, FeatureTable, Profile, Stream
@@ -26,7 +26,7 @@ TYPE_MIXES = (("i32",), ("i32",), ("i32", "i64"), ("i32", "f32", "tuple<i32, i32
 DIALECT_MIXES = (("hi",), ("hi",), ("hi", "hi", "hi", "mid", "lo"))
 CONFLUENT = (
     templates.Template(templates.rename, (*templates.PLAIN, *templates.HOLDERS), lowers=True),
-    templates.Template(templates.mark, (*templates.PLAIN, *templates.HOLDERS)),
+    templates.Template(templates.MARK, (*templates.PLAIN, *templates.HOLDERS)),
 )
 """Templates that commute with each other and with erasing dead ops, if their guards stay true."""
 FEATURES: FeatureTable = {

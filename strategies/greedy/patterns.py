@@ -66,7 +66,9 @@ class PatternSet:
     def build(self, template: Template, site: Site, draw: Stream) -> lang.Pattern | None:
         """The pattern, or None if it would not match at the site or needs a missing capability."""
         benefit, any_op = draw["benefit"].pick((1, 2, 0, 3)), draw["any-op"].chance(15)
-        rewrite = template.build(site, draw["steps"])
+        rewrite = template.rewrite
+        if not isinstance(rewrite, Rewrite):
+            rewrite = rewrite(site, draw["steps"])
         if not all(map(Matcher(NO_CASE, site.op).holds, rewrite.guards)):
             return None
         pattern = with_mark(rewrite, f"p{len(self.patterns)}", site.name)

@@ -19,6 +19,7 @@ from strategies.choices import Stream
 from strategies.programs.ops import names
 
 OPERANDS, RESULTS = ref.Operands(), ref.Results()
+FIRST, SECOND = ref.Successor(index=0), ref.Successor(index=1)
 RESULT_TYPES = (ref.TypesOf(RESULTS),)
 NOT_CYCLIC = lang.Not(lang.Overlap(OPERANDS, RESULTS))
 NEIGHBOURS: tuple[ref.OpRef, ...] = (
@@ -66,7 +67,7 @@ class Rewrite:
 
 @dataclass(frozen=True)
 class Template:
-    build: Callable[[Site, Stream], Rewrite] = field(repr=False)
+    rewrite: Rewrite | Callable[[Site, Stream], Rewrite] = field(repr=False)
     kinds: Sequence[str | None]
     lowers: bool = False  # It needs a dialect below its root's.
     keeps_meaning: bool = True
@@ -136,10 +137,6 @@ def inline(site: Site, draw: Stream) -> Rewrite:
     return Rewrite(steps, guards)
 
 
-def forward(site: Site, draw: Stream) -> Rewrite:
-    return Rewrite([lang.Replace((OPERANDS,))], [same_types(OPERANDS, RESULTS), NOT_CYCLIC])
-
-
 def forward_first(site: Site, draw: Stream) -> Rewrite:
     operand, result = ref.Pick(OPERANDS), ref.Pick(RESULTS)
     guards: list[lang.Guard] = [same_types(operand, result), NOT_CYCLIC]
@@ -172,40 +169,15 @@ def set_constant(site: Site, draw: Stream) -> Rewrite:
     )
 
 
-def swap_operands(site: Site, draw: Stream) -> Rewrite:
-    swapped = (ref.Pick(OPERANDS, 1), ref.Pick(OPERANDS, 0))
-    return Rewrite([lang.Modify(operands=swapped)], (), ref.ROOT)
-
-
-def drop_operands(site: Site, draw: Stream) -> Rewrite:
-    return Rewrite([lang.Modify(operands=())], (), ref.ROOT)
-
-
-def erase(site: Site, draw: Stream) -> Rewrite:
-    return Rewrite([lang.Erase()], [lang.Unused(RESULTS)])
-
-
 def erase_user(site: Site, draw: Stream) -> Rewrite:
     user = ref.User()
     guards: list[lang.Guard] = [lang.Named(names(*VARIADIC), user), lang.Unused(ref.Results(user))]
     return Rewrite([lang.Erase(user)], guards)
 
 
-def erase_body(site: Site, draw: Stream) -> Rewrite:
-    return Rewrite([lang.EraseBlock(ref.Body())], [lang.HasBlocks((1,))])
-
-
-def mark(site: Site, draw: Stream) -> Rewrite:
-    return Rewrite([], (), ref.ROOT)
-
-
 def mark_neighbour(site: Site, draw: Stream) -> Rewrite:
     other = draw.pick(NEIGHBOURS[:3])
     return Rewrite([], [lang.Named(names(*PLAIN, "scope", "graph"), other)], other)
-
-
-def clone(site: Site, draw: Stream) -> Rewrite:
-    return Rewrite([lang.Clone(), lang.Replace(results_of(0))], [NOT_CYCLIC], ref.Created(0))
 
 
 def hoist(site: Site, draw: Stream) -> Rewrite:
@@ -245,63 +217,62 @@ def take_branch(site: Site, draw: Stream) -> Rewrite:
     return Rewrite([branch, lang.Erase()], [guard])
 
 
-FIRST, SECOND = ref.Successor(index=0), ref.Successor(index=1)
-
-
 def swap_successors(site: Site, draw: Stream) -> Rewrite:
     alike = same_types(ref.Arguments(FIRST), ref.Arguments(SECOND))
     return Rewrite([lang.Modify(successors=(SECOND, FIRST))], [alike], ref.ROOT)
-
-
-def reorder_blocks(site: Site, draw: Stream) -> Rewrite:
-    return Rewrite([lang.MoveBlock(SECOND, FIRST)], (), ref.ROOT)
 
 
 def give_up(site: Site, draw: Stream) -> Rewrite:
     return Rewrite([lang.Modify(cancel=True), lang.Fail()] if draw.chance(50) else [lang.Fail()])
 
 
+# These are the same at every site.
+FORWARD = Rewrite([lang.Replace((OPERANDS,))], [same_types(OPERANDS, RESULTS), NOT_CYCLIC])
+SWAP_OPERANDS = Rewrite(
+    [lang.Modify(operands=(ref.Pick(OPERANDS, 1), ref.Pick(OPERANDS)))], (), ref.ROOT
+)
+DROP_OPERANDS = Rewrite([lang.Modify(operands=())], (), ref.ROOT)
+ERASE = Rewrite([lang.Erase()], [lang.Unused(RESULTS)])
+ERASE_BODY = Rewrite([lang.EraseBlock(ref.Body())], [lang.HasBlocks((1,))])
+MARK = Rewrite([], (), ref.ROOT)
+CLONE = Rewrite([lang.Clone(), lang.Replace(results_of(0))], [NOT_CYCLIC], ref.Created(0))
+REORDER_BLOCKS = Rewrite([lang.MoveBlock(SECOND, FIRST)], (), ref.ROOT)
+TOUCH = Rewrite([lang.Modify(attributes={"touched": "unit"})])
+CLONE_AGAIN = replace(CLONE, marks=None)
+
 TEMPLATES = (
     *[Template(rename, TEST_KINDS, lowers=True)] * 6,
-    *[Template(mark, ANY_KIND)] * 4,
+    *[Template(MARK, ANY_KIND)] * 4,
     *[Template(mark_neighbour, ANY_KIND, local=False)] * 2,
     *[Template(expand, PLAIN, lowers=True)] * 2,
     Template(wrap, PLAIN, lowers=True, moves_uses=True),
     *[Template(inline, ("scope",), moves_uses=True)] * 2,
-    Template(forward, ("copy",), moves_uses=True),
-    Template(forward, ("op", "pure"), keeps_meaning=False, moves_uses=True),
+    Template(FORWARD, ("copy",), moves_uses=True),
+    Template(FORWARD, ("op", "pure"), keeps_meaning=False, moves_uses=True),
     Template(forward_first, ("copy",), moves_uses=True),
     Template(look_through_copy, VARIADIC, moves_uses=True),
     Template(to_constant, (*VARIADIC, "scope"), lowers=True, keeps_meaning=False),
     Template(set_constant, ("const",), keeps_meaning=False),
-    Template(swap_operands, ("add",)),
-    Template(drop_operands, VARIADIC, keeps_meaning=False),
-    Template(erase, ("op", *HOLDERS), keeps_meaning=False),
+    Template(SWAP_OPERANDS, ("add",)),
+    Template(DROP_OPERANDS, VARIADIC, keeps_meaning=False),
+    Template(ERASE, ("op", *HOLDERS), keeps_meaning=False),
     Template(erase_user, PLAIN, keeps_meaning=False),
-    Template(erase_body, ("scope",), keeps_meaning=False),
-    Template(clone, PLAIN),
-    *[Template(clone, HOLDERS)] * 2,
+    Template(ERASE_BODY, ("scope",), keeps_meaning=False),
+    Template(CLONE, PLAIN),
+    *[Template(CLONE, HOLDERS)] * 2,
     Template(hoist, ("const", "pure")),
     Template(hoist_out, ("const", "pure"), local=False),
     Template(sink, ("const", "pure", "copy", "add"), moves_uses=True),
     Template(split, PLAIN),
     Template(take_branch, ("cond_br",), keeps_meaning=False),
     Template(swap_successors, ("cond_br",), keeps_meaning=False),
-    Template(reorder_blocks, ("cond_br",)),
+    Template(REORDER_BLOCKS, ("cond_br",)),
     Template(give_up, ANY_KIND),
 )
-
-
-def touch(site: Site, draw: Stream) -> Rewrite:
-    return Rewrite([lang.Modify(attributes={"touched": "unit"})])
 
 
 def rename_up(site: Site, draw: Stream) -> Rewrite:
     return renamed(site, f"hi.{site.kind}")
 
 
-def clone_again(site: Site, draw: Stream) -> Rewrite:
-    return replace(clone(site, draw), marks=None)
-
-
-LOOPS = (Template(touch, ANY_KIND), Template(rename_up, TEST_KINDS), Template(clone_again, PLAIN))
+LOOPS = (Template(TOUCH, ANY_KIND), Template(rename_up, TEST_KINDS), Template(CLONE_AGAIN, PLAIN))

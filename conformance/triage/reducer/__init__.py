@@ -35,7 +35,6 @@ FINE: tuple[Pass, ...] = (
     ir.drop_operands,
     ir.drop_values,
     ir.drop_attributes,
-    data.drop_guards,
     data.simplify_parts,
     data.plainer_ops,
     data.plainer_types,

@@ -57,12 +57,6 @@ def reset_settings(case: Case) -> Iterator[Case]:
 
 
 @one_at_a_time
-def drop_guards(case: Case) -> Iterator[Case]:
-    for index, pattern in enumerate(case.patterns):
-        yield _with_pattern(case, index, replace(pattern, guards=()))
-
-
-@one_at_a_time
 def drop_steps(case: Case) -> Iterator[Case]:
     for index, pattern in enumerate(case.patterns):
         for step in range(len(pattern.steps)):
