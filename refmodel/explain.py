@@ -9,14 +9,13 @@ from msgspec.structs import replace
 
 from refmodel import events
 from refmodel.case import Case
-from refmodel.conversion.run import run_conversion
 from refmodel.conversion.target import ConversionTarget
 from refmodel.ir.core import Operation, types_of
 from refmodel.ir.parser import parse
 from refmodel.ir.verifier import verify
 from refmodel.outcome import Outcome, TracedValue
 from refmodel.parts import Context
-from refmodel.run import RELEASE, run
+from refmodel.run import DRIVERS, RELEASE, run
 from refmodel.subscribers import Trace, id_of
 
 _RESULTS = {"no-match": "does not match", "failed": "fails", "applied": "applies"}
@@ -71,7 +70,7 @@ def _greedy(case: Case, outcome: Outcome) -> Iterator[str]:
 
 def _conversion(case: Case, outcome: Outcome) -> Iterator[str]:
     story = _Story(context := Context(case, RELEASE))
-    run_conversion(context, parse(case.ir))
+    DRIVERS[case.driver](context, parse(case.ir))
     yield from story.lines
 
 

@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from refmodel import checks, quirks
 from refmodel.case import Case
-from refmodel.conversion.run import run_conversion
+from refmodel.conversion.run import Conversion
 from refmodel.errors import CaseError, MisuseError
 from refmodel.greedy.run import run_greedy
 from refmodel.ir.core import Operation
@@ -33,7 +33,7 @@ def run_verifier(context: Context, module: Operation) -> Outcome:
 
 DRIVERS: dict[str, Callable[[Context, Operation], Outcome]] = {
     "verify": run_verifier,
-    "conversion": run_conversion,
+    "conversion": lambda context, module: context.parts[Conversion](context).run(module),
     "greedy": run_greedy,
 }
 

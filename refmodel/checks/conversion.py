@@ -53,15 +53,6 @@ class ConversionChecker(Checker):
             super().erase_last_to_first(block)
 
     def replace_uses(self, old: Value, new: Sequence[Value]) -> None:
-        self.replace_once(old, new)
-        self.will_use(old.users())
-
-    def replace_uses_step(self, old: Value, new: Sequence[Value]) -> None:
-        self.replace_uses(old, new)
-        spared = any(value.owner is user for value in new for user in old.users())
-        self.require(not spared, "the replacement is computed from the value that it replaces")
-
-    def replace_once(self, old: Value, new: Sequence[Value]) -> None:
         self.mutated = True
         mapping = self.rewriter.mapping
         again = old in mapping.replacements or old in self.replaced_at_once
@@ -72,6 +63,12 @@ class ConversionChecker(Checker):
         self.require(old not in self.behind(new), "a value cannot be replaced with itself")
         if not self.rewriter.can_roll_back:
             self.replaced_at_once.add(old)
+        self.will_use(old.users())
+
+    def replace_uses_step(self, old: Value, new: Sequence[Value]) -> None:
+        self.replace_uses(old, new)
+        spared = any(value.owner is user for value in new for user in old.users())
+        self.require(not spared, "the replacement is computed from the value that it replaces")
 
     def behind(self, values: Sequence[Value]) -> set[Value]:
         """The values, and all that they stand for through replacements and the driver's casts."""

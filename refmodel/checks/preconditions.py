@@ -6,12 +6,13 @@ the driver. So the model checks each, and a case that breaks one is never blamed
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence, Sized
+from collections.abc import Iterable, Sequence
 
 from refmodel.dialect import CAST, is_driver_cast, traits
 from refmodel.errors import MisuseError
 from refmodel.ir.core import Block, InsertPoint, Operation, Region, Value, types_of
 from refmodel.ir.dominance import Dominance, NearbyDominance, reachable_blocks
+from refmodel.ir.invariants import complaint
 from refmodel.patterns.interpreter import misuse
 from refmodel.patterns.language import Modify, Step
 from refmodel.patterns.matcher import Groups
@@ -25,12 +26,11 @@ class Checker:
 
     def __init__(self, rewriter: Rewriter) -> None:
         self.rewriter = rewriter
-        self.step: Where = None
 
     def start(self, pattern: str, root: Operation) -> None:
         self.pattern = pattern
         self.root = root
-        self.step = None
+        self.step: Where = None
         self.mutated = False
         self.touched_root = False
         # Dominance is judged last, as the control flow may be half built between two steps.
@@ -69,15 +69,10 @@ class Checker:
         self.require(not is_driver_cast(op), "a pattern's own cast needs an attribute")
         is_sound_cast = op.results and not op.properties
         self.require(op.name != CAST or is_sound_cast, "a cast needs a result and no properties")
-        kind = traits(op)
-        counts: list[tuple[int | None, Sized]] = [
-            (kind.operands, op.operands),
-            (kind.results, op.results),
-            (kind.regions, op.regions),
-            (kind.successors, op.successors),
-        ]
-        whole = all(count in (None, len(parts)) for count, parts in counts)
-        self.require(whole and ("value" in op.properties or not kind.constant), "malformed op")
+        whole = (complaint(op) or ("", ""))[0] != "count"
+        self.require(
+            whole and ("value" in op.properties or not traits(op).constant), "malformed op"
+        )
         self.will_use(op.walk())
 
     def modify(self, op: Operation, step: Modify) -> None:

@@ -14,7 +14,6 @@ from refmodel import dialect
 from refmodel.case import Converter
 from refmodel.ir.core import InsertPoint, Operation, Value, types_of
 from refmodel.ir.dominance import Dominance
-from refmodel.parts import Context
 from refmodel.rewriter import Rewriter
 
 
@@ -28,8 +27,7 @@ class Materialization:
 
 
 class Casts:
-    def __init__(self, context: Context) -> None:
-        self.context = context
+    def __init__(self) -> None:
         self.unresolved: dict[Operation, Materialization] = {}
 
     def point_after(self, values: Sequence[Value]) -> InsertPoint:
@@ -111,13 +109,7 @@ def _dominates(dominance: Dominance, first: InsertPoint, second: InsertPoint) ->
         second = InsertPoint.before(parent)
     if first.block is not second.block:
         return dominance.block_dominates(first.block, second.block)
-    if second.op is None or first.op is second.op or _is_unordered(first):
+    in_graph = first.block.region and dominance.is_graph_region(first.block.region)
+    if in_graph or second.op is None or first.op is second.op:
         return True
     return first.op is not None and first.op.is_before(second.op)
-
-
-def _is_unordered(point: InsertPoint) -> bool:
-    parent, region = point.block.parent, point.block.region
-    if parent is None or region is None or len(region.blocks) > 1:
-        return False
-    return dialect.traits(parent).graph or not dialect.traits(parent).registered

@@ -12,7 +12,6 @@ class Commit:
     def __init__(self, rewriter: ConversionRewriter) -> None:
         self.rewriter = rewriter
         self.mapping = rewriter.mapping
-        self.context = rewriter.context
         self.emit = rewriter.emit
         self.garbage: list[Operation | Block] = []
         self.given: dict[Value | None, Value | None] = {}  # What each value's users have got.

@@ -29,12 +29,6 @@ class ImmediateRewriter(ConversionRewriter):
         self.erased = self.plain.erased
         self.pattern_casts: list[Operation] = []
 
-    def checkpoint(self) -> int:
-        return 0
-
-    def roll_back(self, checkpoint: int) -> list[object]:
-        return []
-
     def commit(self) -> None:
         for op in self.erased:
             self.casts.unresolved.pop(op, None)

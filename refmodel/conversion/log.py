@@ -18,8 +18,7 @@ from refmodel.ir.core import Attributes, Block, InsertPoint, Operation, Region, 
 class Entry:
     def commit(self, commit: Commit) -> None: ...
 
-    def rollback(self, rewriter: ConversionRewriter) -> None:
-        raise NotImplementedError
+    def rollback(self, rewriter: ConversionRewriter) -> None: ...
 
 
 @dataclass

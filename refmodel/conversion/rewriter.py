@@ -43,19 +43,19 @@ class ConversionRewriter(Rewriter, ABC):
         super().__init__(context.emit)
         self.context = context
         self.mapping = mapping
-        self.casts = context.parts[Casts](context)
+        self.casts = context.parts[Casts]()
         self.plain = context.parts[Rewriter](context.emit)  # For changes that are made for good.
         self.ignored: set[Operation] = set()  # The contents of recursively legal ops.
         self.converter: Converter | None = None  # That of the pattern being applied.
         self.products = Products()
 
-    @abstractmethod
     def checkpoint(self) -> int:
-        """A mark to roll back to."""
+        """A mark to roll back to: the number of rewrites that can be undone."""
+        return 0
 
-    @abstractmethod
     def roll_back(self, checkpoint: int) -> Sequence[object]:
         """Undo all that can be undone since the mark, and return it, newest first."""
+        return []
 
     @abstractmethod
     def commit(self) -> None:

@@ -12,10 +12,6 @@ from refmodel.outcome import Outcome
 from refmodel.parts import Context
 
 
-def run_conversion(context: Context, top: Operation) -> Outcome:
-    return context.parts[Conversion](context).run(top)
-
-
 class Conversion:
     def __init__(self, context: Context) -> None:
         parts = context.parts

@@ -54,7 +54,7 @@ def test_a_cast_goes_after_the_last_definition():
           }) : () -> ()
           "hi.yield"() : () -> ()
         }) : () -> ()""")
-    point_after = Casts(None).point_after
+    point_after = Casts().point_after
     ops = [op for op in module.walk() if op.results]
     defined = [ops[0].block.arguments[0], *(op.results[0] for op in ops)]
     assert point_after(defined[:1]) == InsertPoint.start(ops[0].block)
