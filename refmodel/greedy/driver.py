@@ -42,7 +42,10 @@ class GreedyDriver:
         changed, rewrites = False, 0
         while self.worklist.ops and self.may_rewrite(rewrites):
             op = self.worklist.pop()
-            if self.erase_if_dead(op) or self.fold(op):
+            if self.liveness.is_trivially_dead(op):
+                self.rewriter.erase_op(op)
+                changed = True
+            elif self.fold(op):
                 changed = True
             elif self.apply_best_pattern(op):
                 changed = True
@@ -52,12 +55,6 @@ class GreedyDriver:
     def may_rewrite(self, rewrites: int) -> bool:
         """Only patterns count towards the limit; folds and erasures are free."""
         return self.config.max_rewrites is None or rewrites < self.config.max_rewrites
-
-    def erase_if_dead(self, op: Operation) -> bool:
-        dead = self.liveness.is_trivially_dead(op)
-        if dead:
-            self.rewriter.erase_op(op)
-        return dead
 
     def fold(self, op: Operation) -> bool:
         return self.config.fold and self.folder.fold(op)

@@ -16,12 +16,13 @@ class Extent:
         self.by_id = {op.id: op for op in self.all_ops}
         self.region: Region | None = None
         if config.ops is None:
-            self.region = (
-                self._isolated_region(config.region) if config.region else module.regions[0]
-            )
+            named = config.region
+            self.region = self._isolated_region(named) if named else module.regions[0]
             self.ops = self.region.walk()
         else:
-            self.ops = [self._nested_op(id) for id in config.ops]
+            self.ops = [self._op(id) for id in config.ops]
+        if module in self.ops:
+            raise CaseError(f"the greedy config lists the top op '{module.id}', in no region")
         if config.scope is not None:
             self.scope = self._region(config.scope)
         else:
@@ -33,11 +34,6 @@ class Extent:
         if id not in self.by_id:
             raise CaseError(f"the greedy config names op '{id}', which is not in the IR")
         return self.by_id[id]
-
-    def _nested_op(self, id: str) -> Operation:
-        if self._op(id).block is None:
-            raise CaseError(f"the greedy config lists the top op '{id}', which is in no region")
-        return self._op(id)
 
     def _region(self, ref: RegionRef) -> Region:
         regions = self._op(ref.op).regions

@@ -109,13 +109,10 @@ class ConstantPool:
         old, entry = op.block, home.blocks[0]
         op.detach()
         entry.insert(op, entry.first)
-        self.announce_move(op)
+        self.rewriter.emit(ConstantHoisted(op))
         if old is not entry:
             op.id = ""
         self.changed = True
-
-    def announce_move(self, op: Operation) -> None:
-        self.rewriter.emit(ConstantHoisted(op))
 
 
 def barrier(constant: Operation) -> Region:

@@ -87,9 +87,7 @@ class Operation:
         self.resources = ""  # For a top op: the `{-# ... #-}` section of its file, as text.
         self.attributes = {} if attributes is None else attributes
         self.properties = {} if properties is None else properties
-        self.results: list[Value] = []
-        for type in result_types:
-            self.results.append(Value(type, self, len(self.results)))
+        self.results = [Value(type, self, index) for index, type in enumerate(result_types)]
         self.regions = [Region(self) for _ in range(regions)] if regions else []
         self.block: Block | None = None
         self.previous: Operation | None = None
@@ -148,11 +146,10 @@ class Operation:
 
     def drop_references(self) -> None:
         """Stop using any value or block, as an op must before it is thrown away."""
-        for index, operand in enumerate(self.operands):
-            operand.uses.pop((self, index), None)
+        self.set_operands(())
         for index, successor in enumerate(self.successors):
             successor.uses.pop((self, index), None)
-        self.operands, self.successors = [], []
+        self.successors = []
 
     def detach(self) -> None:
         """Leave the block, with uses and operands intact."""
@@ -176,24 +173,18 @@ class Operation:
     def children(self) -> list[Operation]:
         return [op for region in self.regions for block in region.blocks for op in block.ops()]
 
-    def walk(self) -> list[Operation]:
-        """This op and all within it, in preorder."""
+    def walk(self, backwards: bool = False) -> list[Operation]:
+        """This op and all within it, in preorder. `backwards` takes the last child first."""
         order, pending = [], [self]
         while pending:
             op = pending.pop()
             order.append(op)
             if op.regions:
-                pending += reversed(op.children())
+                pending += op.children() if backwards else reversed(op.children())
         return order
 
     def walk_postorder(self) -> list[Operation]:
-        order, pending = [], [self]
-        while pending:
-            op = pending.pop()
-            order.append(op)
-            if op.regions:
-                pending += op.children()
-        return order[::-1]
+        return self.walk(backwards=True)[::-1]
 
 
 class Block:

@@ -110,10 +110,6 @@ class NearbyDominance(Dominance):
                 if block.is_entry:
                     return False
                 seen.add(block)
-                pending += predecessors(block)
+                branches = (op for op in block.users() if op.next is None)
+                pending += (op.block for op in branches if op.block and op.region is block.region)
         return True
-
-
-def predecessors(block: Block) -> list[Block]:
-    ends = (op for op in block.users() if op.next is None and op.region is block.region)
-    return [op.block for op in ends if op.block]

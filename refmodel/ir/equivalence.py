@@ -5,10 +5,8 @@ from __future__ import annotations
 from refmodel.ir.core import Operation
 from refmodel.ir.printer import print_op
 
-
-def canonical(op: Operation) -> str:
-    """A text that equivalent ops share: the printer names values by their position alone."""
-    return print_op(op)
+canonical = print_op
+"""A text that equivalent ops share: the printer names values by their position alone."""
 
 
 def equivalent(first: Operation, second: Operation) -> bool:

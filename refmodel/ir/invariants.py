@@ -18,14 +18,10 @@ def complaint(op: Operation) -> tuple[str, str] | None:
     traits = dialect.traits(op)
     if None in op.operands:
         return "null-operand", "has a null operand"
-    if traits.operands not in (None, len(op.operands)):
-        return "count", f"requires {traits.operands} operands, but has {len(op.operands)}"
-    if traits.results not in (None, len(op.results)):
-        return "count", f"requires {traits.results} results, but has {len(op.results)}"
-    if traits.regions not in (None, len(op.regions)):
-        return "count", f"requires {traits.regions} regions, but has {len(op.regions)}"
-    if traits.successors not in (None, len(op.successors)):
-        return "count", f"requires {traits.successors} successors, but has {len(op.successors)}"
+    for parts in ("operands", "results", "regions", "successors"):
+        required, count = getattr(traits, parts), len(getattr(op, parts))
+        if required not in (None, count):
+            return "count", f"requires {required} {parts}, but has {count}"
     if op.next is not None and op.successors:
         return "early-branch", "with block successors must terminate its parent block"
     if op.next is not None and traits.terminator:
