@@ -24,8 +24,7 @@ from refmodel.case import Case, Driver
 from refmodel.dialect import CAST, is_bridge, kind_of
 from refmodel.errors import CaseError
 from refmodel.ir.verifier import verify
-from strategies.choices import Choices
-from strategies.sources import decode
+from strategies import seeded_case
 
 MAX_OPS = 12
 OP_ROWS, PATTERN_ROWS = 6, 3
@@ -104,10 +103,10 @@ def observed(trial: Trial) -> Expected:
 def _vectors(law: Law, seed: str, draws: int) -> Iterator[Vector]:
     seen = set()
     for draw in range(draws):
-        choices = Choices.from_seed(f"{seed}/{law.id}/{draw}")
-        few = Choices(choices.header, choices.ops[:OP_ROWS], choices.patterns[:PATTERN_ROWS])
+        own = f"{seed}/{law.id}/{draw}"
+        case = seeded_case(law.driver, own, law.profile(ALL), ops=OP_ROWS, patterns=PATTERN_ROWS)
         try:
-            trial = new_trial(decode(law.driver, few, law.profile(ALL)), Model())
+            trial = new_trial(case, Model())
             if trial.case.ir in seen or count_ops(trial.before) > MAX_OPS:
                 continue
             trial = new_trial(_trimmed(trial), Model())

@@ -1,5 +1,0 @@
-from conformance.runner.pipeline import Pipeline
-
-
-class Examiner(Pipeline):
-    examine = Pipeline.process

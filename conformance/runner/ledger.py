@@ -1,1 +1,0 @@
-from conformance.runner.tally import Tally as Ledger  # noqa: F401
