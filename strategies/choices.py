@@ -59,10 +59,6 @@ class Choices:
     ops: Sequence[Stream]
     patterns: Sequence[Stream]
 
-    @property
-    def header(self) -> Callable[[str], Stream]:
-        return self.named
-
     @staticmethod
     def from_seed(seed: int | str) -> Choices:
         root = Stream(f"seed {seed!r}")

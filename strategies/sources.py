@@ -65,7 +65,3 @@ def cases(draw: st.DrawFn, driver: Driver, profile: Profile = ANY, shrinks: bool
         lambda name: stream(seed_of(name))[name], [*map(stream, ops)], [*map(stream, patterns)]
     )
     return GENERATORS[driver](drawn, profile)
-
-
-def decode(driver: Driver, drawn: Choices, profile: Profile = ANY) -> Case:
-    return GENERATORS[driver](drawn, profile)
