@@ -1,0 +1,3 @@
+from conformance.triage.emulation.bug import Bug
+
+BUGS: list[Bug] = []

@@ -1,0 +1,86 @@
+"""Runs the model with bugs switched in."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache
+
+import refmodel
+from conformance.triage.emulation import conversion
+from conformance.triage.emulation.bug import RUN, Bug, Build, Run, Stop
+from refmodel.case import Case
+from refmodel.errors import CaseError, MisuseError
+from refmodel.ir.core import Operation
+from refmodel.ir.printer import print_op
+from refmodel.outcome import Outcome
+from refmodel.parts import Parts
+from refmodel.run import RELEASE, rewrite
+
+MAX_RUNS = 256
+"""The most combinations of choices that are tried for one set of bugs."""
+
+
+def _by_name(*bugs: Bug) -> dict[str, Bug]:
+    """A bug that both drivers have is listed once for each."""
+    merged: dict[str, Bug] = {}
+    for bug in bugs:
+        earlier = merged[bug.name].overrides if bug.name in merged else ()
+        merged[bug.name] = Bug(bug.name, earlier + bug.overrides, bug.needs_assertions)
+    return merged
+
+
+EMULATED = _by_name(*conversion.BUGS)
+
+
+@dataclass(frozen=True)
+class Emulation:
+    run: Run
+    outcome: Outcome | None  # None if only undefined behaviour follows.
+
+
+def emulations(case: Case, bugs: frozenset[str], build: Build) -> Iterator[Emulation]:
+    """One for each way in which the choices of the run can go."""
+    parts = _parts(bugs, build)
+    scripts: list[list[int]] = [[]]
+    for script in scripts:
+        token = RUN.set(run := Run(build, script))
+        try:
+            outcome = _outcome(case, parts)
+        finally:
+            RUN.reset(token)
+        yield Emulation(run, outcome)
+        for position in range(len(script), len(run.options)):
+            start = script + [0] * (position - len(script))
+            scripts += ([*start, option] for option in range(1, run.options[position]))
+        del scripts[MAX_RUNS:]
+
+
+@cache
+def _parts(bugs: frozenset[str], build: Build) -> Parts:
+    shown = (bug for bug in EMULATED.values() if build.assertions or not bug.needs_assertions)
+    return RELEASE.overridden(
+        *(each for bug in shown if bug.name in bugs for each in bug.overrides)
+    )
+
+
+def _outcome(case: Case, parts: Parts) -> Outcome | None:
+    module = refmodel.parse(case.ir)
+    try:
+        outcome = rewrite(case, module, parts)
+    except Stop as stop:
+        return Outcome(stop.status, message=stop.assertion) if stop.status else None
+    except MisuseError:  # A bug has handed a pattern values that its steps cannot work with.
+        return Outcome("unsupported")
+    except CaseError:  # The fuel ran out, which proves no endless loop.
+        return None
+    if case.config is not None and case.has_specified_ir(outcome.status, outcome.failure):
+        outcome.verifies = not _dangles(module) and not refmodel.verify(module)
+        outcome.ir = print_op(module, ids=True)
+    return outcome
+
+
+def _dangles(module: Operation) -> bool:
+    ops = module.walk()
+    blocks = {block for op in ops for region in op.regions for block in region.blocks}
+    return any(operand.block not in blocks for op in ops for operand in op.operands)
