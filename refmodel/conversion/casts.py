@@ -12,7 +12,7 @@ from typing import Literal
 
 from refmodel import dialect
 from refmodel.case import Converter
-from refmodel.ir.core import InsertPoint, Operation, Value, types_of
+from refmodel.ir.core import InsertPoint, Operation, Type, Value, types_of
 from refmodel.ir.dominance import Dominance
 from refmodel.rewriter import Rewriter
 
@@ -24,6 +24,12 @@ class Materialization:
     kind: Literal["source", "target"]
     original: Value
     converter: Converter | None
+
+    def can_build(self, types: Sequence[Type]) -> bool:
+        if self.converter is None:
+            return False
+        materializer = self.converter.source if self.kind == "source" else self.converter.target
+        return materializer is not None and not any(type in materializer.declines for type in types)
 
 
 class Casts:
@@ -45,14 +51,21 @@ class Casts:
 
     def reconcile(self) -> None:
         """Bypass round trips, and erase the casts that only other such casts use."""
-        for cast in self.unresolved:
-            if (inputs := self.round_trip_inputs(cast)) is not None:
-                for result, value in zip(cast.results, inputs, strict=True):
-                    result.replace_all_uses_with(value)
+        for cast in self.reconciliation_order():
+            self.bypass(cast)
         live = self.live()
         for cast in [cast for cast in self.unresolved if cast not in live]:
             del self.unresolved[cast]
             cast.erase()
+
+    def reconciliation_order(self) -> list[Operation]:
+        """Newest first. Where round trips overlap, the order decides which casts remain."""
+        return list(reversed(self.unresolved))
+
+    def bypass(self, cast: Operation) -> None:
+        if (inputs := self.round_trip_inputs(cast)) is not None:
+            for result, value in zip(cast.results, inputs, strict=True):
+                result.replace_all_uses_with(value)
 
     def round_trip_inputs(self, cast: Operation) -> list[Value] | None:
         """The nearest values up the chain of casts that already have this cast's result types.
@@ -87,10 +100,7 @@ class Casts:
     def materialize(self, cast: Operation, why: Materialization, rewriter: Rewriter) -> bool:
         """Have the converter build the real thing. What it builds is not checked for legality."""
         types = types_of(cast.results)
-        if why.converter is None:
-            return False
-        materializer = why.converter.source if why.kind == "source" else why.converter.target
-        if materializer is None or any(type in materializer.declines for type in types):
+        if not why.can_build(types):
             return False
         op = Operation(dialect.SOURCE_MATERIALIZATION, cast.operands, types, id=cast.id)
         if why.kind == "target":

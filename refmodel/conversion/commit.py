@@ -18,11 +18,14 @@ class Commit:
 
     def final_value(self, old: Value, converter: Converter | None) -> Value | None:
         """What the remaining users of a replaced value get. None if there can be no such user."""
-        new = self.find_or_build(old, converter)
-        while new in self.given:  # That value's own users have already been moved on.
-            new = self.given[new]
-        self.given[old] = new
+        new = self.given[old] = self.moved_on(self.find_or_build(old, converter))
         return new
+
+    def moved_on(self, value: Value | None) -> Value | None:
+        """It is too late to use a value whose own users have already been given another."""
+        while value in self.given:
+            value = self.given[value]
+        return value
 
     def find_or_build(self, old: Value, converter: Converter | None) -> Value | None:
         found = self.mapping.lookup(old, [old.type])

@@ -41,7 +41,7 @@ class ValueMapping:
         self.targets.update(results)
 
     def forget_replacement(self, old: Value) -> None:
-        del self.replacements[old]
+        self.replacements.pop(old, None)
 
     def forget_cast(self, inputs: Values) -> None:
         self.casts.pop(inputs, None)
@@ -52,8 +52,7 @@ class ValueMapping:
         link: Values | None = tuple(values)
         while link and link not in links:
             links.append(link)
-            each = tuple(new for old in link for new in self._edge((old,)) or (old,))
-            link = each if each != link else self._edge(link)
+            link = self._after(link)
         return links
 
     def lookup(self, value: Value, types: Sequence[Type]) -> Values | None:
@@ -67,6 +66,11 @@ class ValueMapping:
         while any(self.replacements.get(value) for value in current):
             current = tuple(new for old in current for new in self.replacements.get(old) or (old,))
         return current
+
+    def _after(self, link: Values) -> Values | None:
+        """Each value's own edge comes first, and only then a cast of all of them together."""
+        each = tuple(new for old in link for new in self._edge((old,)) or (old,))
+        return each if each != link else self._edge(link)
 
     def _edge(self, values: Values) -> Values | None:
         """The edge that leaves exactly these values. A dropped value has none."""

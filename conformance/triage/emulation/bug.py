@@ -48,7 +48,7 @@ class Run:
 RUN: ContextVar[Run] = ContextVar("run")
 
 
-class Stop(Exception):  # noqa: N818 (it is no error)
+class Stop(Exception):
     """The emulated driver never returns. With no status, only the run's hazards say what it does."""
 
     def __init__(self, status: Literal["crash", "timeout"] | None, assertion: str = "") -> None:

@@ -1,3 +1,156 @@
-from conformance.triage.emulation.bug import Bug
+"""The bugs of MLIR's conversion driver in folding, in no-rollback mode and in reconciling casts."""
 
-BUGS: list[Bug] = []
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import permutations
+from random import Random
+
+from conformance.triage.emulation.bug import Bug, Stop, choose, fail_assertion, fire, undefined
+from conformance.triage.emulation.consequences import drop_uses
+from refmodel.conversion.casts import Casts
+from refmodel.conversion.immediate import ImmediateRewriter
+from refmodel.conversion.legalizer import FatalError, Legalizer
+from refmodel.events import Event
+from refmodel.ir.core import Operation, Value
+
+SELF_FOLD = "self-folding-cast-erased"
+FOLD_CYCLE = "fold-closes-mapping-cycle"
+ABORT = "abort-reads-erased-op"
+UNHEARD = "no-rollback-replacement-unheard"
+ORDER = "reconciliation-order-varies"
+
+EVERY_ORDER_UP_TO = 5
+SHUFFLES = 400
+"""More casts than the first number are reconciled in that many random orders, not in all."""
+
+
+class FoldsToItself(Legalizer):
+    """A cast that folds to its own result is replaced with it. With rollback, look-ups then loop."""
+
+    def leads_back(self, value: Value, op: Operation) -> bool:
+        if value.owner is op:
+            fire(SELF_FOLD)
+            return False
+        return super().leads_back(value, op)
+
+
+class ErasedWhileInUse(ImmediateRewriter):
+    """Without rollback that cast is erased at once, and its users are left with null operands."""
+
+    def replace_op(self, op: Operation, values: Sequence[Value]) -> None:
+        used = {result for result in op.results if result.uses}
+        for result, value in zip(op.results, values, strict=True):
+            used = used - {result} | {value} if result in used else used
+        if not used.isdisjoint(op.results):
+            fail_assertion(SELF_FOLD, "expected 'op' to have no uses")
+        super().replace_op(op, values)
+        drop_uses(op.results, SELF_FOLD)
+
+
+class FoldClosesCycle(Legalizer):
+    """An op is replaced with what it folds to, even if that value leads back to the op."""
+
+    def leads_back(self, value: Value, op: Operation) -> bool:
+        if value.owner is op:
+            return super().leads_back(value, op)
+        if super().leads_back(value, op):
+            fire(FOLD_CYCLE)
+        return False
+
+
+class AbortNamesErasedOps(Legalizer):
+    """The abort's message reads the name of each of the pattern's products, erased or not."""
+
+    aborting = False
+
+    def legalize_products(self, ops: Iterable[Operation], checkpoint: int) -> bool:
+        ops = list(ops)
+        try:
+            return super().legalize_products(ops, checkpoint)
+        except FatalError:
+            if not self.aborting and any(map(self.rewriter.is_gone, ops)):
+                undefined(ABORT, "crash", "timeout")
+            self.aborting = True  # Only the innermost pattern is named.
+            raise
+
+
+class ReplacedUsesAreUnheard(ImmediateRewriter):
+    """Without rollback, the users of a replaced value are changed behind the listener's back."""
+
+    def replace_later_uses(self, old: Value, new: Value) -> None:
+        lost: list[Event] = []
+        emit, self.emit = self.emit, lost.append
+        super().replace_later_uses(old, new)
+        self.emit = emit
+        if lost and self.context.case.listener:
+            fire(UNHEARD)
+
+
+class ReconciledByAddress(Casts):
+    """Casts are reconciled in the order of a hash table of their addresses, which may be any."""
+
+    def reconciliation_order(self) -> list[Operation]:
+        order = []
+        for group in _connected(super().reconciliation_order()):
+            results: dict[object, Sequence[Operation]] = {}
+            for each in _orders(group):
+                results.setdefault(result := self.result_of(each), each)
+                if result is None:
+                    break
+            if choice := choose(len(results)) if len(results) > 1 else 0:
+                fire(ORDER)
+            order += list(results.values())[choice]
+        return order
+
+    def result_of(self, order: Sequence[Operation]) -> object:
+        """The operands that would remain after this order. None if there is no round trip."""
+        users = dict.fromkeys(user for cast in order for v in cast.results for user in v.users())
+        before = {op: list(op.operands) for op in (*order, *users)}
+        try:
+            if all(self.round_trip_inputs(cast) is None for cast in order):
+                return None
+            for cast in order:
+                self.bypass(cast)
+            kept = [op for op in users if op not in order]
+            for op in kept:
+                kept += {v.defining_op for v in op.operands}.intersection(order).difference(kept)
+            return frozenset((op, *op.operands) for op in kept)
+        except Stop:
+            return "no end"
+        finally:
+            for op, operands in before.items():
+                if op.operands != operands:
+                    op.set_operands(operands)
+
+
+def _connected(casts: list[Operation]) -> Iterator[list[Operation]]:
+    """The groups of casts whose order may matter: those that use each other, through any casts."""
+    left = dict.fromkeys(casts)
+    while left:
+        group = [next(iter(left))]
+        for op in group:
+            near = [v.defining_op for v in op.operands] + [u for v in op.results for u in v.users()]
+            group += (n for n in dict.fromkeys(near) if n and n.name == op.name and n not in group)
+        yield [cast for cast in left if cast in group]
+        for op in group:
+            left.pop(op, None)
+
+
+def _orders(casts: list[Operation]) -> Iterator[Sequence[Operation]]:
+    """The given order comes first."""
+    if len(casts) <= EVERY_ORDER_UP_TO:
+        yield from permutations(casts)
+    else:
+        random = Random(0)
+        yield casts
+        yield from (random.sample(casts, len(casts)) for _ in range(SHUFFLES))
+
+
+BUGS = [
+    Bug(SELF_FOLD, (FoldsToItself, ErasedWhileInUse)),
+    Bug(FOLD_CYCLE, (FoldClosesCycle,)),
+    Bug(ABORT, (AbortNamesErasedOps,)),
+    Bug(UNHEARD, (ReplacedUsesAreUnheard,)),
+    Bug(ORDER, (ReconciledByAddress,)),
+]

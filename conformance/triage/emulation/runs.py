@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cache
 
 import refmodel
-from conformance.triage.emulation import conversion
+from conformance.triage.emulation import consequences, conversion, mapping
 from conformance.triage.emulation.bug import RUN, Bug, Build, Run, Stop
 from refmodel.case import Case
 from refmodel.errors import CaseError, MisuseError
@@ -30,7 +30,7 @@ def _by_name(*bugs: Bug) -> dict[str, Bug]:
     return merged
 
 
-EMULATED = _by_name(*conversion.BUGS)
+EMULATED = _by_name(*mapping.BUGS, *conversion.BUGS)
 
 
 @dataclass(frozen=True)
@@ -44,12 +44,8 @@ def emulations(case: Case, bugs: frozenset[str], build: Build) -> Iterator[Emula
     parts = _parts(bugs, build)
     scripts: list[list[int]] = [[]]
     for script in scripts:
-        token = RUN.set(run := Run(build, script))
-        try:
-            outcome = _outcome(case, parts)
-        finally:
-            RUN.reset(token)
-        yield Emulation(run, outcome)
+        run = Run(build, script)
+        yield Emulation(run, _outcome(case, parts, run))
         for position in range(len(script), len(run.options)):
             start = script + [0] * (position - len(script))
             scripts += ([*start, option] for option in range(1, run.options[position]))
@@ -59,13 +55,14 @@ def emulations(case: Case, bugs: frozenset[str], build: Build) -> Iterator[Emula
 @cache
 def _parts(bugs: frozenset[str], build: Build) -> Parts:
     shown = (bug for bug in EMULATED.values() if build.assertions or not bug.needs_assertions)
-    return RELEASE.overridden(
+    return RELEASE.overridden(*consequences.ALL).overridden(
         *(each for bug in shown if bug.name in bugs for each in bug.overrides)
     )
 
 
-def _outcome(case: Case, parts: Parts) -> Outcome | None:
+def _outcome(case: Case, parts: Parts, run: Run) -> Outcome | None:
     module = refmodel.parse(case.ir)
+    token = RUN.set(run)
     try:
         outcome = rewrite(case, module, parts)
     except Stop as stop:
@@ -74,6 +71,8 @@ def _outcome(case: Case, parts: Parts) -> Outcome | None:
         return Outcome("unsupported")
     except CaseError:  # The fuel ran out, which proves no endless loop.
         return None
+    finally:
+        RUN.reset(token)
     if case.config is not None and case.has_specified_ir(outcome.status, outcome.failure):
         outcome.verifies = not _dangles(module) and not refmodel.verify(module)
         outcome.ir = print_op(module, ids=True)

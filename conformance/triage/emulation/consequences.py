@@ -1,0 +1,124 @@
+"""What MLIR's conversion driver does once a bug has broken one of its invariants.
+
+These overrides are part of every emulation. They change nothing until a bug has fired, except for
+the order of materializations, which is open in any case.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+
+from conformance.triage.emulation.bug import RUN, Stop, undefined
+from refmodel.conversion.casts import Casts
+from refmodel.conversion.commit import Commit
+from refmodel.conversion.mapping import ValueMapping, Values
+from refmodel.conversion.rewriter import ConversionRewriter
+from refmodel.ir.core import Block, Operation, Type, Value, types_of
+
+LONGEST_LINK = 1_000
+"""A cycle through a 1:N replacement never repeats a list of values, but makes it grow."""
+
+NULL_ASSERTIONS = ("dyn_cast on a non-existent value", "isa<> used on a null pointer")
+
+
+class NullValue(Value):
+    """What an operand holds once its value is destroyed. To look at it is to read address 0."""
+
+    def __init__(self, bug: str) -> None:
+        super().__init__("<<NULL TYPE>>", Block(), 0)
+        self.bug = bug
+
+    def __getattribute__(self, name: str) -> object:
+        if name in ("type", "owner") and RUN.get(None):
+            undefined(self.bug, "crash", assertions=NULL_ASSERTIONS)
+        return super().__getattribute__(name)
+
+
+def drop_uses(values: Iterable[Value], bug: str) -> None:
+    for value in values:
+        if value.uses:
+            value.replace_all_uses_with(NullValue(bug))
+
+
+class CyclicMapping(ValueMapping):
+    """Lets the model's own look-ups end in a cycle, and has MLIR's loop for ever."""
+
+    def chain(self, values: Sequence[Value]) -> list[Values]:
+        links: list[Values] = []
+        link: Values | None = tuple(values)
+        while link and link not in links and len(link) < LONGEST_LINK:
+            links.append(link)
+            link = self._after(link)
+        return links
+
+    def walk_to_the_end(self, value: Value) -> None:
+        if self._after(self.chain([value])[-1]) and RUN.get().fired:
+            raise Stop("timeout")
+
+    def lookup(self, value: Value, types: Sequence[Type]) -> Values | None:
+        self.walk_to_the_end(value)
+        return super().lookup(value, types)
+
+    def resolve(self, values: Sequence[Value]) -> Values:
+        current, seen = tuple(values), set()
+        while current not in seen and len(current) < LONGEST_LINK:
+            seen.add(current)
+            current = tuple(new for old in current for new in self.replacements.get(old) or (old,))
+        return current
+
+
+class AdaptorInCycle(ConversionRewriter):
+    mapping: CyclicMapping
+
+    def without_casts(self, value: Value) -> Values:
+        self.mapping.walk_to_the_end(value)
+        return super().without_casts(value)
+
+
+class DestroyedWhileInUse(Commit):
+    """A user that was given no replacement, or a stale one, is left with a null operand."""
+
+    def destroy_garbage(self) -> None:
+        super().destroy_garbage()
+        for bug in list(RUN.get().fired)[-1:]:
+            for part in self.garbage:
+                drop_uses(_defined_in(part), bug)
+
+
+def _defined_in(part: Operation | Block) -> list[Value]:
+    blocks = [block for op in part.walk() for region in op.regions for block in region.blocks]
+    blocks += [part] if isinstance(part, Block) else []
+    results = [result for op in part.walk() for result in op.results]
+    return results + [argument for block in blocks for argument in block.arguments]
+
+
+class RingOfCasts(Casts):
+    """The search for a round trip goes round a ring of casts for ever, if none has the types."""
+
+    def round_trip_inputs(self, cast: Operation) -> list[Value] | None:
+        seen = set()
+        link: Operation | None = cast
+        while link and types_of(link.operands) != types_of(cast.results):
+            if link in seen:
+                self.went_round()
+                break
+            seen.add(link)
+            link = self.feeding_cast(link)
+        return super().round_trip_inputs(cast)
+
+    def went_round(self) -> None:
+        if RUN.get().fired:
+            raise Stop("timeout")
+
+
+class FailuresLast(Casts):
+    """Builds every materialization that another order would build before the first failure."""
+
+    def reconcile(self) -> None:
+        super().reconcile()
+        for cast, why in list(self.unresolved.items()):
+            if not why.can_build(types_of(cast.results)):
+                self.unresolved[cast] = self.unresolved.pop(cast)
+
+
+ALL = CyclicMapping, AdaptorInCycle, DestroyedWhileInUse, RingOfCasts, FailuresLast
