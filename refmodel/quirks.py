@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from refmodel.conversion.cost import CostModel
+from refmodel.conversion.immediate import ImmediateRewriter
 from refmodel.events import PatternEnded, RolledBack
+from refmodel.ir.core import Block
 from refmodel.parts import Context
 from refmodel.patterns.language import Pattern
 from refmodel.subscribers import Listener
@@ -32,4 +34,11 @@ class FailureIsReportedTwice(Listener):
             super().pattern_ended(event)
 
 
-ALL = RuledOutPatternsGoFirst, FailureIsReportedTwice
+class RedirectedBranchesAreUnheard(ImmediateRewriter):
+    """Without rollback, the listener does not hear of the branches to a converted block."""
+
+    def redirect_branches(self, old: Block, new: Block) -> None:
+        old.replace_all_uses_with(new)
+
+
+ALL = RedirectedBranchesAreUnheard, RuledOutPatternsGoFirst, FailureIsReportedTwice

@@ -45,11 +45,17 @@ class Commit:
         return stand_in
 
     def announce_erasure(self, root: Operation) -> None:
-        for op in root.walk_postorder():
-            for region in op.regions:
-                for block in region.blocks:
-                    self.emit(BlockErased(block))
-            self.emit(OpErased(op))
+        """Each op or block is announced after all that it holds."""
+        order: list[Operation | Block] = []
+        pending: list[Operation | Block] = [root]
+        while pending:
+            order.append(part := pending.pop())
+            if isinstance(part, Block):
+                pending += part.ops()
+            else:
+                pending += (block for region in part.regions for block in region.blocks)
+        for part in reversed(order):
+            self.emit(BlockErased(part) if isinstance(part, Block) else OpErased(part))
 
     def destroy_garbage(self) -> None:
         """This comes last: until the last entry, the mapping may still lead through these ops."""

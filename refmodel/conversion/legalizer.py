@@ -109,13 +109,13 @@ class Legalizer:
         if values is None:
             self.rewriter.cancel_modification(op)
             return False
+        constants = [new for value in values if (new := value.defining_op) and new.block is None]
+        for constant in constants:
+            self.rewriter.insert_op(constant, InsertPoint.before(op))
         self.rewriter.finalize_modification(op)
         self.emit(events.OpFolded(op, in_place=not values))
         if not values:
             return self.legalize(op)  # The fold stays, even if this fails.
-        constants = [new for value in values if (new := value.defining_op) and new.block is None]
-        for constant in constants:
-            self.rewriter.insert_op(constant, InsertPoint.before(op))
         self.rewriter.replace_op(op, values)
         return self.legalize_products(constants, checkpoint)
 

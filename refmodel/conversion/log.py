@@ -162,12 +162,10 @@ class EraseBlock(Entry):
 class RedirectBranches(Entry):
     old: Block
     new: Block
-    branches: list[Operation]
 
     def commit(self, commit: Commit) -> None:
-        for branch in self.branches:
-            if branch.block is not None:
-                commit.emit(events.OpModified(branch))
+        for branch in self.new.users():
+            commit.emit(events.OpModified(branch))
 
     def rollback(self, rewriter: ConversionRewriter) -> None:
         self.new.replace_all_uses_with(self.old)

@@ -176,11 +176,11 @@ class ConversionRewriter(Rewriter, ABC):
         self.insert_block(new, block.region, block.next_block())
         for op in block.ops():
             self.move_op(op, InsertPoint(new))
-        self.redirect_branches(block, new)
         outer, self.converter = self.converter, converter
         for old, group in zip(block.arguments, groups, strict=True):
             self.replace_value(old, group or self.out_of_nothing(old, new))
         self.converter = outer
+        self.redirect_branches(block, new)
         self.erase_block(block)
         return new, groups
 

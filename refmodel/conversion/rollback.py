@@ -86,7 +86,7 @@ class RollbackRewriter(ConversionRewriter):
         block.detach()
 
     def redirect_branches(self, old: Block, new: Block) -> None:
-        self.log.append(self.parts[log.RedirectBranches](old, new, old.users()))
+        self.log.append(self.parts[log.RedirectBranches](old, new))
         old.replace_all_uses_with(new)
 
     def ignore(self, ops: Iterable[Operation]) -> None:

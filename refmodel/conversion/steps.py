@@ -52,19 +52,23 @@ class ConversionRewrite(Rewrite):
             for each in step.arguments
         ]
         signature = Signature(arguments, self.find.types(step.append))
-        block = self.convert(self.find.block(step.block), signature, self.rewriter.converter)
-        self.find.created_blocks[self.index] = block
+        block = self.find.block(step.block)
+        new, groups = self.rewriter.convert_signature(block, signature, self.rewriter.converter)
+        self.note(block.arguments, groups)
+        self.find.created_blocks[self.index] = new
 
     def convert_region_types(self, step: lang.ConvertRegionTypes) -> bool:
         """The entry block goes last. A failure leaves the blocks before it converted."""
-        blocks = item(self.find.op(step.op).regions, step.region).blocks
+        blocks = list(item(self.find.op(step.op).regions, step.region).blocks)
+        converter = self.find.case.converter
+        converted: dict[Block, Groups] = {}
         for block in blocks[1:] + blocks[:1]:
-            if (signature := converted_signature(block, self.find.case.converter)) is None:
-                return False
-            self.convert(block, signature, self.find.case.converter)
-        return True
+            if (signature := converted_signature(block, converter)) is None:
+                break
+            converted[block] = self.convert(block, signature, converter)
+        for block in blocks:
+            self.note(block.arguments, converted.get(block, ()))
+        return len(converted) == len(blocks)
 
-    def convert(self, block: Block, signature: Signature, converter: Converter | None) -> Block:
-        new, groups = self.rewriter.convert_signature(block, signature, converter)
-        self.note(block.arguments, groups)
-        return new
+    def convert(self, block: Block, signature: Signature, converter: Converter | None) -> Groups:
+        return self.rewriter.convert_signature(block, signature, converter)[1]
