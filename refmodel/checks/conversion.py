@@ -10,6 +10,7 @@ from refmodel.dialect import is_driver_cast
 from refmodel.errors import MisuseError
 from refmodel.ir.core import Block, Operation, Value, types_of
 from refmodel.ir.dominance import Dominance
+from refmodel.ir.verifier import Verifier
 from refmodel.patterns.language import Modify
 from refmodel.patterns.matcher import Groups
 
@@ -104,6 +105,9 @@ class ConversionChecker(Checker):
         self.step = None
         self.require(self.touched_root, "a pattern that succeeds must replace or modify its root")
         super().success()
+
+    def terminated(self, verifier: Verifier) -> None:
+        """A conversion lets a later pattern finish a block, so only its result is judged."""
 
     def can_use(self, dominance: Dominance, value: Value, user: Operation) -> None:
         if not is_driver_cast(user):  # Where those go is the driver's business.

@@ -13,6 +13,7 @@ from refmodel.errors import MisuseError
 from refmodel.ir.core import Block, InsertPoint, Operation, Region, Value, types_of
 from refmodel.ir.dominance import Dominance, NearbyDominance, reachable_blocks
 from refmodel.ir.invariants import complaint
+from refmodel.ir.verifier import Verifier
 from refmodel.patterns.interpreter import misuse
 from refmodel.patterns.language import Modify, Step
 from refmodel.patterns.matcher import Groups
@@ -33,6 +34,7 @@ class Checker:
         self.step: Where = None
         self.mutated = False
         self.touched_root = False
+        self.blocks: dict[Block | None, None] = {}  # Those that the pattern has changed.
         # Dominance is judged last, as the control flow may be half built between two steps.
         self.users: list[tuple[Where, Operation]] = []
 
@@ -44,6 +46,7 @@ class Checker:
             raise MisuseError(self.say(rule))
 
     def change_op(self, op: Operation) -> None:
+        self.blocks[op.block] = None
         self.mutated = True
         self.require(not self.rewriter.is_gone(op), "the op was already replaced or erased")
         self.require(not is_driver_cast(op), "a cast of the driver's must be left alone")
@@ -54,6 +57,7 @@ class Checker:
         self.require(not gone, "nothing may move into or out of a replaced or erased op")
 
     def change_block(self, block: Block) -> None:
+        self.blocks[block] = None
         self.require(block.region, "the block was already converted or erased")
         assert block.region is not None
         self.change_region(block.region)
@@ -160,6 +164,7 @@ class Checker:
         self.will_use(block.walk())
 
     def insert_block(self, block: Block, region: Region, before: Block | None) -> None:
+        self.blocks[block] = None
         self.change_region(region)
 
     def split_block(self, at: InsertPoint) -> None:
@@ -189,9 +194,18 @@ class Checker:
         self.step = None
         self.require(self.mutated, "a pattern that succeeds must change the IR")
         dominance = NearbyDominance()
+        self.terminated(Verifier(dominance))
         for self.step, user in self.users:  # noqa: B020
             for operand in user.operands:
                 self.can_use(dominance, operand, user)
+
+    def terminated(self, verifier: Verifier) -> None:
+        """The driver reads the control flow between two patterns, so each must leave it whole."""
+        for block in filter(None, self.blocks):
+            owner, region = block.parent, block.region
+            if owner and region and verifier.needs_terminators(owner, region):
+                whole = not any(verifier.check_terminator(owner, block))
+                self.require(whole or self.rewriter.is_gone(owner), "a block has no terminator")
 
     def can_use(self, dominance: Dominance, value: Value, user: Operation) -> None:
         if not self.rewriter.is_gone(user):

@@ -44,7 +44,7 @@ def explain(
     by_hazard = None
     subsets = [frozenset[str](), bugs.intersection(EMULATED)]
     for subset in subsets:
-        for each in emulations(case, subset, build):
+        for each in emulations(case, subset, build, outcome.events):
             fired = tuple(each.run.fired)
             if each.outcome and not difference(case, each.outcome, outcome, capabilities):
                 return Explanation(fired)

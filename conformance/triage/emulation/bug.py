@@ -7,6 +7,8 @@ from contextvars import ContextVar
 from dataclasses import dataclass, field
 from typing import Literal, NoReturn
 
+from refmodel.outcome import Event
+
 Symptom = Literal["crash", "timeout", "fatal", "dangling"]
 """`dangling` is the outcome that the run goes on to give, but with IR that does not verify."""
 
@@ -40,6 +42,7 @@ class Hazard:
 class Run:
     build: Build
     script: Sequence[int] = ()  # What to choose at the first few choices.
+    heard: Sequence[Event] = ()  # The implementation's events, for an order that is left open.
     fired: dict[str, None] = field(default_factory=dict)  # An ordered set.
     hazards: list[Hazard] = field(default_factory=list)
     options: list[int] = field(default_factory=list)  # How many each choice had.
@@ -49,7 +52,7 @@ RUN: ContextVar[Run] = ContextVar("run")
 
 
 class Stop(Exception):
-    """The emulated driver never returns. With no status, only the run's hazards say what it does."""
+    """The emulated driver never returns. With no status, only its hazards say what it does."""
 
     def __init__(self, status: Literal["crash", "timeout"] | None, assertion: str = "") -> None:
         self.status = status

@@ -12,7 +12,7 @@ from refmodel import dialect
 from refmodel.capabilities import Capabilities
 from refmodel.case import Case
 from refmodel.ir.printer import print_op
-from refmodel.outcome import Event, Outcome
+from refmodel.outcome import Event, Outcome, Status
 
 _BRIDGES = (dialect.CAST, *dialect.MATERIALIZATIONS)
 _REPORTED_WITH = {
@@ -26,7 +26,7 @@ _REPORTED_WITH = {
 
 def difference(case: Case, ours: Outcome, theirs: Outcome, reported: Capabilities) -> str | None:
     """The name of the first field in which the outcomes differ."""
-    if ours.status != theirs.status:
+    if ours.status != _status(theirs):
         return "status"
     if ours.status == "crash":
         return None if ours.message in _assertion(theirs) else "signature"
@@ -53,11 +53,16 @@ def can_cause(
     if theirs.status == "crash" and (text := _assertion(theirs)):
         return any(own in text for own in hazard.assertions)
     if theirs.status in ("crash", "timeout", "fatal"):
-        return theirs.status in hazard.symptoms
+        return _status(theirs) in hazard.symptoms
     if "dangling" not in hazard.symptoms or theirs.verifies is not False or ours is None:
         return False
     same_work = "trace" not in reported or ours.trace == theirs.trace
     return same_work and ours.status == theirs.status
+
+
+def _status(outcome: Outcome) -> Status:
+    """An endless loop that allocates may run out of memory before it runs out of time."""
+    return "timeout" if getattr(outcome, "signature", "") == "out of memory" else outcome.status
 
 
 def _assertion(outcome: Outcome) -> str:

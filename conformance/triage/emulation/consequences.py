@@ -13,6 +13,7 @@ from refmodel.conversion.casts import Casts
 from refmodel.conversion.commit import Commit
 from refmodel.conversion.mapping import ValueMapping, Values
 from refmodel.conversion.rewriter import ConversionRewriter
+from refmodel.dialect import is_driver_cast
 from refmodel.ir.core import Block, Operation, Type, Value, types_of
 
 LONGEST_LINK = 1_000
@@ -29,7 +30,7 @@ class NullValue(Value):
         self.bug = bug
 
     def __getattribute__(self, name: str) -> object:
-        if name in ("type", "owner") and RUN.get(None):
+        if name in ("type", "owner") and RUN.get(None) is not None:
             undefined(self.bug, "crash", assertions=NULL_ASSERTIONS)
         return super().__getattribute__(name)
 
@@ -92,23 +93,26 @@ def _defined_in(part: Operation | Block) -> list[Value]:
     return results + [argument for block in blocks for argument in block.arguments]
 
 
-class RingOfCasts(Casts):
-    """The search for a round trip goes round a ring of casts for ever, if none has the types."""
+class RingOfDriverCasts(Casts):
+    """The search for a round trip never leaves a ring of casts, unless one has the wanted types."""
 
     def round_trip_inputs(self, cast: Operation) -> list[Value] | None:
-        seen = set()
-        link: Operation | None = cast
-        while link and types_of(link.operands) != types_of(cast.results):
-            if link in seen:
-                self.went_round()
-                break
-            seen.add(link)
-            link = self.feeding_cast(link)
+        ring = ring_behind(self, cast)
+        if ring and all(map(is_driver_cast, ring)) and RUN.get().fired:
+            raise Stop("timeout")
         return super().round_trip_inputs(cast)
 
-    def went_round(self) -> None:
-        if RUN.get().fired:
-            raise Stop("timeout")
+
+def ring_behind(casts: Casts, cast: Operation) -> list[Operation]:
+    """The ring that the search for the cast's round trip ends up in, if it does."""
+    seen: list[Operation] = []
+    link: Operation | None = cast
+    while link and types_of(link.operands) != types_of(cast.results):
+        if link in seen:
+            return seen[seen.index(link) :]
+        seen.append(link)
+        link = casts.feeding_cast(link)
+    return []
 
 
 class FailuresLast(Casts):
@@ -121,4 +125,4 @@ class FailuresLast(Casts):
                 self.unresolved[cast] = self.unresolved.pop(cast)
 
 
-ALL = CyclicMapping, AdaptorInCycle, DestroyedWhileInUse, RingOfCasts, FailuresLast
+ALL = CyclicMapping, AdaptorInCycle, DestroyedWhileInUse, RingOfDriverCasts, FailuresLast

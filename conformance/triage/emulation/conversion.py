@@ -6,11 +6,21 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import permutations
 from random import Random
 
-from conformance.triage.emulation.bug import Bug, Stop, choose, fail_assertion, fire, undefined
-from conformance.triage.emulation.consequences import drop_uses
+from conformance.triage.emulation.bug import (
+    RUN,
+    Bug,
+    Stop,
+    choose,
+    fail_assertion,
+    fire,
+    hang,
+    undefined,
+)
+from conformance.triage.emulation.consequences import drop_uses, ring_behind
 from refmodel.conversion.casts import Casts
 from refmodel.conversion.immediate import ImmediateRewriter
 from refmodel.conversion.legalizer import FatalError, Legalizer
+from refmodel.dialect import is_driver_cast
 from refmodel.events import Event
 from refmodel.ir.core import Operation, Value
 
@@ -18,6 +28,7 @@ SELF_FOLD = "self-folding-cast-erased"
 FOLD_CYCLE = "fold-closes-mapping-cycle"
 ABORT = "abort-reads-erased-op"
 UNHEARD = "no-rollback-replacement-unheard"
+RING = "ring-of-casts-hangs"
 ORDER = "reconciliation-order-varies"
 
 EVERY_ORDER_UP_TO = 5
@@ -26,7 +37,7 @@ SHUFFLES = 400
 
 
 class FoldsToItself(Legalizer):
-    """A cast that folds to its own result is replaced with it. With rollback, look-ups then loop."""
+    """A cast that folds to its own result is replaced with it. With rollback, look-ups loop."""
 
     def leads_back(self, value: Value, op: Operation) -> bool:
         if value.owner is op:
@@ -36,7 +47,10 @@ class FoldsToItself(Legalizer):
 
 
 class ErasedWhileInUse(ImmediateRewriter):
-    """Without rollback that cast is erased at once, and its users are left with null operands."""
+    """Without rollback that cast is erased at once, and its users are left with null operands.
+
+    The rewriter makes them null only if it has a listener. Otherwise they point to freed memory.
+    """
 
     def replace_op(self, op: Operation, values: Sequence[Value]) -> None:
         used = {result for result in op.results if result.uses}
@@ -45,6 +59,8 @@ class ErasedWhileInUse(ImmediateRewriter):
         if not used.isdisjoint(op.results):
             fail_assertion(SELF_FOLD, "expected 'op' to have no uses")
         super().replace_op(op, values)
+        if not self.context.case.listener and any(result.uses for result in op.results):
+            undefined(SELF_FOLD, "crash", "timeout", "dangling")
         drop_uses(op.results, SELF_FOLD)
 
 
@@ -87,11 +103,20 @@ class ReplacedUsesAreUnheard(ImmediateRewriter):
             fire(UNHEARD)
 
 
+class RingInTheInput(Casts):
+    """The search for a round trip also loops in a ring that the case's own casts form."""
+
+    def round_trip_inputs(self, cast: Operation) -> list[Value] | None:
+        if (ring := ring_behind(self, cast)) and not all(map(is_driver_cast, ring)):
+            hang(RING)
+        return super().round_trip_inputs(cast)
+
+
 class ReconciledByAddress(Casts):
     """Casts are reconciled in the order of a hash table of their addresses, which may be any."""
 
     def reconciliation_order(self) -> list[Operation]:
-        order = []
+        order: list[Operation] = []
         for group in _connected(super().reconciliation_order()):
             results: dict[object, Sequence[Operation]] = {}
             for each in _orders(group):
@@ -106,6 +131,7 @@ class ReconciledByAddress(Casts):
     def result_of(self, order: Sequence[Operation]) -> object:
         """The operands that would remain after this order. None if there is no round trip."""
         users = dict.fromkeys(user for cast in order for v in cast.results for user in v.users())
+        fired = dict(RUN.get().fired)
         before = {op: list(op.operands) for op in (*order, *users)}
         try:
             if all(self.round_trip_inputs(cast) is None for cast in order):
@@ -114,11 +140,14 @@ class ReconciledByAddress(Casts):
                 self.bypass(cast)
             kept = [op for op in users if op not in order]
             for op in kept:
-                kept += {v.defining_op for v in op.operands}.intersection(order).difference(kept)
+                kept += [
+                    c for c in order if c not in kept and any(v.owner is c for v in op.operands)
+                ]
             return frozenset((op, *op.operands) for op in kept)
         except Stop:
             return "no end"
         finally:
+            RUN.get().fired = fired
             for op, operands in before.items():
                 if op.operands != operands:
                     op.set_operands(operands)
@@ -152,5 +181,6 @@ BUGS = [
     Bug(FOLD_CYCLE, (FoldClosesCycle,)),
     Bug(ABORT, (AbortNamesErasedOps,)),
     Bug(UNHEARD, (ReplacedUsesAreUnheard,)),
+    Bug(RING, (RingInTheInput,)),
     Bug(ORDER, (ReconciledByAddress,)),
 ]

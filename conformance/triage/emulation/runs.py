@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 
@@ -13,7 +13,7 @@ from refmodel.case import Case
 from refmodel.errors import CaseError, MisuseError
 from refmodel.ir.core import Operation
 from refmodel.ir.printer import print_op
-from refmodel.outcome import Outcome
+from refmodel.outcome import Event, Outcome
 from refmodel.parts import Parts
 from refmodel.run import RELEASE, rewrite
 
@@ -39,12 +39,14 @@ class Emulation:
     outcome: Outcome | None  # None if only undefined behaviour follows.
 
 
-def emulations(case: Case, bugs: frozenset[str], build: Build) -> Iterator[Emulation]:
+def emulations(
+    case: Case, bugs: frozenset[str], build: Build, heard: Sequence[Event] = ()
+) -> Iterator[Emulation]:
     """One for each way in which the choices of the run can go."""
     parts = _parts(bugs, build)
     scripts: list[list[int]] = [[]]
     for script in scripts:
-        run = Run(build, script)
+        run = Run(build, script, heard)
         yield Emulation(run, _outcome(case, parts, run))
         for position in range(len(script), len(run.options)):
             start = script + [0] * (position - len(script))
