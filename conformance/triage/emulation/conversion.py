@@ -140,9 +140,8 @@ class ReconciledByAddress(Casts):
                 self.bypass(cast)
             kept = [op for op in users if op not in order]
             for op in kept:
-                kept += [
-                    c for c in order if c not in kept and any(v.owner is c for v in op.operands)
-                ]
+                definers = {value.owner for value in op.operands}
+                kept += [cast for cast in order if cast in definers and cast not in kept]
             return frozenset((op, *op.operands) for op in kept)
         except Stop:
             return "no end"
