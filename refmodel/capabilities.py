@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import lru_cache
 from typing import get_args
 
-from refmodel.case import Case, Driver
+from refmodel import optional
+from refmodel.case import Case, Driver, GreedyConfig
+from refmodel.ir.parser import ParseError, parse
 from refmodel.patterns.language import Guard, Not, Pattern, Step
 from refmodel.switches import BY_CAPABILITY, switched_on
 
@@ -33,13 +36,56 @@ DESCRIPTIONS = {
     **{f"step:{step.tag()}": f"The step `{step.tag()}`" for step in get_args(Step)},
 }
 
-ALL: Capabilities = frozenset(DESCRIPTIONS)
+OPT_OUTS = {
+    "no:graph-regions": optional.GRAPH_REGIONS,
+    "no:unregistered-ops": optional.UNREGISTERED_OPS,
+    "no:properties": optional.PROPERTIES,
+    "no:several-blocks": optional.SEVERAL_BLOCKS,
+    "no:inner-scope": optional.INNER_SCOPE,
+}
+"""An implementation has each of these capabilities unless it declares the opt-out."""
+
+CORE = "dialect:core"
+"""All that nobody can opt out of. `granted` adds it, and so can tell its own results."""
+
+OPTIONAL: Capabilities = frozenset(OPT_OUTS.values())
+ALL: Capabilities = frozenset({*DESCRIPTIONS, CORE, *OPTIONAL})
 
 IR_JSON = "ir-json"
 """No case needs this, so `ALL` lacks it. It only changes the form in which IR travels."""
 
 
+def granted(declared: Iterable[str]) -> Capabilities:
+    """What an implementation has, given its declaration: a set to compare with `required`.
+
+    A result may be passed in again, and so may the intersection of two. Neither gains anything.
+    """
+    names = frozenset(declared)
+    refused = {OPT_OUTS[name] for name in names & OPT_OUTS.keys()}
+    implied = () if CORE in names else (CORE, *OPTIONAL)
+    return names.union(implied).difference(OPT_OUTS, refused)
+
+
 def required(case: Case) -> Capabilities:
+    return _required_besides_ir(case) | _required_by_ir(case.ir, case.config)
+
+
+def supports(capabilities: Capabilities, case: Case) -> bool:
+    """The same as `required(case) <= capabilities`, but it parses the IR only if it has to."""
+    return (_required_besides_ir if capabilities >= OPTIONAL else required)(case) <= capabilities
+
+
+@lru_cache(maxsize=16)
+def _required_by_ir(ir: str, config: object) -> Capabilities:
+    try:
+        module = parse(ir)
+    except ParseError:  # Running the case reports it.
+        return frozenset()
+    inner = isinstance(config, GreedyConfig) and optional.has_inner_scope(config, module)
+    return frozenset(optional.used_by_ir(module)).union([optional.INNER_SCOPE] * inner)
+
+
+def _required_besides_ir(case: Case) -> Capabilities:
     needs = {case.driver, *_BY_DRIVER[case.driver](case)}
     needs.update(
         f"{case.driver}:{each.capability}" for each in switched_on(case) if each.capability
@@ -64,6 +110,7 @@ def required_by_pattern(pattern: Pattern, driver: str) -> Iterator[str]:
     for step in pattern.steps:
         yield f"step:{step.tag()}"
         yield from step.needs(driver)
+    yield from optional.used_by_pattern(pattern)
 
 
 def _patterns(case: Case) -> set[str]:

@@ -14,7 +14,7 @@ from hashlib import blake2s
 from itertools import repeat
 from typing import TypeVar
 
-from refmodel.capabilities import ALL, Capabilities
+from refmodel.capabilities import ALL, Capabilities, granted
 
 T = TypeVar("T")
 
@@ -76,11 +76,15 @@ class Profile:
     """Which cases to draw: only those within `capabilities`, with some features forced.
 
     A feature in neither `on` nor `off` is decided for each case. Each generator lists its features.
+    `capabilities` are as an adapter declares them, so they may include opt-outs.
     """
 
     capabilities: Capabilities = ALL
     on: frozenset[str] = frozenset()
     off: frozenset[str] = frozenset()
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "capabilities", granted(self.capabilities))
 
     def switch(self, choices: Choices, feature: str, percent: int, *needs: str) -> bool:
         """Whether a case has a feature. It never has one that needs a missing capability."""

@@ -9,7 +9,8 @@ from __future__ import annotations
 from collections.abc import Callable
 from functools import partial
 
-from refmodel import dialect
+from refmodel import dialect, optional
+from refmodel.capabilities import ALL, Capabilities
 from refmodel.ir.core import Operation
 from strategies.choices import Stream
 from strategies.op_builder import OPEN, ORDERED, UNORDERED, UNREGISTERED, OpBuilder, give, plant
@@ -251,12 +252,12 @@ FAULTS: dict[str, tuple[Fault, ...]] = {
 }
 
 
-def plant_fault(draw: Stream, module: Operation, kind: str) -> Operation:
+def plant_fault(draw: Stream, module: Operation, kind: str, able: Capabilities = ALL) -> Operation:
     """Add one fault of a kind in `FAULTS` to a valid module, and return the op to blame."""
-    return plant(draw, module, FAULTS[kind])
+    return plant(draw, module, FAULTS[kind], able)
 
 
-def rewire(draw: Stream, module: Operation) -> None:
+def rewire(draw: Stream, module: Operation, able: Capabilities) -> None:
     """Give an op any operand that the text form can name, whether or not that is valid."""
     ops = module.walk()
     users = [op for op in ops if dialect.kind_of(op.name) in ("op", "pure", "yield", *ORDERED)]
@@ -267,6 +268,8 @@ def rewire(draw: Stream, module: Operation) -> None:
     around = [op.region for op in user.ancestors()]
     later = set(ops[ops.index(user) + len(user.walk()) :])
     definers = [op for op in ops if op.block and (op in later or op.region in around)]
+    if optional.GRAPH_REGIONS not in able:  # A module's body would allow an early use.
+        definers = [op for op in definers if op.parent and op.parent.name != dialect.MODULE]
     values = [value for op in definers if op.block for value in (*op.results, *op.block.arguments)]
     if values:
         give(user, draw.pick(values))

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from itertools import count
 
-from refmodel import dialect
+from refmodel import dialect, optional
+from refmodel.capabilities import OPTIONAL, Capabilities
 from refmodel.ir.core import Block, InsertPoint, Operation, Region, Type, Value
 from strategies.choices import Stream, T
 from strategies.programs.ops import give_ids
@@ -100,10 +102,24 @@ def give(user: Operation, value: Value) -> Operation:
     return user
 
 
-def plant(draw: Stream, module: Operation, options: Sequence[Callable[[OpBuilder], T]]) -> T:
+def plant(
+    draw: Stream, module: Operation, options: Sequence[Callable[[OpBuilder], T]], able: Capabilities
+) -> T:
     """Let one of the functions build its ops at a random place, and give them ids."""
     places = [InsertPoint.before(op) for op in module.walk()[1:]]
     at = draw["place"].pick(places or [InsertPoint(module.regions[0].blocks[0])])
-    result = draw["which"].pick(options)(OpBuilder(draw, at))
+
+    def build(attempt: int, at: InsertPoint) -> T:
+        return draw[attempt]["which"].pick(options)(OpBuilder(draw[attempt], at))
+
+    def is_supported(attempt: int) -> bool:
+        """The same stream builds the same kinds of op anywhere, so try it in an empty module."""
+        scratch = Operation(dialect.MODULE, regions=1, id="m")
+        scratch.regions[0].insert(body := Block())
+        build(attempt, InsertPoint(body))
+        return optional.used_by_ir(scratch) <= able
+
+    # With the simplest choices, the first function of each list needs no optional part.
+    result = build(0 if able >= OPTIONAL else next(filter(is_supported, count())), at)
     give_ids(module)
     return result

@@ -22,19 +22,20 @@ SHAPE |= {"cycles": 50, "jumps": 20, "top_level": 25}
 
 
 def generate(choices: Choices, profile: Profile) -> Case:
+    able = profile.capabilities
     module = build_program(choices, _shape(choices, profile))
     if "near-misses" not in profile.off:
         for draw in map(choices.named, ("near miss", "second near miss")):
             if draw.chance(55) or "near-misses" in profile.on:
-                plant(draw["ops"], module, NEAR_MISSES)
+                plant(draw["ops"], module, NEAR_MISSES, able)
     draw = choices.named("fault")
     forced = [kind for kind in faults.FAULTS if kind in profile.on]
     allowed = [kind for kind in faults.FAULTS if kind not in profile.off]
     if allowed and (forced or profile.switch(choices, "fault", 40)):
-        faults.plant_fault(draw, module, draw["kind"].pick(forced or allowed))
+        faults.plant_fault(draw, module, draw["kind"].pick(forced or allowed), able)
     elif profile.switch(choices, "rewired", 30):
         for _ in range(draw.pick((1, 1, 2))):
-            faults.rewire(draw, module)
+            faults.rewire(draw, module, able)
     return Case(driver="verify", ir=print_op(module, ids=True))
 
 
@@ -43,5 +44,6 @@ def _shape(choices: Choices, profile: Profile) -> Shape:
         choices.named("types").pick((("i32",), ("i32", "i64", "f32"), tuple(dialect.WIDTHS))),
         choices.named("kinds").pick((KINDS, (*KINDS, "unregistered"))),
         choices.named("dialects").pick((("hi",), dialect.DIALECTS)),
+        profile.capabilities,
         **{name: profile.switch(choices, name, percent) for name, percent in SHAPE.items()},
     )

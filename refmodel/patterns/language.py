@@ -80,6 +80,7 @@ class Call:
     conversion_only: ClassVar[bool] = False
     erases_op: ClassVar[bool] = False  # Its field `op` is gone afterwards.
     changes_blocks: ClassVar[bool] = False  # It adds, removes or reorders a region's blocks.
+    adds_block: ClassVar[bool] = False  # Some region gains a block.
     converts_signature: ClassVar[bool] = False
 
     def needs(self, driver: str) -> list[str]:
@@ -179,7 +180,7 @@ class CreateBlock(Node, Call, frozen=True):
     """
 
     defines = "block"
-    changes_blocks = True
+    changes_blocks = adds_block = True
     op: OpRef = ROOT
     region: int = 0
     before: BlockRef | None = None
@@ -197,7 +198,7 @@ class SplitBlock(Node, Call, frozen=True):
     """`splitBlock`: the ops from `at` on go to a new block."""
 
     defines = "block"
-    changes_blocks = True
+    changes_blocks = adds_block = True
     at: Place = BEFORE_ROOT
 
 
@@ -213,7 +214,7 @@ class InlineBlock(Node, Call, frozen=True):
 class MoveBlock(Node, Call, frozen=True):
     """`moveBlockBefore`."""
 
-    changes_blocks = True
+    changes_blocks = adds_block = True
     block: BlockRef
     before: BlockRef
 
@@ -221,7 +222,7 @@ class MoveBlock(Node, Call, frozen=True):
 class InlineRegion(Node, Call, frozen=True):
     """`inlineRegionBefore` the block `before`, or else the end of a region of `into`."""
 
-    changes_blocks = True
+    changes_blocks = adds_block = True
     op: OpRef = ROOT
     region: int = 0
     into: OpRef = ROOT

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from refmodel import dialect
+from refmodel import dialect, optional
 from refmodel.case import Case, Claim, Legality, Target
 from refmodel.ir.core import Operation, types_of
 from refmodel.ir.printer import print_op
@@ -26,7 +26,7 @@ def generate(choices: Choices, profile: Profile) -> Case:
     features = draw_features(choices, profile)
     types = draw_types(choices.named("types"), features)
     converter = draw_converter(choices.named("converter"), features, types)
-    module = build_program(choices, _shape(features, types))
+    module = build_program(choices, _shape(features, types, profile))
     ops = module.walk()[1:]
     if "cycles" in features:
         _mark_cycles(ops)
@@ -52,7 +52,7 @@ def generate(choices: Choices, profile: Profile) -> Case:
     )
 
 
-def _shape(features: Features, types: tuple[str, ...]) -> Shape:
+def _shape(features: Features, types: tuple[str, ...], profile: Profile) -> Shape:
     kinds = ["op", "op", "pure", "copy"]
     kinds += ["const", "const", "add", "add"] * ("folders" in features)
     kinds += ["copy"] * ("forwarding" in features) + ["cast"] * ("casts" in features)
@@ -62,6 +62,7 @@ def _shape(features: Features, types: tuple[str, ...]) -> Shape:
         types=types,
         kinds=tuple(kinds),
         dialects=("hi", "hi", "hi", "mid", "lo") if "mixed-dialects" in features else ("hi",),
+        capabilities=profile.capabilities,
         isolated="regions" in features,
         top_level="top-level" in features,
         **{name: name in features for name in SHAPE},
@@ -94,7 +95,7 @@ def _draw_target_and_routes(choices: Choices, ops: list[Operation], patterns: Pa
     rules = {dialect.MODULE: LEGAL}
     if "casts" in features and draw["casts"].chance(50):
         rules[dialect.CAST] = LEGAL
-    if "unknown" not in features:
+    if "unknown" not in features and optional.UNREGISTERED_OPS in patterns.supported:
         dialects["unreg"] = LEGAL
     if "recursive" in features:
         kinds = [kind for op in ops if op.regions and (kind := dialect.kind_of(op.name))]

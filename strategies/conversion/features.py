@@ -6,6 +6,7 @@ from functools import reduce
 
 from msgspec.structs import replace
 
+from refmodel import optional
 from refmodel.case import ConversionConfig, Converter, Materializer
 from refmodel.dialect import PARTS, SCALARS, WIDTHS
 from refmodel.switches import BY_CAPABILITY
@@ -40,12 +41,13 @@ FEATURES: FeatureTable = {
     "late-folding": (25, "conversion:fold-after-patterns"),
     "no-folding": (15, "conversion:fold-never"),
     "casts": (20,),
-    "unregistered": (15,),
+    "unregistered": (15, optional.UNREGISTERED_OPS),
     "unknown": (50,),  # The target says nothing of unregistered ops.
     "regions": (70,),
-    "blocks": (55,),
+    "blocks": (55, optional.SEVERAL_BLOCKS),
     "jumps": (75,),
-    "graphs": (15,),
+    "graphs": (15, optional.GRAPH_REGIONS),
+    "properties": (100, optional.PROPERTIES),
     "unreachable": (15,),
     "cycles": (35,),
     "top-level": (15,),

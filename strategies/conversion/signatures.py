@@ -35,7 +35,7 @@ def _may_repeat(build: PatternBuilder) -> bool:
 
 def sync_function_type(build: PatternBuilder, op: ref.OpRef) -> None:
     changed = any(step.converts_signature for step in build.steps)
-    if changed and build.kind == "func" and build.example.regions[0].blocks:
+    if changed and "function_type" in build.example.properties and build.example.regions[0].blocks:
         build.add(lang.Modify(op, sync_function_type=True))
 
 

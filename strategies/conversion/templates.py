@@ -44,7 +44,7 @@ def update_in_place(build: PatternBuilder) -> bool:
     signatures.sync_function_type(build, ref.ROOT)
     if "no-rollback" not in build.features and build.draw.chance(25):
         build.add(lang.Modify(attributes={"tag": dialect.integer(99)}, cancel=True))
-    if build.draw.chance(25) and build.kind is not None:
+    if build.draw.chance(25) and build.kind is not None and "properties" in build.features:
         build.add(lang.Modify(properties={"note": dialect.integer(1)}))
     build.mark_done(build.operands())
     return True

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Literal
 
-from refmodel import dialect
+from refmodel import dialect, optional
+from refmodel.capabilities import Capabilities
 from refmodel.case import Case, Claim, GreedyConfig, RegionRef
 from refmodel.greedy.extent import Extent
 from refmodel.ir.core import Operation
@@ -36,8 +37,9 @@ FEATURES: FeatureTable = {
     "benefit": (50, "benefit"),
     "region": (25,),  # The driver runs on a function's region, not on the module's.
     "live": (35,),  # Every result has a user.
-    "forks": (40,),  # Some blocks are nearly alike.
+    "forks": (40, optional.SEVERAL_BLOCKS),  # Some blocks are nearly alike.
     "few-patterns": (8,),
+    "inner-scope": (100, optional.INNER_SCOPE),  # A scope may lie within the driver's region.
     "constants": (10,),
     "casts": (10,),
     "unregistered": (10,),
@@ -57,8 +59,9 @@ def draw_features(choices: Choices, profile: Profile) -> Features:
     """Those of `FEATURES`, `ops` for the op-based driver, and `terminating`."""
     on, able = profile.features(choices, FEATURES), profile.capabilities
     on |= {name for name, opposite in OPPOSITES.items() if f"greedy:{opposite}" not in able}
-    # A strict mode excludes more when the driver starts from a few ops.
-    if profile.switch(choices, "ops", 65 if "strictness" in on else 20, "greedy:ops"):
+    # A strict mode, or a scope that is never an inner one, excludes more among a few listed ops.
+    excluding = "strictness" in on or ("scope" in on and "inner-scope" not in on)
+    if profile.switch(choices, "ops", 65 if excluding else 20, "greedy:ops"):
         on.add("ops")
     loops = choices.named("loops").chance(10) or "terminating" in profile.off
     can_limit = "greedy:limits" in able and "limits" not in profile.off
@@ -71,16 +74,18 @@ def draw_features(choices: Choices, profile: Profile) -> Features:
         on.discard("confluent")
     if "blocks" in profile.off:
         on.discard("forks")
+    if able.isdisjoint({optional.PROPERTIES, optional.SEVERAL_BLOCKS}):
+        on.discard("live")  # Without constants or branches, dead ops are all there is to clean up.
     return on - NOT_CONFLUENT if "confluent" in on else on
 
 
-def draw_shape(choices: Choices, features: Features) -> Shape:
+def draw_shape(choices: Choices, features: Features, able: Capabilities) -> Shape:
     kinds = choices.named("kinds").pick(KIND_MIXES) + ("const",) * 3 * ("constants" in features)
     kinds += ("cast",) * 3 * ("casts" in features)
     kinds += ("unregistered",) * ("unregistered" in features)
     types = choices.named("types").pick(TYPE_MIXES)
     dialects = choices.named("dialects").pick(DIALECT_MIXES)
-    return Shape(types, kinds, dialects, **{name: name in features for name in SHAPE})
+    return Shape(types, kinds, dialects, able, **{name: name in features for name in SHAPE})
 
 
 def draw_config(draw: Stream, features: Features, module: Operation) -> GreedyConfig:
@@ -153,6 +158,8 @@ def draw_region(draw: Stream, features: Features, module: Operation) -> Selectio
         region = None
     if "scope" not in features:
         return None, region, None
+    if "inner-scope" not in features:
+        return None, region, draw.pick([RegionRef(module.id), region or RegionRef(module.id)])
     within = Extent(GreedyConfig(region=region), module).ops
     scopes = regions_of([op for op in within if outlives_simplification(op)])
     return None, region, draw.pick([*scopes, *scopes, RegionRef(module.id)])
@@ -165,22 +172,25 @@ def outlives_simplification(op: Operation) -> bool:
     return in_entry_blocks and not dialect.traits(op).recursive_effects
 
 
-def draw_program(choices: Choices, features: Features) -> Operation:
-    shape = draw_shape(choices, features)
+def draw_program(choices: Choices, features: Features, able: Capabilities) -> Operation:
+    shape = draw_shape(choices, features, able)
     module = build_program(choices, shape)
     if "live" in features:
         use_every_result(module)
     knot, forks = choices.named("knot"), choices.named("forks")
-    if knot.chance(50) and shape.cycles:
+    if knot.chance(50) and shape.cycles and optional.GRAPH_REGIONS in able:
         tie_knot(knot, module, shape.kinds)
     for number in range(forks.pick((1, 1, 2, 3)) if "forks" in features else 0):
-        forks.pick((fork, fork, rotate))(forks[number], module, f"f{number}")
+        if forks.chance(33):
+            rotate(forks[number], module, f"f{number}")
+        else:
+            fork(forks[number], module, f"f{number}", shape.properties)
     return module
 
 
 def generate(choices: Choices, profile: Profile) -> Case:
     features = draw_features(choices, profile)
-    module = draw_program(choices, features)
+    module = draw_program(choices, features, profile.capabilities)
     config = draw_config(choices.named("config"), features, module)
     # Where a config excludes ops, patterns for them show whether it does.
     roots = module.walk()[1:] if features & {"scope", "ops"} else Extent(config, module).ops

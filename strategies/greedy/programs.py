@@ -38,7 +38,7 @@ def tie_knot(draw: Stream, module: Operation, kinds: Sequence[str]) -> None:
     home.insert(graph, home.first)
 
 
-def fork(draw: Stream, module: Operation, id: str) -> None:
+def fork(draw: Stream, module: Operation, id: str, properties: bool) -> None:
     """Make a block branch to two copies of its last ops, which may differ in one detail.
 
     Blocks that are nearly alike show whether block merging sees each kind of difference.
@@ -53,7 +53,7 @@ def fork(draw: Stream, module: Operation, id: str) -> None:
     outer = _taken_from_outside(tail) + at_hand[-LONGEST_TAIL:]
     _observe(draw, tail, outer, id)
     arms = [tail, _copy(tail, id)]
-    _vary(draw, arms[1], outer)
+    _vary(draw, arms[1], outer, properties)
     passed: list[list[Value]] = [[], []]
     for side in draw.pick(((), (), (0, 1), (0,))) if outer else ():
         argument = arms[side].add_argument(outer[0].type, f"{id}a{side}")
@@ -167,7 +167,7 @@ def _alike(draw: Stream, value: Value, options: list[Value]) -> Value:
     return draw.pick([value, *(each for each in options if each.type == value.type)][::-1])
 
 
-def _vary(draw: Stream, block: Block, outer: list[Value]) -> None:
+def _vary(draw: Stream, block: Block, outer: list[Value], properties: bool) -> None:
     detail = draw.pick(("nothing", *("outer operands", "a label") * 2, "an operand"))
     op = draw.pick(block.ops())
     if detail == "outer operands":
@@ -180,7 +180,7 @@ def _vary(draw: Stream, block: Block, outer: list[Value]) -> None:
         op.set_operand(0, _alike(draw, op.operands[0], [*outer, *block.arguments, *earlier]))
     elif detail == "a label":
         op = draw.pick([op for op in block.walk() if dialect.kind_of(op.name) in ("op", "const")])
-        labels = draw.pick((op.attributes, op.properties))
+        labels = op.properties if draw.chance(50) and properties else op.attributes
         if dialect.traits(op).constant:
             op.properties["value"] = dialect.integer(7)
         else:

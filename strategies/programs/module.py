@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from refmodel import dialect
+from refmodel import dialect, optional
 from refmodel.ir.core import Block, Operation, Region, Value, types_of
 from strategies.choices import Choices, Stream
 from strategies.programs import ops
@@ -15,6 +15,7 @@ ACTIONS = ("op",) * 20 + ("open",) * 4 + ("close",) * 4 + ("block",) * 3 + ("twi
 
 def build_program(choices: Choices, shape: Shape) -> Operation:
     """A valid module, in which each op and block argument has an id."""
+    shape = shape.supported()
     module = Operation(dialect.MODULE, regions=1, id="m")
     top = Flow(module.regions[0], Cursor(Block()), shape, Stream(""))
     holders: list[_Holder] = []
@@ -44,11 +45,13 @@ def build_program(choices: Choices, shape: Shape) -> Operation:
 
 
 def _holder_kinds(shape: Shape) -> list[str]:
+    # An unregistered op's region is a graph region, if it has one block.
+    unregistered = "unregistered" in shape.kinds and optional.GRAPH_REGIONS in shape.capabilities
     return [
         *["scope"] * 3 * shape.regions,
         *["func"] * (shape.isolated + 2 * shape.top_level),
         *["graph"] * 2 * shape.graphs,
-        *["unregistered"] * 2 * (shape.regions and "unregistered" in shape.kinds),
+        *["unregistered"] * 2 * (shape.regions and unregistered),
     ]
 
 
@@ -90,7 +93,7 @@ class _Holder:
         attributes = tag(draw.below(TAGS))
         types = types_of(self.flow.cursor.read(draw, draw.pick((0, 1, 1, 1, 2))))
         op = Operation(name, self.operands, types * (self.kind != "func"), attributes=attributes)
-        if self.kind == "func":
+        if self.kind == "func" and self.shape.properties:
             op.properties["function_type"] = dialect.function_type(self.argument_types)
         for flow in self.flows:
             if self.kind != "graph":

@@ -7,10 +7,11 @@ results to some. When a shrinker deletes an op, its users read the value that wa
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import count
 
-from refmodel import dialect
+from refmodel import dialect, optional
+from refmodel.capabilities import ALL, Capabilities
 from refmodel.ir.core import Attributes, Block, Operation, Type, Value, types_of
 from strategies.choices import Stream
 
@@ -26,6 +27,7 @@ class Shape:
     # Other kinds are cast, repack and unregistered.
     kinds: tuple[str, ...] = ("op", "pure", "copy", "const", "add")
     dialects: tuple[str, ...] = ("hi",)
+    capabilities: Capabilities = ALL
     regions: bool = False  # Scopes, and unregistered ops with regions.
     isolated: bool = False  # Nested functions.
     graphs: bool = False
@@ -35,6 +37,21 @@ class Shape:
     jumps: bool = False  # Unchecked jumps in place of branches.
     top_level: bool = False  # Ops stand in the module itself, not in one function.
     twins: bool = False  # Pairs of blocks that are alike, and so may be merged.
+
+    def supported(self) -> Shape:
+        """This shape, less the parts of the dialect that its capabilities lack."""
+        needs = {"const": optional.PROPERTIES, "unregistered": optional.UNREGISTERED_OPS}
+        lacking = [kind for kind, part in needs.items() if part not in self.capabilities]
+        return replace(
+            self,
+            kinds=tuple(kind for kind in self.kinds if kind not in lacking),
+            graphs=self.graphs and optional.GRAPH_REGIONS in self.capabilities,
+            blocks=self.blocks and optional.SEVERAL_BLOCKS in self.capabilities,
+        )
+
+    @property
+    def properties(self) -> bool:
+        return optional.PROPERTIES in self.capabilities
 
 
 @dataclass
@@ -100,7 +117,10 @@ def add_op(draw: Stream, shape: Shape, at: Cursor) -> None:
     scalars = [value for value in at.visible(draw.below(SLOTS)) if value.type in dialect.SCALARS]
     name = {"cast": dialect.CAST, "unregistered": "unreg.op"}.get(kind, f"{prefix}.{kind}")
     if kind == "add" and scalars:
-        op = Operation(name, _summands(draw, at, scalars), [scalars[0].type], attributes=attributes)
+        op = Operation(name, _summands(draw, shape, at, scalars), [scalars[0].type])
+        op.attributes = attributes
+    elif kind == "add" and not shape.properties:
+        op = Operation(f"{prefix}.pure", (), types, attributes=attributes)
     elif kind in ("const", "add"):
         types = [type for type in shape.types if type in dialect.SCALARS]
         op = _constant(draw, draw.pick(types or ["i32"]), prefix)
@@ -123,10 +143,10 @@ def _repack(draw: Stream, shape: Shape, at: Cursor, name: str) -> Operation:
     return Operation(name, [at.of_type(draw, whole, "lo.op")], parts)
 
 
-def _summands(draw: Stream, at: Cursor, scalars: list[Value]) -> list[Value]:
+def _summands(draw: Stream, shape: Shape, at: Cursor, scalars: list[Value]) -> list[Value]:
     """The operands of an `add`. Often one is a new constant, so that the folder has work."""
     first = scalars[0]
-    if not draw.chance(40):
+    if not (draw.chance(40) and shape.properties):
         return [first, draw.pick([value for value in scalars if value.type == first.type])]
     at.block.insert(constant := _constant(draw, first.type, "hi"))
     return draw.pick(([*constant.results, first], [first, *constant.results]))

@@ -67,7 +67,7 @@ def test_terminating_sets_end_without_limits_and_the_others_have_limits(trials):
 
 def test_a_small_implementation_still_gets_cases_that_rewrite():
     drawn = [Trial(seeded_case("greedy", seed, Profile(SMALL)), Model) for seed in range(100)]
-    assert all(capabilities.required(trial.case) <= SMALL for trial in drawn)
+    assert all(capabilities.required(trial.case) <= capabilities.granted(SMALL) for trial in drawn)
     assert sum(bool(rewrites(trial)) for trial in drawn) >= 70
 
 
