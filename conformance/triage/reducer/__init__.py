@@ -7,20 +7,25 @@ fewer, and repeats the passes until none helps. It never asks about the same cas
 from __future__ import annotations
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 
 import msgspec
 
 from conformance.triage.reducer import data, ir
 from conformance.triage.reducer.cuts import Pass
+from conformance.triage.reducer.flaws import flaws
 from refmodel.case import Case
-from refmodel.ir.parser import ParseError, parse
-from refmodel.ir.verifier import verify
 
-__all__ = ["reduce"]
+__all__ = ["neighbours", "reduce"]
 
-COARSE: tuple[Pass, ...] = (data.drop_patterns, ir.erase_ops, ir.erase_blocks, ir.hoist_contents)
+COARSE: tuple[Pass, ...] = (
+    data.drop_claims,
+    data.drop_patterns,
+    ir.erase_ops,
+    ir.erase_blocks,
+    ir.hoist_contents,
+)
 FINE: tuple[Pass, ...] = (
     data.reset_settings,
     ir.merge_blocks,
@@ -46,13 +51,38 @@ FINE: tuple[Pass, ...] = (
 def reduce(case: Case, still_fails: Callable[[Case], bool], seconds: float) -> Case:
     """The last case for which `still_fails` held, or `case` itself. It stops after `seconds`.
 
-    `still_fails` sees no IR with a fault that `case` lacks. It must refuse misuse itself.
+    `still_fails` sees only cases that are as valid as `case`: none with a new fault in its IR, with
+    misuse or an untrue claim that the model can show, or with another optional part of the dialect.
     """
     search = _Search(case, still_fails, time.monotonic() + seconds)
     with suppress(_OutOfTime):
         while search.run(COARSE) or search.run(FINE):
             pass
     return search.best
+
+
+def neighbours(case: Case) -> Iterator[Case]:
+    """Each valid case that has one switch or flag flipped, and then each that is one cut away."""
+    is_new_and_valid = _Filter(case)
+    for each in (data.flip_switches, *COARSE, *FINE):
+        cuts = each(case)
+        made = (cuts.make(slice(number, number + 1)) for number in reversed(range(cuts.count)))
+        yield from filter(is_new_and_valid, made)
+
+
+class _Filter:
+    """Accepts a case once at most, and only if it has no flaw that the original lacks."""
+
+    def __init__(self, original: Case) -> None:
+        self._flaws = set(flaws(original))
+        self._seen = {msgspec.json.encode(original)}
+
+    def __call__(self, candidate: Case) -> bool:
+        key = msgspec.json.encode(candidate)
+        if key in self._seen:
+            return False
+        self._seen.add(key)
+        return all(flaw in self._flaws for flaw in flaws(candidate))
 
 
 class _OutOfTime(Exception):
@@ -64,8 +94,7 @@ class _Search:
         self.best = case
         self._still_fails = still_fails
         self._deadline = deadline
-        self._faults = _faults(case.ir)
-        self._seen = {msgspec.json.encode(case)}
+        self._is_new_and_valid = _Filter(case)
 
     def run(self, passes: Sequence[Pass]) -> bool:
         """Whether any of the passes made the case smaller."""
@@ -92,21 +121,7 @@ class _Search:
     def _accepts(self, candidate: Case) -> bool:
         if time.monotonic() >= self._deadline:
             raise _OutOfTime
-        key = msgspec.json.encode(candidate)
-        if key in self._seen:
-            return False
-        self._seen.add(key)
-        if not (self._adds_no_fault(candidate) and self._still_fails(candidate)):
+        if not (self._is_new_and_valid(candidate) and self._still_fails(candidate)):
             return False
         self.best = candidate
         return True
-
-    def _adds_no_fault(self, candidate: Case) -> bool:
-        try:
-            return candidate.ir == self.best.ir or _faults(candidate.ir) <= self._faults
-        except ParseError:
-            return False
-
-
-def _faults(text: str) -> set[tuple[str, str]]:
-    return {(fault.op.id, fault.kind) for fault in verify(parse(text))}

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from functools import cache
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar, get_args, get_origin
 
 import msgspec
 from msgspec.structs import asdict, replace
@@ -19,6 +19,7 @@ from refmodel.patterns.language import Create, Fail, Pattern
 from refmodel.patterns.references import Created, CreatedBlock, Group, Pick, Regroup, nodes_in
 
 T = TypeVar("T")
+S = TypeVar("S", bound=msgspec.Struct)
 
 SETTINGS = ("claims", "target", "converter", "conversion", "greedy", "listener")
 """The fields of a case that have a default, patterns aside."""
@@ -48,6 +49,32 @@ def drop_rules(case: Case) -> Cuts:
         return replace(case, target=target, converter=replace(case.converter, rules=types))
 
     return Cuts(len(rules), make, combine=True)
+
+
+@one_at_a_time
+def drop_claims(case: Case) -> Iterator[Case]:
+    """This goes first, since each claim that stays must be checked again after every cut."""
+    for index in range(len(case.claims)):
+        yield replace(case, claims=_without(case.claims, slice(index, index + 1)))
+
+
+@one_at_a_time
+def flip_switches(case: Case) -> Iterator[Case]:
+    """Give one switch of the config, or one flag of a pattern, each of its other values."""
+    if case.config is None:
+        return
+    yield replace(case, listener=not case.listener)
+    yield from (replace(case, **{case.driver: each}) for each in _flipped(case.config))
+    for index, pattern in enumerate(case.patterns if _converts(case) else ()):
+        yield from (_with_pattern(case, index, each) for each in _flipped(pattern))
+
+
+def _flipped(part: S) -> Iterator[S]:
+    for field in _fields(type(part)):
+        values = get_args(field.type) if get_origin(field.type) is Literal else ()
+        for value in (False, True) if field.type is bool else values:
+            if value != getattr(part, field.name):
+                yield replace(part, **{field.name: value})
 
 
 @one_at_a_time
@@ -102,7 +129,7 @@ def skip_patterns(case: Case) -> Iterator[Case]:
         if pattern.root is None:
             continue
         rest = replace(case, patterns=_without(case.patterns, slice(index, index + 1)))
-        if case.driver == "conversion":
+        if _converts(case):
             ops = case.target.ops | {pattern.root: Legality("legal")}
             yield replace(rest, target=replace(case.target, ops=ops))
         for step in pattern.steps:
@@ -207,6 +234,11 @@ def _with_shared_defaults(part: msgspec.Struct) -> msgspec.Struct:
     return replace(
         part, **{name: value for name, value in defaults if getattr(part, name) == value}
     )
+
+
+def _converts(case: Case) -> bool:
+    """Only a conversion reads the target and the flags of patterns."""
+    return case.driver == "conversion"
 
 
 def _with_pattern(case: Case, index: int, pattern: Pattern) -> Case:
