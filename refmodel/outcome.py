@@ -95,6 +95,9 @@ class Outcome(Record):
     `ir` is the IR afterwards, in generic form with locations. `verifies` is what the
     implementation's own verifier says of it. `faulty_op` is the id of the op that the verifier
     blamed first. `legalizable` (analysis) and `unlegalized` (partial) hold ids, in any order.
+
+    `diagnostic` is that verifier's complaint, if `verifies` is false. `signature` names the cause
+    of a crash or a fatal error. The suite fills it in, and ignores an adapter's own.
     """
 
     status: Status
@@ -109,3 +112,10 @@ class Outcome(Record):
     all_erased: bool | None = None
     legalizable: list[str] | None = None
     unlegalized: list[str] | None = None
+    diagnostic: str = ""
+    signature: str = ""
+
+
+def is_assertion(signature: str) -> bool:
+    """Whether a crash is a failed assertion. Then its signature has the assertion's text."""
+    return signature.startswith("Assertion")

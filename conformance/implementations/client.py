@@ -11,10 +11,12 @@ import msgspec
 from msgspec.structs import replace
 
 from conformance.errors import ImplementationError
-from conformance.implementations import ir_json
+from conformance.implementations import ir_json, signatures
+from conformance.implementations.interface import Build
+from conformance.implementations.losses import Losses
 from conformance.implementations.process import Died, Process
 from conformance.implementations.protocol import PROTOCOL, Hello, Identity, Run
-from refmodel.capabilities import IR_JSON
+from refmodel.capabilities import IR_JSON, granted
 from refmodel.case import Case
 from refmodel.errors import CaseError
 from refmodel.outcome import Outcome
@@ -24,6 +26,11 @@ T = TypeVar("T")
 MIN_START_SECONDS = 10.0
 MIN_SLOW_SECONDS = 0.05
 SLOW_FACTOR = 25
+RECHECK_PATIENCE = 5
+LOG_SHOWN = 2000
+
+LOST = ("crash", "timeout")
+"""The statuses of a case to which no reply came."""
 
 
 class _Versioned(msgspec.Struct):
@@ -54,28 +61,61 @@ class Client:
         self._usual_seconds = 0.004
         self._first_seconds = 0.0  # What the first case of a process takes.
         self._runs = 0
-        self.unconfirmed_crashes = 0
+        self._losses = Losses()
         identity = self._start()
         self.name = identity.name
         self.version = identity.version
-        self.capabilities = frozenset(identity.capabilities)
+        self.build = Build(identity.revision, identity.assertions, identity.sanitizers)
+        self.capabilities = granted(identity.capabilities)
+
+    @property
+    def unconfirmed_crashes(self) -> int:
+        """How many cases crashed a used process, and not a fresh one."""
+        return len(self._losses.positions["crash"])
+
+    @property
+    def unconfirmed_hangs(self) -> int:
+        """How many cases hung a used process for the whole timeout, and not a fresh one."""
+        return len(self._losses.positions["timeout"])
 
     def run(self, case: Case, patience: float | None = None) -> Outcome:
         """Run the case, and wait for the whole timeout. With `patience`, wait only that many times
-        as long as a slow case takes. A crash counts only if it also happens in a fresh process.
+        as long as a slow case takes.
+
+        An earlier case may have damaged the process. So a crash or a hang in a used process is
+        checked in a fresh one, and if it does not recur, that run's outcome is the result.
         """
-        fresh = self._is_fresh
-        outcome = self._run(case, patience)
-        if outcome.status != "crash" or fresh:
+        fresh, seconds = self._is_fresh, self._allowance(patience)
+        outcome = self._ask(case, seconds)
+        if outcome.status not in LOST:
             return outcome
-        again = self._run(case, patience)
-        if again.status != "crash":
-            # An earlier case may have corrupted memory. If it happens often, no result is safe.
-            self.unconfirmed_crashes += 1
-            if self.unconfirmed_crashes >= max(5, self._runs / 100):
-                raise self._error(
-                    f"keeps dying on cases that it survives in a fresh process: {outcome.message}"
-                )
+        used, self._process = self._process, None
+        assert used is not None
+        try:
+            if fresh or (outcome.status == "timeout" and not self._losses.should_check_hang()):
+                return outcome
+            return self._check_afresh(case, patience, outcome, used, self._timeout - seconds)
+        finally:
+            used.close()
+
+    def _check_afresh(
+        self, case: Case, patience: float | None, first: Outcome, used: Process, left: float
+    ) -> Outcome:
+        """`used` gave the outcome `first`, with `left` seconds of the timeout still to go."""
+        hung = first.status == "timeout"
+        # A short wait is enough to see that a hang recurs, and keeps real hangs cheap.
+        again = self._ask(case, self._allowance(patience or (RECHECK_PATIENCE if hung else None)))
+        if again.status in LOST:
+            self.reset()
+            return first if hung and again.status == "timeout" else again
+        if hung and left > 0:
+            # The wait was cut short, and a busy machine could be all that was wrong.
+            first = self._await(used, left)
+            if first.status not in LOST:
+                return again
+        if complaint := self._losses.record(first.status, used.requests - 1, self._runs):
+            log = first.message if first.status == "crash" else f"no reply in {self._timeout:g} s"
+            raise self._error(f"{complaint}: {log}")
         return again
 
     @property
@@ -99,7 +139,8 @@ class Client:
         process = self._process = Process(self._command, self._folder)
         seconds = max(MIN_START_SECONDS, 3 * self._timeout)
         try:
-            line = self._exchange(Hello(PROTOCOL), seconds)
+            process.send(msgspec.json.encode(Hello(PROTOCOL)))
+            line = self._receive(process, seconds)
         except Died as death:
             raise self._error(_with_log(f"{death} before it answered `hello`", process)) from None
         except TimeoutError:
@@ -110,32 +151,40 @@ class Client:
             raise self._error(f"speaks protocol {spoken}, and this suite speaks {PROTOCOL}")
         return self._decode(line, Identity, "hello")
 
-    def _run(self, case: Case, patience: float | None) -> Outcome:
-        seconds, fresh = self._allowance(patience), self._is_fresh
+    def _ask(self, case: Case, seconds: float) -> Outcome:
+        """After a crash or a timeout, the caller must end the process."""
+        fresh = self._is_fresh
         if self._process is None:
             self._start()
-        process = self._process
-        assert process is not None
+        assert self._process is not None
         self._runs += 1
-        request = self._request(case)
+        self._process.send(msgspec.json.encode(self._request(case)))
         started = time.monotonic()
-        try:
-            line = self._exchange(request, seconds)
-        except Died as death:
-            self.reset()
-            return Outcome("crash", message=_with_log(f"the adapter {death}", process))
-        except TimeoutError:
-            self.reset()
-            return Outcome("timeout", message=_with_log(f"no reply in {seconds:.3g} s", process))
-        taken = time.monotonic() - started
-        self._usual_seconds += (taken - self._usual_seconds) / 16
-        if fresh:
-            self._first_seconds = taken
-        outcome = self._outcome(line)
-        if outcome.status in ("crash", "timeout"):
-            raise self._error(f"sent the status `{outcome.status}`, which only the suite may give")
+        outcome = self._await(self._process, seconds)
+        if outcome.status == "timeout" and signatures.is_dying(self._process.log):
+            outcome = self._await(self._process, self._timeout)
+        if outcome.status not in LOST:
+            taken = time.monotonic() - started
+            self._usual_seconds += (taken - self._usual_seconds) / 16
+            if fresh:
+                self._first_seconds = taken
         if outcome.status == "fatal":
             self.reset()
+        return outcome
+
+    def _await(self, process: Process, seconds: float) -> Outcome:
+        try:
+            outcome = self._outcome(self._receive(process, seconds))
+        except Died as death:
+            message = _with_log(f"the adapter {death}", process)
+            signature = signatures.of_crash(process.log, death.ending)
+            return Outcome("crash", message=message, signature=signature)
+        except TimeoutError:
+            return Outcome("timeout", message=_with_log(f"no reply in {seconds:.3g} s", process))
+        if outcome.status in LOST:
+            raise self._error(f"sent the status `{outcome.status}`, which only the suite may give")
+        aborted = outcome.status == "fatal"
+        outcome.signature = signatures.of_fatal(outcome.message) if aborted else ""
         return outcome
 
     def _request(self, case: Case) -> Run:
@@ -159,10 +208,9 @@ class Client:
             text = None
         return Outcome(ir=text, **{name: getattr(reply, name) for name in _FIELDS})
 
-    def _exchange(self, request: object, seconds: float) -> bytes:
-        assert self._process is not None
+    def _receive(self, process: Process, seconds: float) -> bytes:
         try:
-            return self._process.exchange(msgspec.json.encode(request), seconds)
+            return process.receive(seconds)
         except ImplementationError as error:
             raise self._error(str(error)) from None
 
@@ -182,4 +230,7 @@ class Client:
 
 
 def _with_log(message: str, process: Process) -> str:
-    return f"{message}; its stderr ends:\n{process.log}" if process.log else message
+    if process.partial_reply:
+        message += f" (its reply has no end of line: {process.partial_reply!a})"
+    log = signatures.excerpt(process.log, LOG_SHOWN)
+    return f"{message}; its stderr ends:\n{log}" if log else message

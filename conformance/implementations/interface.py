@@ -4,9 +4,19 @@ from __future__ import annotations
 
 from typing import Protocol
 
+import msgspec
+
 from refmodel.capabilities import Capabilities
 from refmodel.case import Case
 from refmodel.outcome import Outcome
+
+
+class Build(msgspec.Struct, frozen=True, omit_defaults=True):
+    """What tells apart two builds of one version. An adapter that does not say has the defaults."""
+
+    revision: str = ""
+    assertions: bool = False
+    sanitizers: tuple[str, ...] = ()
 
 
 class Runner(Protocol):
@@ -26,3 +36,6 @@ class Implementation(Runner, Protocol):
 
     @property
     def version(self) -> str: ...
+
+    @property
+    def build(self) -> Build: ...

@@ -6,6 +6,7 @@ import gc
 
 import refmodel
 from conformance import __version__
+from conformance.implementations.interface import Build
 from refmodel.capabilities import ALL
 from refmodel.case import Case
 from refmodel.outcome import Outcome
@@ -20,6 +21,7 @@ def collect_garbage_rarely() -> None:
 class Model:
     name = "refmodel"
     version = __version__
+    build = Build()
     capabilities = ALL
 
     def run(self, case: Case) -> Outcome:

@@ -14,7 +14,7 @@ from pathlib import Path
 from conformance.errors import ImplementationError
 from conformance.implementations.protocol import MAX_LINE_BYTES
 
-LOG_BYTES = 2000
+LOG_BYTES = 2**16  # Enough for the whole report of a sanitizer.
 CHUNK_BYTES = 2**16
 
 # Leads the adapter's process group, and kills it when our end of its stdin closes. The system
@@ -23,7 +23,11 @@ WATCHDOG = ("/bin/sh", "-c", "read _; kill -s KILL 0")
 
 
 class Died(Exception):
-    """The process ended before it replied. The text says how."""
+    """The process ended before it replied. The text says how, and `ending` says it briefly."""
+
+    def __init__(self, how: str, ending: str) -> None:
+        super().__init__(how)
+        self.ending = ending
 
 
 class Process:
@@ -50,6 +54,8 @@ class Process:
         self._poll.register(self._stdout, select.POLLIN)
         self._poll.register(self._stderr, select.POLLIN)
         self._log = b""
+        self._unsent = memoryview(b"")
+        self._reply = bytearray()
         self.requests = 0
 
     @property
@@ -57,36 +63,42 @@ class Process:
         """The end of what it wrote to stderr since the last request."""
         return self._log.decode(errors="replace").strip()
 
-    def exchange(self, request: bytes, seconds: float) -> bytes:
-        """Send a line and return the reply. Raises `Died` or `TimeoutError`."""
-        deadline = time.monotonic() + seconds
+    @property
+    def partial_reply(self) -> bytes:
+        """The start of a reply whose line has not ended."""
+        return bytes(self._reply[:60])
+
+    def send(self, request: bytes) -> None:
+        """Begin to send a line. `receive` sends the rest, if the pipe is full."""
         self.requests += 1
         self._log = b""
+        self._reply.clear()
+        self._unsent = memoryview(request + b"\n")
         self._poll.register(self._stdin, select.POLLOUT)
-        unsent = self._send(memoryview(request + b"\n"))
-        reply = bytearray()
+        self._write()
+
+    def receive(self, seconds: float) -> bytes:
+        """The reply. Raises `Died`, or `TimeoutError`, after which it may be called again."""
+        deadline = time.monotonic() + seconds
         while (left := deadline - time.monotonic()) > 0:
             for pipe, _ in self._poll.poll(min(left, 60) * 1000):
                 if pipe == self._stdin:
-                    unsent = self._send(unsent)
+                    self._write()
                 elif pipe == self._stderr:
                     self._read_log()
-                elif self._read_reply(reply):
-                    return bytes(reply)
-        if reply:
-            self._log += b"\n(its reply has no end of line: %a)" % bytes(reply[:60])
+                elif self._read_reply():
+                    return bytes(self._reply)
         raise TimeoutError
 
-    def _send(self, data: memoryview) -> memoryview:
+    def _write(self) -> None:
         try:
-            data = data[os.write(self._stdin, data) :]
+            self._unsent = self._unsent[os.write(self._stdin, self._unsent) :]
         except BlockingIOError:
             pass
         except BrokenPipeError:
-            data = data[:0]  # The end of its stdout will tell how it died.
-        if not data:
+            self._unsent = self._unsent[:0]  # The end of its stdout will tell how it died.
+        if not self._unsent:
             self._poll.unregister(self._stdin)
-        return data
 
     def _read_log(self) -> None:
         if chunk := os.read(self._stderr, CHUNK_BYTES):
@@ -94,25 +106,26 @@ class Process:
         else:
             self._poll.unregister(self._stderr)
 
-    def _read_reply(self, reply: bytearray) -> bool:
+    def _read_reply(self) -> bool:
         chunk = os.read(self._stdout, CHUNK_BYTES)
         if not chunk:
-            raise Died(self._cause_of_death())
-        reply += chunk
-        if len(reply) > MAX_LINE_BYTES:
+            raise self._death()
+        self._reply += chunk
+        if len(self._reply) > MAX_LINE_BYTES:
             raise ImplementationError(f"sent a line longer than {MAX_LINE_BYTES >> 20} MiB")
         return b"\n" in chunk
 
-    def _cause_of_death(self) -> str:
+    def _death(self) -> Died:
         try:
             status = self._child.wait(1)
         except subprocess.TimeoutExpired:
-            return "closed its stdout"
+            return Died("closed its stdout", "closed stdout")
         if self._stderr in dict(self._poll.poll(0)):
             self._read_log()
         if status < 0:
-            return f"was killed by signal {-status} ({signal.strsignal(-status)})"
-        return f"exited with status {status}"
+            name = next((each.name for each in signal.Signals if each == -status), "a signal")
+            return Died(f"was killed by signal {-status} ({signal.strsignal(-status)})", name)
+        return Died(f"exited with status {status}", f"exit status {status}")
 
     def close(self, grace: float = 0) -> None:
         """End it and all that it started, after `grace` seconds in which it may leave by itself."""

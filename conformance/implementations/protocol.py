@@ -31,13 +31,16 @@ class Run(msgspec.Struct, frozen=True, tag="run"):
     case: Case
 
 
-class Identity(msgspec.Struct, frozen=True):
+class Identity(msgspec.Struct, frozen=True, omit_defaults=True):
     """The reply to `hello`. Unknown fields and unknown capabilities are ignored."""
 
     name: str
     version: str
     protocol: int
     capabilities: tuple[str, ...]
+    revision: str = ""
+    assertions: bool = False
+    sanitizers: tuple[str, ...] = ()
 
 
 def serve(adapter: Any, name: str, requests: IO[bytes], replies: IO[bytes]) -> None:
@@ -48,6 +51,7 @@ def serve(adapter: Any, name: str, requests: IO[bytes], replies: IO[bytes]) -> N
         str(getattr(adapter, "version", "")),
         PROTOCOL,
         tuple(sorted(set(adapter.capabilities) - {IR_JSON})),
+        str(getattr(adapter, "revision", "")),
     )
     for number, line in enumerate(iter(lambda: requests.readline(MAX_LINE_BYTES), b""), 1):
         if line.isspace():

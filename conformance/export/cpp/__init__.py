@@ -12,7 +12,7 @@ from conformance.export.cpp.dialects import Dialects
 from conformance.export.cpp.patterns import pattern_class
 from conformance.export.cpp.source import block, comment, helpers_for, raw_literal
 from conformance.export.cpp.transcript import transcript
-from conformance.implementations.adapters.mlir.releases import RELEASES, capabilities_of
+from conformance.implementations.adapters.mlir.releases import DEFAULT_RELEASE, capabilities_of
 from refmodel.capabilities import required
 from refmodel.case import Case
 from refmodel.errors import CaseError
@@ -41,7 +41,7 @@ HEADERS = {
 """A header is included if the program's code contains the text beside it."""
 
 
-def export_cpp(case: Case, release: int = RELEASES[-1]) -> str:
+def export_cpp(case: Case, release: int = DEFAULT_RELEASE) -> str:
     """A program for that release of MLIR. Raises `CaseError` if the case cannot run on it."""
     if missing := required(case) - capabilities_of(release):
         raise CaseError(f"the case needs {', '.join(sorted(missing))}, which MLIR {release} lacks")

@@ -86,7 +86,7 @@ void announce(StringRef pattern, Operation *op, ValueRange adaptor) {
   llvm::interleaveComma(adaptor, llvm::outs(), [](Value value) {
     auto cast = value.getDefiningOp<UnrealizedConversionCastOp>();
     auto internal = [](NamedAttribute each) { return each.getName().strref().starts_with("__"); };
-    bool ofDriver = cast && llvm::all_of(cast->getAttrs(), internal);
+    bool ofDriver = cast && llvm::all_of(cast->getDiscardableAttrDictionary(), internal);
     llvm::outs() << (ofDriver ? "cast to " : "") << value.getType();
   });
   llvm::outs() << ")\\n";

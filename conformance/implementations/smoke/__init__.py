@@ -11,7 +11,7 @@ import refmodel
 from conformance.implementations.interface import Runner
 from conformance.implementations.smoke import dialect, drivers, patterns
 from conformance.implementations.smoke.judge import first_problem
-from refmodel.capabilities import ALL, IR_JSON, Capabilities, required
+from refmodel.capabilities import ALL, IR_JSON, OPT_OUTS, Capabilities, granted, required
 from refmodel.case import DRIVERS, Case
 
 __all__ = ["Result", "smoke"]
@@ -29,7 +29,7 @@ class Result:
 
 def smoke(implementation: Runner) -> list[Result]:
     """A result for each verifier rule, folder, guard, step, reference and switch."""
-    declared = implementation.capabilities
+    declared = granted(implementation.capabilities)
     cases = probe_cases(declared)
     results = [Result("hello", "failed", each) for each in _misdeclared(declared, cases)]
     hangs = 0
@@ -61,7 +61,7 @@ def _missing(case: Case, declared: Capabilities) -> list[str]:
 def _misdeclared(declared: Capabilities, cases: dict[str, Case]) -> Iterator[str]:
     """Mistakes in the capabilities, which would make a run test less than the author meant."""
     for unknown in sorted(declared - ALL - {IR_JSON}):
-        guesses = get_close_matches(unknown, ALL | {IR_JSON}, n=1)
+        guesses = get_close_matches(unknown, [*ALL, *OPT_OUTS, IR_JSON], n=1)
         advice = f"; did you mean {guesses[0]!r}?" if guesses else ""
         yield f"{unknown!r} is not a capability{advice}"
     for driver in (driver for driver in DRIVERS if driver in declared):

@@ -76,11 +76,7 @@ def test_a_guard_stays_if_the_claim_to_terminate_needs_it():
     case = greedy(CHAIN, marking("a", "hi.op"), claims=("terminating",), max_rewrites=3)
 
     def still_fails(case):
-        return (
-            case.claims
-            and case.greedy.max_rewrites
-            and "{a}" in refmodel.run(case).ir
-        )
+        return case.claims and case.greedy.max_rewrites and "{a}" in refmodel.run(case).ir
 
     assert reduce(case, still_fails, seconds=60).patterns[0].guards
     assert any(not each.claims for each in neighbours(case))

@@ -1,8 +1,11 @@
 """What each release of MLIR can do, for when no adapter is at hand to say so."""
 
-from refmodel.capabilities import ALL, Capabilities
+from refmodel.capabilities import ALL, Capabilities, granted
 
-RELEASES = (19, 20, 21, 22)
+RELEASES = (19, 20, 21, 22, 23, 24)
+"""The last is trunk."""
+
+DEFAULT_RELEASE = 22
 
 ADDED = {
     20: {
@@ -21,8 +24,12 @@ ADDED = {
         "conversion:one-to-one-patterns",
         "conversion:convert-once",
     },
+    23: {"no:inner-scope"},
 }
+"""What the adapter for each release declares, beyond what the one before it does."""
 
 
 def capabilities_of(release: int) -> Capabilities:
-    return ALL.difference(*(added for later, added in ADDED.items() if later > release))
+    later = (name for since, names in ADDED.items() if since > release for name in names)
+    declared = ALL.union(*ADDED.values()).difference(later)
+    return granted(declared)

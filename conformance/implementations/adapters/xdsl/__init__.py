@@ -16,6 +16,7 @@ from xdsl.utils.exceptions import DiagnosticException, ParseError
 from conformance.implementations.adapters.xdsl import dialects
 from conformance.implementations.adapters.xdsl.dialects import CONTEXT, id_of
 from conformance.implementations.adapters.xdsl.patterns import STEPS, CasePattern
+from refmodel.capabilities import granted
 from refmodel.case import Case, RegionRef
 from refmodel.outcome import Attempt, Outcome
 from refmodel.patterns.language import Guard
@@ -30,7 +31,7 @@ it is not MLIR's region simplification."""
 class Adapter:
     name = "xdsl"
     version = version("xdsl")
-    capabilities = frozenset(
+    capabilities = granted(
         {"verify", "greedy", "trace", "any-op"}
         | {f"greedy:{switch}" for switch in GREEDY}
         | {f"guard:{guard.tag()}" for guard in get_args(Guard)}
@@ -77,9 +78,12 @@ def _rewrite(case: Case) -> Outcome:
     changed = walk(case, module, trace)
     if case.greedy.fold and (lack := next(dialects.missing_folds(module), None)):
         return Outcome("unsupported", message=lack)
-    return Outcome(
-        "success", print_generic(module), verifies=_verifies(module), trace=trace, changed=changed
-    )
+    outcome = Outcome("success", print_generic(module), verifies=True, trace=trace, changed=changed)
+    try:
+        module.verify()
+    except (DiagnosticException, ValueError) as error:  # The latter: a use of an erased value.
+        outcome.verifies, outcome.diagnostic = False, _first_line(error)
+    return outcome
 
 
 def walk(case: Case, module: ModuleOp, trace: list[Attempt]) -> bool:
@@ -98,14 +102,6 @@ def _region(module: ModuleOp, ref: RegionRef | None) -> Region:
     if ref is None:
         return module.body
     return next(op for op in module.walk() if id_of(op) == ref.op).regions[ref.region]
-
-
-def _verifies(module: Operation) -> bool:
-    try:
-        module.verify()
-    except (DiagnosticException, ValueError):  # The latter is for a use of an erased value.
-        return False
-    return True
 
 
 def print_generic(module: Operation) -> str:

@@ -33,18 +33,16 @@ public:
         .apply();
   }
 
-#if HAS_ONE_TO_N
-  LogicalResult
-  matchAndRewrite(Operation *op, ArrayRef<ValueRange> operands,
-                  ConversionPatternRewriter &rewriter) const override {
+  /// Release 19 has no such overload to override, and never calls this.
+  LogicalResult matchAndRewrite(Operation *op, ArrayRef<ValueRange> operands,
+                                ConversionPatternRewriter &rewriter) const {
     if (pattern["one_to_one"].flag())
-      return ConversionPattern::matchAndRewrite(op, operands, rewriter);
+      return release::dispatchToOneToOne(*this, op, operands, rewriter);
     Groups adaptor;
     for (ValueRange group : operands)
       adaptor.emplace_back(group.begin(), group.end());
     return Rewrite(run, pattern, op, adaptor, rewriter, &rewriter).apply();
   }
-#endif
 
 private:
   Run &run;
@@ -155,15 +153,10 @@ static void addLegality(Run &run, ConversionTarget &target) {
   }
 }
 
-static StringRef classifyConversionError(const Run &run) {
-  for (const auto &error : run.errors) {
-    StringRef message = error.first;
-    if (message.starts_with("failed to legalize unresolved materialization") ||
-        message.starts_with("failed to materialize") ||
-        message.ends_with("marked as erased"))
-      return "materialization";
-  }
-  return "illegal-op";
+/// An error about a materialization lists its types, and one about an illegal
+/// op has none. Release 19 may only point to the user that needed the value.
+static bool isAboutMaterialization(const Reported &error) {
+  return error.hasTypes || (!release::hasOneToN && !error.notes.empty());
 }
 
 void runConversion(Run &run, Operation *top) {
@@ -205,9 +198,10 @@ void runConversion(Run &run, Operation *top) {
   }
   if (succeeded(status))
     return;
-  run.outcome.fail(classifyConversionError(run));
-  run.leavesSpecifiedIR = run.input["conversion"]["rollback"].flag(true) &&
-                          run.outcome.failure == "illegal-op";
+  bool materialization = llvm::any_of(run.errors, isAboutMaterialization);
+  run.outcome.fail(materialization ? "materialization" : "illegal-op");
+  run.leavesSpecifiedIR =
+      !materialization && run.input["conversion"]["rollback"].flag(true);
 }
 
 } // namespace adapter

@@ -44,10 +44,17 @@ private:
   TypeIDAllocator opIds;
 };
 
+/// Gives access to a switch that a dialect keeps to itself.
+struct AnyDialect : Dialect {
+  using Dialect::allowUnknownOperations;
+};
+
 void loadDialects(MLIRContext &context) {
   static SelfOwningTypeID ids[3];
   context.allowUnregisteredDialects();
   context.loadDialect<func::FuncDialect>();
+  for (Dialect *dialect : context.getLoadedDialects())
+    (dialect->*&AnyDialect::allowUnknownOperations)(true);
   SelfOwningTypeID *id = ids;
   for (StringRef name : {"hi", "mid", "lo"}) {
     context.getOrLoadDialect(name, *id, [&] {
@@ -55,6 +62,15 @@ void loadDialects(MLIRContext &context) {
     });
     ++id;
   }
+}
+
+SmallVector<RegisteredOperationName> bystanders(MLIRContext &context) {
+  SmallVector<RegisteredOperationName> found;
+  for (RegisteredOperationName op : context.getRegisteredOperations())
+    if (op.getStringRef().starts_with("func.") &&
+        op.getStringRef() != "func.func")
+      found.push_back(op);
+  return found;
 }
 
 StringRef idOf(Location location) {

@@ -7,6 +7,9 @@ namespace adapter {
 
 void loadDialects(MLIRContext &context);
 
+/// The ops that come with `func.func`, and of which the model knows nothing.
+SmallVector<RegisteredOperationName> bystanders(MLIRContext &context);
+
 /// The id that a location holds; empty if it has none.
 StringRef idOf(Location location);
 

@@ -1,19 +1,24 @@
 // Serves MLIR's verifier and drivers: a JSON request per line of stdin, and a
 // reply per line of stdout.
 
+#include "Process.h"
 #include "Release.h"
 #include "Run.h"
+#include "llvm/Config/llvm-config.h"
+#if __has_include("llvm/Support/VCSRevision.h")
+#include "llvm/Support/VCSRevision.h"
+#endif
 
 #include <iostream>
-#include <poll.h>
-#include <sys/resource.h>
-#include <thread>
 #include <unistd.h>
+
+#ifndef LLVM_REVISION
+#define LLVM_REVISION ""
+#endif
 
 namespace adapter {
 
 constexpr int protocolVersion = 1;
-constexpr rlim_t memoryLimit = rlim_t(1) << 30;
 /// A context never frees an attribute, so it is replaced now and then.
 constexpr int casesPerSession = 500;
 
@@ -23,9 +28,14 @@ static void endReply() {
 }
 
 static void greet() {
+  SmallVector<StringRef> sanitizers;
+  StringRef(SANITIZERS).split(sanitizers, ',', -1, /*KeepEmpty=*/false);
   llvm::outs() << llvm::json::Value(
       llvm::json::Object{{"name", "mlir"},
                          {"version", LLVM_VERSION_STRING},
+                         {"revision", LLVM_REVISION},
+                         {"assertions", bool(ASSERTIONS)},
+                         {"sanitizers", llvm::json::Array(sanitizers)},
                          {"protocol", protocolVersion},
                          {"capabilities", release::capabilities()}});
   endReply();
@@ -46,32 +56,6 @@ static void runCase(Session &session, Node input) {
   run.execute();
   run.outcome.print(llvm::outs());
   endReply();
-}
-
-/// Only a driver that loops reaches the memory limit. Waiting here makes that a
-/// timeout however fast the loop allocates.
-[[noreturn]] static void waitToBeKilled() {
-  llvm::errs() << "out of memory: the driver seems to be in a loop\n";
-  for (;;)
-    pause();
-}
-
-static void limitResources() {
-  rlimit noCore{0, 0}, memory{memoryLimit, memoryLimit};
-  setrlimit(RLIMIT_CORE, &noCore);
-  // AddressSanitizer reserves terabytes that it never touches.
-  if (!LLVM_ADDRESS_SANITIZER_BUILD)
-    setrlimit(RLIMIT_DATA, &memory);
-  std::set_new_handler(waitToBeKilled);
-  llvm::install_bad_alloc_error_handler(
-      [](void *, const char *, bool) { waitToBeKilled(); });
-  // A hung driver must not outlive the process that reads the replies.
-  std::thread([] {
-    pollfd replies{STDOUT_FILENO, 0, 0};
-    while (poll(&replies, 1, -1) < 0)
-      continue;
-    _exit(1);
-  }).detach();
 }
 
 static int serve() {
@@ -99,6 +83,6 @@ static int serve() {
 
 int main() {
   std::ios::sync_with_stdio(false);
-  adapter::limitResources();
+  adapter::guardProcess();
   return adapter::serve();
 }

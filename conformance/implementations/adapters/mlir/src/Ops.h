@@ -70,6 +70,7 @@ struct TestOp : Op<Self, Traits...> {
   template <typename... T> static std::optional<Attribute> getInherentAttr(T &&...) { return {}; }
   template <typename... T> static void setInherentAttr(T &&...) {}
   template <typename... T> static void populateInherentAttrs(T &&...) {}
+  template <typename... T> static void walkInherentAttrs(T &&...) {}
   template <typename... T> static LogicalResult verifyInherentAttrs(T &&...) { return success(); }
   // clang-format on
 };
@@ -172,7 +173,8 @@ struct BrOp : TestOp<BrOp, ZeroRegions, ZeroResults, OneSuccessor, IsTerminator,
 // A trait, so that it is verified before the branch interface reads the sizes.
 template <typename Self> struct HasSegments : TraitBase<Self, HasSegments> {
   static LogicalResult verifyTrait(Operation *op) {
-    auto sizes = op->getAttrOfType<DenseI32ArrayAttr>("segments");
+    auto sizes =
+        dyn_cast_or_null<DenseI32ArrayAttr>(op->getDiscardableAttr("segments"));
     if (!sizes || sizes.size() != 3 ||
         std::min({sizes[0], sizes[1], sizes[2]}) < 0 ||
         int64_t(sizes[0]) + sizes[1] + sizes[2] != op->getNumOperands())
@@ -189,7 +191,8 @@ struct CondBrOp
   void getEffects(SmallVectorImpl<MemoryEffects::EffectInstance> &) {}
   SuccessorOperands getSuccessorOperands(unsigned successor) {
     Operation *op = *this;
-    NamedAttribute segments = *op->getAttrDictionary().getNamed("segments");
+    NamedAttribute segments =
+        *op->getDiscardableAttrDictionary().getNamed("segments");
     auto sizes = cast<DenseI32ArrayAttr>(segments.getValue());
     unsigned start = sizes[0] + (successor ? sizes[1] : 0);
     MutableOperandRange::OperandSegment segment(successor + 1, segments);

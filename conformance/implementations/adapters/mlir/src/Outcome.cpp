@@ -12,9 +12,10 @@ constexpr int tracedCastLimit = 8;
 /// that it sets while it runs, such as `__pure_type_conversion__`.
 static bool isDriverCast(Operation *op) {
   return isa<UnrealizedConversionCastOp>(op) &&
-         llvm::all_of(op->getAttrs(), [](NamedAttribute attribute) {
-           return attribute.getName().getValue().starts_with("__");
-         });
+         llvm::all_of(op->getDiscardableAttrDictionary(),
+                      [](NamedAttribute attribute) {
+                        return attribute.getName().getValue().starts_with("__");
+                      });
 }
 
 TracedValue::TracedValue(Value value, int castsAbove) {
@@ -74,6 +75,7 @@ public:
       field("failure", outcome.failure);
       field("message", outcome.message);
       field("verifies", outcome.verifies);
+      field("diagnostic", outcome.diagnostic);
       field("faulty_op", outcome.faultyOp);
       field("changed", outcome.changed);
       field("all_erased", outcome.allErased);

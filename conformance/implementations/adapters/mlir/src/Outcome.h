@@ -48,11 +48,15 @@ struct Outcome {
     status = "failure";
     failure = failureClass;
   }
+  void decline(const Twine &reason) {
+    status = "unsupported";
+    message = reason.str();
+  }
   void print(raw_ostream &out) const;
 
   StringRef status = "success";
   std::optional<StringRef> failure, faultyOp;
-  std::optional<std::string> ir, message;
+  std::optional<std::string> ir, message, diagnostic;
   std::optional<bool> verifies, changed, allErased;
   std::optional<std::vector<StringRef>> legalizable, unlegalized;
   /// A deque, as a running pattern keeps a reference to its entry.

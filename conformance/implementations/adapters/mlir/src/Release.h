@@ -1,19 +1,49 @@
-// All that differs between MLIR's releases.
+// All that differs between builds of MLIR. Trunk and forks lie between
+// releases, so each feature is detected by whether a use of it compiles.
 #pragma once
 
 #include "Node.h"
 #include "mlir/Transforms/DialectConversion.h"
 #include "mlir/Transforms/GreedyPatternRewriteDriver.h"
-#include "llvm/Config/llvm-config.h"
 
-/// Whether a conversion pattern has an overload with a 1:N adaptor.
-#define HAS_ONE_TO_N (LLVM_VERSION_MAJOR >= 20)
+/// Defines the constant `name`: whether the expression compiles for `Class`,
+/// which it calls `T`. It may use `it`, an object of that class.
+#define DETECT(name, Class, ...)                                               \
+  template <typename T> auto name##Probe(T &it)->decltype(void(__VA_ARGS__));  \
+  template <typename T>                                                        \
+  using name##Use = decltype(name##Probe(std::declval<T &>()));                \
+  constexpr bool name = llvm::is_detected<name##Use, Class>::value
 
 namespace adapter::release {
 
+// Since release 20.
+DETECT(hasFoldSwitch, GreedyRewriteConfig, it.fold);
+DETECT(hasKeepCasts, ConversionConfig, it.buildMaterializations);
+DETECT(hasOneToN, ConversionPatternRewriter,
+       it.replaceOpWithMultiple(nullptr, ArrayRef<ValueRange>()));
+// Since release 21.
+DETECT(hasSetters, GreedyRewriteConfig, it.enableFolding(true));
+DETECT(hasRemapToN, TypeConverter::SignatureConversion,
+       it.remapInput(0, ArrayRef<Value>()));
+// Until release 20.
+DETECT(hasArgumentCasts, TypeConverter,
+       it.addArgumentMaterialization(
+           std::declval<Value (&)(OpBuilder &, Type, ValueRange, Location)>()));
+// Since release 22.
+DETECT(hasFoldingMode, ConversionConfig, it.foldingMode);
+DETECT(hasReplaceUses, ConversionPatternRewriter,
+       static_cast<void (T::*)(Value, ValueRange)>(&T::replaceAllUsesWith));
+DETECT(hasLegalize, ConversionPatternRewriter,
+       it.legalize(std::declval<Operation *>()));
+// Since release 23.
+DETECT(hasTypedProperties, Operation,
+       decltype(it.getPropertiesStorage())(TypeID(), nullptr));
+
+/// Some changes of behaviour left no mark on the API. Each of those goes by a
+/// change of the API in the same release.
 inline std::vector<StringRef> capabilities() {
   // clang-format off
-  return {
+  std::vector<StringRef> all = {
       "verify", "verify:locations", "greedy", "conversion", "trace", "listener",
       "benefit", "any-op",
 
@@ -31,27 +61,33 @@ inline std::vector<StringRef> capabilities() {
       "step:erase", "step:modify", "step:move_op", "step:create_block",
       "step:erase_block", "step:split_block", "step:inline_block",
       "step:move_block", "step:inline_region", "step:convert_signature",
-      "step:convert_region_types", "step:fail",
-#if LLVM_VERSION_MAJOR >= 20
-      "greedy:no-fold", "greedy:keep-constants", "conversion:one-to-n",
-      "conversion:keep-casts", "step:replace_with_multiple",
-#endif
-#if LLVM_VERSION_MAJOR >= 21
-      "conversion:remap-to-n",
-#endif
-#if LLVM_VERSION_MAJOR >= 22
-      // Release 21 has `allowPatternRollback`, but still delays every rewrite:
-      // there the switch only turns a rollback into a fatal error.
-      "conversion:no-rollback", "conversion:replace-uses",
-      "conversion:fold-never", "conversion:fold-after-patterns",
-      // Releases 20 and 21 abort instead, and 19 has no 1:N values.
-      "conversion:one-to-one-patterns",
-      // Before 22, the driver converts those blocks again after the pattern.
-      "conversion:convert-once",
-#endif
-  };
+      "step:convert_region_types", "step:fail"};
   // clang-format on
+  auto add = [&](bool has, std::initializer_list<StringRef> names) {
+    if (has)
+      llvm::append_range(all, names);
+  };
+  add(hasFoldSwitch || hasSetters, {"greedy:no-fold", "greedy:keep-constants"});
+  add(hasKeepCasts, {"conversion:keep-casts"});
+  add(hasOneToN, {"conversion:one-to-n", "step:replace_with_multiple"});
+  add(hasRemapToN, {"conversion:remap-to-n"});
+  add(hasFoldingMode,
+      {"conversion:fold-never", "conversion:fold-after-patterns"});
+  add(hasReplaceUses, {"conversion:replace-uses"});
+  // Release 21 has `allowPatternRollback`, but still delays every rewrite: the
+  // switch only turns a rollback into a fatal error.
+  add(hasReplaceUses, {"conversion:no-rollback"});
+  // Releases 20 and 21 abort when a 1:1 pattern meets a 1:N value.
+  add(hasReplaceUses, {"conversion:one-to-one-patterns"});
+  // Older drivers convert a pattern's new blocks again after it has returned.
+  add(hasLegalize, {"conversion:convert-once"});
+  // The region driver asserts that the scope encloses its region.
+  add(hasTypedProperties, {"no:inner-scope"});
+  return all;
 }
+
+// The functions below are templates so that the compiler skips the branches
+// that this build lacks.
 
 struct GreedyOptions {
   bool topDown, fold, mergeConstants;
@@ -62,121 +98,133 @@ struct GreedyOptions {
   RewriterBase::Listener *listener;
 };
 
-inline GreedyRewriteConfig greedyConfig(const GreedyOptions &options) {
-  GreedyRewriteConfig config;
-#if LLVM_VERSION_MAJOR >= 21
-  config.setUseTopDownTraversal(options.topDown)
-      .enableFolding(options.fold)
-      .enableConstantCSE(options.mergeConstants)
-      .setMaxIterations(options.maxIterations)
-      .setMaxNumRewrites(options.maxRewrites)
-      .setStrictness(options.strictness)
-      .setRegionSimplificationLevel(options.simplify)
-      .setScope(options.scope)
-      .setListener(options.listener);
-#else
-  config.useTopDownTraversal = options.topDown;
-  config.maxIterations = options.maxIterations;
-  config.maxNumRewrites = options.maxRewrites;
-  config.strictMode = options.strictness;
-  config.enableRegionSimplification = options.simplify;
-  config.scope = options.scope;
-  config.listener = options.listener;
-#if LLVM_VERSION_MAJOR >= 20
-  config.fold = options.fold;
-  config.cseConstants = options.mergeConstants;
-#else
-  present(options.fold && options.mergeConstants);
-#endif
-#endif
+template <typename Config = GreedyRewriteConfig>
+Config greedyConfig(const GreedyOptions &options) {
+  Config config;
+  if constexpr (hasSetters) {
+    config.setUseTopDownTraversal(options.topDown)
+        .enableFolding(options.fold)
+        .enableConstantCSE(options.mergeConstants)
+        .setMaxIterations(options.maxIterations)
+        .setMaxNumRewrites(options.maxRewrites)
+        .setStrictness(options.strictness)
+        .setRegionSimplificationLevel(options.simplify)
+        .setScope(options.scope)
+        .setListener(options.listener);
+  } else {
+    config.useTopDownTraversal = options.topDown;
+    config.maxIterations = options.maxIterations;
+    config.maxNumRewrites = options.maxRewrites;
+    config.strictMode = options.strictness;
+    config.enableRegionSimplification = options.simplify;
+    config.scope = options.scope;
+    config.listener = options.listener;
+    if constexpr (hasFoldSwitch) {
+      config.fold = options.fold;
+      config.cseConstants = options.mergeConstants;
+    } else {
+      present(options.fold && options.mergeConstants);
+    }
+  }
   return config;
 }
 
+// The drivers lost "AndFold" from their names when folding became a switch.
 template <typename... Args> LogicalResult applyToRegion(Args &&...args) {
-#if LLVM_VERSION_MAJOR >= 20
-  return applyPatternsGreedily(args...);
-#else
-  return applyPatternsAndFoldGreedily(args...);
-#endif
+  if constexpr (hasFoldSwitch || hasSetters)
+    return applyPatternsGreedily(args...);
+  else
+    return applyPatternsAndFoldGreedily(args...);
 }
 
 template <typename... Args> LogicalResult applyToOps(Args &&...args) {
-#if LLVM_VERSION_MAJOR >= 20
-  return applyOpPatternsGreedily(args...);
-#else
-  return applyOpPatternsAndFold(args...);
-#endif
+  if constexpr (hasFoldSwitch || hasSetters)
+    return applyOpPatternsGreedily(args...);
+  else
+    return applyOpPatternsAndFold(args...);
 }
 
-inline ConversionConfig conversionConfig(Node options) {
-  ConversionConfig config;
+template <typename Config = ConversionConfig>
+Config conversionConfig(Node options) {
+  Config config;
   bool build = options["build_materializations"].flag(true);
+  if constexpr (hasKeepCasts)
+    config.buildMaterializations = build;
+  else
+    present(build);
+
   bool rollback = options["rollback"].flag(true);
+  if constexpr (hasReplaceUses)
+    config.allowPatternRollback = rollback;
+  else
+    present(rollback);
+
   StringRef folding = options["folding"].text("before-patterns");
-#if LLVM_VERSION_MAJOR >= 20
-  config.buildMaterializations = build;
-#else
-  present(build);
-#endif
-#if LLVM_VERSION_MAJOR >= 22
-  config.allowPatternRollback = rollback;
-  if (folding == "never")
-    config.foldingMode = DialectConversionFoldingMode::Never;
-  if (folding == "after-patterns")
-    config.foldingMode = DialectConversionFoldingMode::AfterPatterns;
-#else
-  present(rollback && folding == "before-patterns");
-#endif
+  if constexpr (hasFoldingMode) {
+    using Mode = decltype(config.foldingMode);
+    config.foldingMode = folding == "never"            ? Mode::Never
+                         : folding == "after-patterns" ? Mode::AfterPatterns
+                                                       : Mode::BeforePatterns;
+  } else {
+    present(folding == "before-patterns");
+  }
   return config;
 }
 
-template <typename Build>
-void addSourceMaterialization(TypeConverter &converter, Build build) {
+template <typename Converter, typename Build>
+void addSourceMaterialization(Converter &converter, Build build) {
   converter.addSourceMaterialization(Build(build));
-#if LLVM_VERSION_MAJOR < 21
-  converter.addArgumentMaterialization(Build(build));
-#endif
+  if constexpr (hasArgumentCasts)
+    converter.addArgumentMaterialization(Build(build));
 }
 
-template <typename Build>
-void addTargetMaterialization(TypeConverter &converter, Build build) {
-#if HAS_ONE_TO_N
-  converter.addTargetMaterialization(Build(build));
-#else
-  converter.addTargetMaterialization(
-      [build](OpBuilder &builder, Type type, ValueRange inputs, Location loc) {
-        SmallVector<Value> built = build(builder, type, inputs, loc, Type());
-        return built.empty() ? Value() : built.front();
-      });
-#endif
+template <typename Converter, typename Build>
+void addTargetMaterialization(Converter &converter, Build build) {
+  if constexpr (hasOneToN)
+    converter.addTargetMaterialization(Build(build));
+  else
+    converter.addTargetMaterialization([build](OpBuilder &builder, Type type,
+                                               ValueRange inputs,
+                                               Location loc) {
+      SmallVector<Value> built = build(builder, type, inputs, loc, Type());
+      return built.empty() ? Value() : built.front();
+    });
 }
 
-inline void replaceOpWithMultiple(ConversionPatternRewriter &rewriter,
-                                  Operation *op, ArrayRef<ValueRange> groups) {
-#if HAS_ONE_TO_N
-  rewriter.replaceOpWithMultiple(op, groups);
-#else
-  throw Unresolved();
-#endif
+/// Calls MLIR's own 1:N overload, which passes single values on to the 1:1 one.
+template <typename Pattern, typename... Args>
+LogicalResult dispatchToOneToOne(const Pattern &pattern, Args &&...args) {
+  if constexpr (hasOneToN)
+    return pattern.ConversionPattern::matchAndRewrite(args...);
+  else
+    return failure();
 }
 
-inline void replaceAllUsesWith(ConversionPatternRewriter &rewriter, Value old,
-                               ValueRange values) {
-#if LLVM_VERSION_MAJOR >= 22
-  rewriter.replaceAllUsesWith(old, values);
-#else
-  throw Unresolved();
-#endif
+template <typename Rewriter>
+void replaceOpWithMultiple(Rewriter &rewriter, Operation *op,
+                           ArrayRef<ValueRange> groups) {
+  if constexpr (hasOneToN)
+    rewriter.replaceOpWithMultiple(op, groups);
+  else
+    throw Unresolved();
 }
 
-inline void remapInput(TypeConverter::SignatureConversion &signature,
-                       unsigned index, ArrayRef<Value> values) {
-#if LLVM_VERSION_MAJOR >= 21
-  signature.remapInput(index, values);
-#else
-  present(values.size() == 1);
-  signature.remapInput(index, values.front());
-#endif
+template <typename Rewriter>
+void replaceAllUsesWith(Rewriter &rewriter, Value old, ValueRange values) {
+  if constexpr (hasReplaceUses)
+    rewriter.replaceAllUsesWith(old, values);
+  else
+    throw Unresolved();
+}
+
+template <typename Signature>
+void remapInput(Signature &signature, unsigned index, ArrayRef<Value> values) {
+  if constexpr (hasRemapToN) {
+    signature.remapInput(index, values);
+  } else {
+    present(values.size() == 1);
+    signature.remapInput(index, values.front());
+  }
 }
 
 } // namespace adapter::release

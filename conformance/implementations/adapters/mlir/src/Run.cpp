@@ -27,12 +27,30 @@ Attribute Session::attribute(StringRef text) {
   return present(attribute);
 }
 
-static StringRef classifyVerifierError(StringRef message) {
-  if (message.ends_with("using value defined outside the region"))
-    return "isolation";
-  if (message.ends_with("does not dominate this use"))
+Reported::Reported(Diagnostic &diagnostic)
+    : message(llvm::json::fixUTF8(diagnostic.str())),
+      op(idOf(diagnostic.getLocation())) {
+  for (Diagnostic &note : diagnostic.getNotes())
+    notes += note.str();
+  for (const DiagnosticArgument &argument : diagnostic.getArguments())
+    hasTypes |=
+        argument.getKind() == DiagnosticArgument::DiagnosticArgumentKind::Type;
+}
+
+/// Looks for the name of the rule in MLIR's own words, outside what it quotes.
+static StringRef brokenRule(const Reported &error) {
+  std::string words;
+  for (StringRef rest = error.message; !rest.empty();) {
+    size_t quote = rest.find_first_of("'\"");
+    words += rest.take_front(quote).lower();
+    rest = quote == rest.npos
+               ? ""
+               : rest.substr(quote + 1).split(rest[quote]).second;
+  }
+  if (StringRef(words).contains("domina"))
     return "dominance";
-  return "structure";
+  return StringRef(words + error.notes).contains("isolat") ? "isolation"
+                                                           : "structure";
 }
 
 static std::string printGeneric(Operation *top) {
@@ -54,36 +72,84 @@ static void rewrite(Run &run, OwningOpRef<ModuleOp> &module) {
   present(drivers.lookup(run.input["driver"].text()))(run, *module);
   if (!run.leavesSpecifiedIR)
     return;
+  size_t earlier = run.errors.size();
   run.outcome.verifies = succeeded(verify(*module));
+  if (run.errors.size() > earlier)
+    run.outcome.diagnostic = run.errors[earlier].message;
   run.outcome.ir = printGeneric(*module);
   // Freeing broken IR may corrupt the heap, and get a later case blamed.
   if (!*run.outcome.verifies)
     (void)module.release();
 }
 
+/// To a case, `func.return` is as unregistered as any op outside the test
+/// dialects. A name means nothing to the verifier, so such ops get another.
+static std::string withBystandersRenamed(Session &session, std::string ir) {
+  for (RegisteredOperationName op : bystanders(session.context)) {
+    std::string name = ("\"" + op.getStringRef() + "\"").str();
+    for (size_t at = 0; (at = ir.find(name, at)) != ir.npos;)
+      ir.insert(at + 1, "unregistered_");
+  }
+  return ir;
+}
+
+/// A driver's patterns and target go by name, so there the ops stay as they
+/// are. That is harmless, unless the driver would fold or erase one.
+static std::optional<StringRef> foldableBystander(Session &session,
+                                                  Node input) {
+  for (RegisteredOperationName op : bystanders(session.context)) {
+    if (!op.hasTrait<ConstantLike>())
+      continue;
+    StringRef name = op.getStringRef();
+    bool used = input["ir"].text().contains(("\"" + name + "\"").str());
+    for (Node pattern : input["patterns"].items())
+      for (Node step : pattern["steps"].items())
+        used |= step["name"].text() == name;
+    if (used)
+      return name;
+  }
+  return std::nullopt;
+}
+
+static OwningOpRef<ModuleOp> parse(Session &session, StringRef ir) {
+  ParserConfig config(&session.context, /*verifyAfterParse=*/false);
+  return parseSourceString<ModuleOp>(ir, config);
+}
+
+static void runVerifier(Run &run) {
+  std::string ir =
+      withBystandersRenamed(run.session, run.input["ir"].text().str());
+  OwningOpRef<ModuleOp> module = parse(run.session, ir);
+  if (module && succeeded(verify(*module)))
+    return;
+  run.outcome.fail(brokenRule(run.errors.front()));
+  if (module)
+    run.outcome.faultyOp = run.errors.front().op;
+}
+
+static void runDriver(Run &run) {
+  if (auto name = foldableBystander(run.session, run.input))
+    return run.outcome.decline("MLIR folds '" + *name +
+                               "', which a case treats as unregistered");
+  OwningOpRef<ModuleOp> module = parse(run.session, run.input["ir"].text());
+  if (!module || failed(verify(*module)))
+    return run.outcome.decline("MLIR rejects the input: " +
+                               run.errors.front().message);
+  try {
+    rewrite(run, module);
+  } catch (Unresolved) {
+    run.outcome.decline("the case is invalid, or needs a later release");
+  }
+}
+
 void Run::execute() {
   ScopedDiagnosticHandler handler(&session.context, [&](Diagnostic &found) {
     if (found.getSeverity() == DiagnosticSeverity::Error)
-      errors.emplace_back(found.str(), idOf(found.getLocation()));
+      errors.emplace_back(found);
   });
-  ParserConfig config(&session.context, /*verifyAfterParse=*/false);
-  auto module = parseSourceString<ModuleOp>(input["ir"].text(), config);
-  bool valid = module && succeeded(verify(*module));
-  if (input["driver"].text() != "verify") {
-    try {
-      present(valid);
-      rewrite(*this, module);
-    } catch (Unresolved) {
-      outcome.status = "unsupported";
-      outcome.message = "the case is invalid, or needs a later release";
-    }
-  } else if (!valid) {
-    outcome.fail(classifyVerifierError(errors.front().first));
-    if (module)
-      outcome.faultyOp = errors.front().second;
-  }
-  if (!errors.empty())
-    outcome.message = llvm::json::fixUTF8(errors.front().first);
+  (input["driver"].text() == "verify" ? runVerifier : runDriver)(*this);
+  if (!errors.empty() && !outcome.message)
+    outcome.message = errors.front().message;
 }
 
 } // namespace adapter

@@ -21,6 +21,15 @@ private:
   llvm::StringMap<Attribute> attributes;
 };
 
+/// An error that MLIR reported. Its words change from release to release.
+struct Reported {
+  explicit Reported(Diagnostic &diagnostic);
+
+  std::string message, notes;
+  StringRef op; // The id of the op that it blames.
+  bool hasTypes = false;
+};
+
 struct Run {
   Run(Session &session, Node input) : session(session), input(input) {}
 
@@ -38,8 +47,7 @@ struct Run {
   Recorder recorder{outcome.events};
   /// Most failed conversions promise nothing about the IR that they leave.
   bool leavesSpecifiedIR = true;
-  /// The errors that MLIR reported, each with the id of the op that it blames.
-  std::vector<std::pair<std::string, StringRef>> errors;
+  std::vector<Reported> errors;
 };
 
 void runGreedy(Run &run, Operation *top);
