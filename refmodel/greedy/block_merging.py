@@ -24,7 +24,7 @@ class BlockMerger(BranchEditor):
                     merged = True
         return merged
 
-    def with_same_successors(self, region: Region) -> list[list[Block]]:
+    def with_same_successors(self, region: Region) -> Iterable[list[Block]]:
         return groups(region.blocks[1:], lambda block: tuple(block.successors))
 
     def clusters(self, blocks: Sequence[Block]) -> list[list[Block]]:
@@ -95,7 +95,7 @@ class BlockMerger(BranchEditor):
 
     def use_argument(self, op: Operation, index: int, argument: Value) -> None:
         op.set_operand(index, argument)
-        self.rewriter.finalize_modification(op)
+        self.announce(op)
 
 
 def groups(blocks: Iterable[Block], key: Callable[[Block], Hashable]) -> list[list[Block]]:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from refmodel.dialect import forwarded, segments, segments_attribute, traits
 from refmodel.ir.core import Block, Operation, Use, Value
+from refmodel.parts import Context
 from refmodel.rewriter import Rewriter
 
 
@@ -25,11 +26,12 @@ def passed_to(argument: Value) -> list[Value | None]:
 class BranchEditor:
     """What the simplifier and the block merger share."""
 
-    def __init__(self, rewriter: Rewriter) -> None:
+    def __init__(self, context: Context, rewriter: Rewriter) -> None:
+        self.context = context
         self.rewriter = rewriter
 
-    def announce(self, branch: Operation) -> None:
-        self.rewriter.finalize_modification(branch)
+    def announce(self, op: Operation) -> None:
+        self.rewriter.finalize_modification(op)
 
     def stop_passing(self, edge: Use, argument: Value) -> None:
         self.splice(edge, forwarded(*edge)[argument.index], 1, [])
@@ -45,7 +47,7 @@ class BranchEditor:
             self.announce(branch)
 
     def splice(self, edge: Use, at: int, count: int, new: Sequence[Value]) -> None:
-        """Put `new` in place of `count` operands. Those before `at` keep their use-list order."""
+        """Put `new` in place of the `count` operands from position `at` on."""
         branch, successor = edge
         if len(branch.successors) > 1:
             sizes = segments(branch)

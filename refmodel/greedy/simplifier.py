@@ -17,10 +17,9 @@ class Simplifier(BranchEditor):
     """Each step works on a region and all within it, and says whether it changed anything."""
 
     def __init__(self, context: Context, rewriter: Rewriter) -> None:
-        super().__init__(rewriter)
-        self.aggressive = context.case.greedy.simplify == "aggressive"
+        super().__init__(context, rewriter)
         self.liveness = context.parts[Liveness]()
-        self.merger = context.parts[BlockMerger](rewriter)
+        self.merger = context.parts[BlockMerger](context, rewriter)
 
     def simplify(self, root: Region) -> tuple[bool, bool]:
         """Says whether it erased dead block arguments, and whether it changed anything else."""
@@ -28,7 +27,7 @@ class Simplifier(BranchEditor):
         live = self.liveness.find_live(root)
         changed |= self.erase_dead_ops(root, live)
         lost_arguments = self.erase_dead_arguments(root, live)
-        if self.aggressive:
+        if self.context.case.greedy.simplify == "aggressive":
             changed |= self.merge_identical_blocks(root)
             changed |= self.drop_redundant_arguments(root)
         return lost_arguments, changed
@@ -37,7 +36,11 @@ class Simplifier(BranchEditor):
         erased = False
         for region in regions_within(root):
             reachable = set(reachable_blocks(region))
-            for block in [block for block in region.blocks if block not in reachable]:
+            unreachable = [block for block in region.blocks if block not in reachable]
+            # Such blocks may use each other's values in any order, so all uses go first.
+            for op in (op for block in unreachable for op in block.walk()):
+                op.drop_references()
+            for block in unreachable:
                 self.rewriter.erase_block(block)
                 erased = True
         return erased
@@ -65,10 +68,13 @@ class Simplifier(BranchEditor):
 
     def merge_identical_blocks(self, root: Region) -> bool:
         """Merging gives more blocks the same successors, so it repeats until it finds nothing."""
-        merged = False
-        for region in regions_within(root):
-            while self.merger.merge_once(region):
+        merged, pending = False, [root]
+        while pending:
+            region = pending.pop()
+            if self.merger.merge_once(region):
                 merged = True
+                pending.append(region)
+            pending += (nested for op in region.ops() for nested in op.regions)
         return merged
 
     def drop_redundant_arguments(self, root: Region) -> bool:

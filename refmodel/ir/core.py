@@ -55,6 +55,7 @@ class Operation:
     __slots__ = (
         "attributes",
         "block",
+        "capacity",
         "id",
         "name",
         "next",
@@ -94,6 +95,7 @@ class Operation:
         self.next: Operation | None = None
         self.rank = 0.0  # Later ops of a block have higher ranks.
         self.operands = list(operands)
+        self.capacity = len(self.operands)
         for index, operand in enumerate(self.operands):
             operand.uses[self, index] = None
         self.successors = list(successors)
@@ -131,12 +133,18 @@ class Operation:
         value.uses[self, index] = None
 
     def set_operands(self, values: Iterable[Value], start: int = 0) -> None:
-        """Put `values` in place of all operands from position `start` on."""
-        values = list(values)
+        """Put `values` in place of all operands from position `start` on.
+
+        Each becomes the newest use of its value, which decides the order of later visits. So do
+        the operands before `start` if the op outgrows its capacity, as they must then be moved.
+        """
+        operands = [*self.operands[:start], *values]
+        if len(operands) > self.capacity:
+            start, self.capacity = 0, max(len(operands), 2 ** (self.capacity + 2).bit_length())
         for index, old in enumerate(self.operands[start:], start):
             old.uses.pop((self, index), None)
-        self.operands = self.operands[:start] + values
-        for index, new in enumerate(values, start):
+        self.operands = operands
+        for index, new in enumerate(operands[start:], start):
             new.uses[self, index] = None
 
     def set_successor(self, index: int, block: Block) -> None:
@@ -340,6 +348,7 @@ def clone(root: Operation) -> Operation:
                 new_region.insert(blocks[block])
                 for argument in block.arguments:
                     values[argument] = blocks[block].add_argument(argument.type, argument.id)
+    copies[root].capacity = len(root.operands)
     # Operands come last, as a use may precede its definition.
     for op, copy in copies.items():
         copy.set_operands(values.get(operand, operand) for operand in op.operands)
