@@ -7,7 +7,13 @@ from dataclasses import dataclass
 from functools import cache
 
 import refmodel
-from conformance.triage.emulation import consequences, conversion, mapping
+from conformance.triage.emulation import (
+    consequences,
+    conversion,
+    greedy,
+    greedy_assertions,
+    mapping,
+)
 from conformance.triage.emulation.bug import RUN, Bug, Build, Run, Stop
 from refmodel.case import Case
 from refmodel.errors import CaseError, MisuseError
@@ -30,7 +36,7 @@ def _by_name(*bugs: Bug) -> dict[str, Bug]:
     return merged
 
 
-EMULATED = _by_name(*mapping.BUGS, *conversion.BUGS)
+EMULATED = _by_name(*mapping.BUGS, *conversion.BUGS, *greedy.BUGS, *greedy_assertions.BUGS)
 
 
 @dataclass(frozen=True)
@@ -57,7 +63,7 @@ def emulations(
 @cache
 def _parts(bugs: frozenset[str], build: Build) -> Parts:
     shown = (bug for bug in EMULATED.values() if build.assertions or not bug.needs_assertions)
-    return RELEASE.overridden(*consequences.ALL).overridden(
+    return RELEASE.overridden(*consequences.ALL, *greedy.FREEDOMS).overridden(
         *(each for bug in shown if bug.name in bugs for each in bug.overrides)
     )
 

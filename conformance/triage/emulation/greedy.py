@@ -1,0 +1,166 @@
+"""The bugs of MLIR's greedy drivers that show in any build, and the order that it leaves open."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from conformance.triage.emulation.bug import RUN, Bug, Stop, fail_assertion, fire, undefined
+from conformance.triage.emulation.consequences import NullValue, drop_uses
+from conformance.triage.emulation.conversion import SELF_FOLD
+from refmodel.events import ConstantHoisted, OpErased, OpEvent
+from refmodel.greedy.block_merging import BlockMerger
+from refmodel.greedy.branches import BranchEditor
+from refmodel.greedy.driver import GreedyDriver, RegionDriver
+from refmodel.greedy.folding import Folder
+from refmodel.greedy.simplifier import Simplifier
+from refmodel.greedy.worklist import Scheduler
+from refmodel.ir.core import Block, Operation, Region, Value
+from refmodel.outcome import EventKind
+from refmodel.parts import Context
+from refmodel.patterns.language import Pattern
+from refmodel.rewriter import Rewriter
+from refmodel.subscribers import Listener
+
+MOVED_OP = "moved-op-counts-as-new"
+DEAD_ARGUMENTS = "dead-arguments-are-no-change"
+CONSTANT_FLAG = "hoisted-constant-is-no-change"
+CONSTANT_UNHEARD = "hoisted-constant-unheard"
+BRANCH_UNHEARD = "simplified-branch-unheard"
+
+
+class MovedOpCountsAsNew(Scheduler):
+    """A move and an insertion share one notification, and the driver takes both for a new op."""
+
+    def op_moved(self, op: Operation) -> None:
+        excluded = not self.admits(op)
+        self.admit_new(op)
+        if excluded and self.admits(op):
+            fire(MOVED_OP)
+        super().op_moved(op)
+
+
+class DeadArgumentsAreNoChange(Simplifier):
+    """Erasing dead block arguments neither sets `changed` nor asks for another iteration."""
+
+    def simplify(self, root: Region) -> tuple[bool, bool]:
+        lost_arguments, changed = super().simplify(root)
+        if lost_arguments and not changed:
+            fire(DEAD_ARGUMENTS)
+        return False, changed
+
+
+class HoistedConstantIsNoChange(RegionDriver):
+    """`changed` tells only whether a second iteration was due, which constants never cause."""
+
+    touched_constants = False
+
+    def seed(self, region: Region) -> bool:
+        self.touched_constants |= super().seed(region)
+        return False
+
+    def run(self) -> bool:
+        converged = super().run()
+        if self.touched_constants and not self.changed:
+            fire(CONSTANT_FLAG)
+        return converged
+
+
+class HoistedConstantIsUnheard(Listener):
+    def op_changed(self, kind: EventKind, event: OpEvent) -> None:
+        if isinstance(event, ConstantHoisted):
+            fire(CONSTANT_UNHEARD)
+        else:
+            super().op_changed(kind, event)
+
+
+class SimplifiedOpIsUnheard(BranchEditor):
+    """Simplification sets operands and successors directly, and not through the rewriter."""
+
+    def announce(self, op: Operation) -> None:
+        if self.context.case.listener:
+            fire(BRANCH_UNHEARD)
+
+
+class SharedArgumentIsHeard(BlockMerger):
+    """The exception to the above: a second use of a new argument does go through the rewriter."""
+
+    def use_argument(self, op: Operation, index: int, argument: Value) -> None:
+        if argument.uses:
+            op.set_operand(index, argument)
+            self.rewriter.finalize_modification(op)
+        else:
+            super().use_argument(op, index, argument)
+
+
+class SelfFoldingCastIsErased(Folder):
+    """A cast that folds to its own result is erased, and leaves its users with null operands."""
+
+    def stays_in_use(self, op: Operation, values: Sequence[Value]) -> bool:
+        used = {result for result in op.results if result.uses}
+        for result, value in zip(op.results, values, strict=True):
+            used = used - {result} | {value} if result in used else used
+        if not used.isdisjoint(op.results):  # The assertion counts the op's own uses too.
+            fail_assertion(SELF_FOLD, "expected 'op' to have no uses")
+        if super().stays_in_use(op, values):
+            fire(SELF_FOLD)
+        return False
+
+    def replace(self, op: Operation, results: Sequence[Value | str]) -> bool:
+        replaced = super().replace(op, results)
+        drop_uses(op.results if replaced else (), SELF_FOLD)
+        return replaced
+
+
+class PatternMeetsNullOperand(GreedyDriver):
+    """Our adapter aborts there, where a real pattern would crash."""
+
+    def apply(self, pattern: Pattern, op: Operation) -> bool:
+        if any(isinstance(operand, NullValue) for operand in op.operands):
+            undefined(SELF_FOLD, "fatal", "crash")
+            raise Stop(None)
+        return super().apply(pattern, op)
+
+
+class MergesInAnyOrder(BlockMerger):
+    """MLIR takes the groups of blocks with the same successors in the order of their addresses.
+
+    That is no bug, as events may come in any order. This takes them in the order that the
+    implementation's listener heard of, and changes nothing else.
+    """
+
+    def __init__(self, context: Context, rewriter: Rewriter) -> None:
+        super().__init__(context, rewriter)
+        self.to_be_erased = [each.op for each in RUN.get().heard if each.kind == "erased"][::-1]
+        context.on(OpErased, lambda _: self.to_be_erased and self.to_be_erased.pop())
+
+    def with_same_successors(self, region: Region) -> Iterator[list[Block]]:
+        groups = list(super().with_same_successors(region))
+        if len(groups) < 2 or not self.to_be_erased:
+            yield from groups
+            return
+        # A group in which nothing can merge yet may have had its turn, or may have it later.
+        due = [group for group in groups if self.first_erased(group)]
+        while heard := [each for each in groups if self.is_next(each)]:
+            groups.remove(heard[0])
+            yield heard[0]
+        yield from (group for group in groups if group in due)
+
+    def is_next(self, group: list[Block]) -> bool:
+        op = self.first_erased(group)
+        return op is not None and [op.id] == self.to_be_erased[-1:]
+
+    def first_erased(self, group: list[Block]) -> Operation | None:
+        return next((each[1].last for each in self.clusters(group) if self.can_merge(each)), None)
+
+
+FREEDOMS = (MergesInAnyOrder,)
+"""Part of every emulation."""
+
+BUGS = [
+    Bug(MOVED_OP, (MovedOpCountsAsNew,)),
+    Bug(DEAD_ARGUMENTS, (DeadArgumentsAreNoChange,)),
+    Bug(CONSTANT_FLAG, (HoistedConstantIsNoChange,)),
+    Bug(CONSTANT_UNHEARD, (HoistedConstantIsUnheard,)),
+    Bug(BRANCH_UNHEARD, (SimplifiedOpIsUnheard, SharedArgumentIsHeard)),
+    Bug(SELF_FOLD, (SelfFoldingCastIsErased, PatternMeetsNullOperand)),
+]

@@ -1,0 +1,111 @@
+"""Bugs in which valid IR trips an assertion. A build without assertions gives the right result."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from conformance.triage.emulation.bug import Bug, fail_assertion
+from refmodel.conversion.immediate import ImmediateRewriter
+from refmodel.dialect import traits
+from refmodel.events import OpErased
+from refmodel.greedy.block_merging import BlockMerger, defined_in
+from refmodel.greedy.driver import GreedyDriver
+from refmodel.ir.core import Block, Value, types_of
+from refmodel.parts import Context
+
+NO_TERMINATOR = "merging-asks-module-for-terminator"
+UNREACHABLE_USER = "erased-before-unreachable-user"
+
+
+class AsksForTerminator(BlockMerger):
+    """Where two blocks take different values from outside, MLIR checks that no terminator defines
+    either. It asks each value's block for its terminator, though a module's body has none.
+
+    Each block is compared with the first block of each cluster so far, until it finds its own.
+    """
+
+    def clusters(self, blocks: Sequence[Block]) -> list[list[Block]]:
+        clusters = super().clusters(blocks)
+        first_of = {block: cluster[0] for cluster in clusters for block in cluster}
+        leaders: list[Block] = []
+        for block in blocks:
+            if self.holds_regions(block) or _used_outside(block, block.arguments):
+                continue
+            for leader in leaders:
+                self.compare(leader, block)
+                if first_of.get(block) is leader:
+                    break
+            else:
+                leaders.append(block)
+        return clusters
+
+    def compare(self, first: Block, second: Block) -> None:
+        """Go through the operands in order, as far as the first that rules out a merge."""
+        if _outline(first) != _outline(second):
+            return
+        counterpart = dict(zip(defined_in(first), defined_in(second), strict=True))
+        for ours, theirs in zip(first.ops(), second.ops(), strict=True):
+            if types_of(ours.operands) != types_of(theirs.operands):
+                return
+            for one, other in zip(ours.operands, theirs.operands, strict=True):
+                if one is other or counterpart.get(one) is other:
+                    continue
+                if one.block is first or other.block is second:
+                    return
+                if not (_might_have_terminator(one) and _might_have_terminator(other)):
+                    fail_assertion(NO_TERMINATOR, "mightHaveTerminator()")
+            if _used_outside(first, ours.results) or _used_outside(second, theirs.results):
+                return
+
+
+def _outline(block: Block) -> object:
+    """What two blocks must share for their operands to be compared at all."""
+    return types_of(block.arguments), [
+        (op.name, op.attributes, op.properties, len(op.operands), types_of(op.results))
+        for op in block.ops()
+    ]
+
+
+def _used_outside(block: Block, values: Sequence[Value]) -> bool:
+    return any(user.block is not block for value in values for user in value.users())
+
+
+def _might_have_terminator(value: Value) -> bool:
+    last = value.block.last if value.block else None
+    return last is not None and (traits(last).terminator or not traits(last).registered)
+
+
+def _expect_no_users(event: OpErased) -> None:
+    """`eraseOp` takes the blocks within an op from the entry on, and the unreachable ones last.
+
+    It asserts that users go before definitions, which fails for a user in an unreachable block.
+    """
+    op = event.op
+    owner = traits(op.parent) if op.parent else None
+    if owner and owner.registered and not owner.graph and any(each.uses for each in op.results):
+        fail_assertion(UNREACHABLE_USER, "expected that op has no uses")
+
+
+class GreedyErasureExpectsNoUsers(GreedyDriver):
+    def run(self) -> bool:
+        self.context.on(OpErased, _expect_no_users)
+        return super().run()
+
+
+class ImmediateErasureExpectsNoUsers(ImmediateRewriter):
+    """Without a listener, a conversion destroys an op in one go."""
+
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        if context.case.listener:
+            context.on(OpErased, _expect_no_users)
+
+
+BUGS = [
+    Bug(NO_TERMINATOR, (AsksForTerminator,), needs_assertions=True),
+    Bug(
+        UNREACHABLE_USER,
+        (GreedyErasureExpectsNoUsers, ImmediateErasureExpectsNoUsers),
+        needs_assertions=True,
+    ),
+]
