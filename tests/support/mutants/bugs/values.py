@@ -12,7 +12,6 @@ from refmodel.conversion.rewriter import ConversionRewriter, Signature
 from refmodel.conversion.steps import ConversionRewrite
 from refmodel.events import OpModified
 from refmodel.ir.core import InsertPoint, types_of
-from refmodel.patterns.language import ConvertRegionTypes
 
 mutant = mutants_of("conversion")
 
@@ -199,10 +198,7 @@ class ConvertedBlockGoesLast(ConversionRewriter):
 @mutant
 class RegionTypesConvertEntryOnly(ConversionRewrite):
     def convert(self, block, signature, converter):
-        whole_region = isinstance(self.pattern.steps[self.index], ConvertRegionTypes)
-        if whole_region and not block.is_entry:
-            return block
-        return super().convert(block, signature, converter)
+        return super().convert(block, signature, converter) if block.is_entry else ()
 
 
 @mutant
