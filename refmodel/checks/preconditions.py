@@ -34,7 +34,7 @@ class Checker:
         self.step: Where = None
         self.mutated = False
         self.touched_root = False
-        self.blocks: dict[Block | None, None] = {}  # Those that the pattern has changed.
+        self.ends: dict[Block, Operation | None] = {}  # How each changed block used to end.
         # Dominance is judged last, as the control flow may be half built between two steps.
         self.users: list[tuple[Where, Operation]] = []
 
@@ -46,7 +46,8 @@ class Checker:
             raise MisuseError(self.say(rule))
 
     def change_op(self, op: Operation) -> None:
-        self.blocks[op.block] = None
+        if op.block:
+            self.ends.setdefault(op.block, op.block.last)
         self.mutated = True
         self.require(not self.rewriter.is_gone(op), "the op was already replaced or erased")
         self.require(not is_driver_cast(op), "a cast of the driver's must be left alone")
@@ -57,7 +58,7 @@ class Checker:
         self.require(not gone, "nothing may move into or out of a replaced or erased op")
 
     def change_block(self, block: Block) -> None:
-        self.blocks[block] = None
+        self.ends.setdefault(block, block.last)
         self.require(block.region, "the block was already converted or erased")
         assert block.region is not None
         self.change_region(block.region)
@@ -164,7 +165,7 @@ class Checker:
         self.will_use(block.walk())
 
     def insert_block(self, block: Block, region: Region, before: Block | None) -> None:
-        self.blocks[block] = None
+        self.ends.setdefault(block, block.last)
         self.change_region(region)
 
     def split_block(self, at: InsertPoint) -> None:
@@ -200,11 +201,17 @@ class Checker:
                 self.can_use(dominance, operand, user)
 
     def terminated(self, verifier: Verifier) -> None:
-        """The driver reads the control flow between two patterns, so each must leave it whole."""
-        for block in filter(None, self.blocks):
+        """The driver reads the control flow between two patterns, so each must leave it whole.
+
+        An unregistered op may be a terminator, but does not become one by being left last.
+        """
+        placed = {user for _, user in self.users}
+        for block, end in self.ends.items():
             owner, region = block.parent, block.region
             if owner and region and verifier.needs_terminators(owner, region):
-                whole = not any(verifier.check_terminator(owner, block))
+                exposed = end and traits(end).terminator and block.last not in (end, *placed)
+                known = block.last and traits(block.last).terminator
+                whole = known or not (exposed or any(verifier.check_terminator(owner, block)))
                 self.require(whole or self.rewriter.is_gone(owner), "a block has no terminator")
 
     def can_use(self, dominance: Dominance, value: Value, user: Operation) -> None:

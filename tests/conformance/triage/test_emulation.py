@@ -1,0 +1,148 @@
+"""The emulated conversion bugs give MLIR's outcomes, and explain nothing else."""
+
+from pathlib import Path
+
+import msgspec
+import pytest
+from msgspec.structs import replace
+
+import refmodel
+from conformance.evidence.trial import Trial
+from conformance.laws import LAWS, Violation
+from conformance.triage.emulation import EMULATED, Build, Emulator, Explanation, explain
+from conformance.triage.emulation.conversion import ABORT, ORDER, RING, SELF_FOLD, UNHEARD
+from conformance.triage.emulation.mapping import OVERWRITTEN, TAKEN
+from conformance.triage.known.shipped import load
+from refmodel.capabilities import ALL
+from refmodel.case import Materializer
+from refmodel.outcome import Outcome
+from strategies import Profile, seeded_case
+
+BUGS = frozenset(EMULATED)
+ENTRIES = {entry.name: entry for entry in load("mlir-22").entries}
+
+
+def stored(name):
+    text = (Path(__file__).parent / "cases" / f"{name}.json").read_bytes()
+    return msgspec.json.decode(text, type=refmodel.Case)
+
+
+SELF_FOLDS = stored("self-folding-cast")
+EXAMPLES = {
+    **{
+        name: (name, entry.case, entry.law)
+        for name, entry in ENTRIES.items()
+        if name in BUGS and entry.case.driver == "conversion"
+    },
+    "ring": (RING, stored("ring-of-casts"), "conversion.terminates"),
+    "self-fold": (SELF_FOLD, SELF_FOLDS, "conversion.no-crash"),
+    "self-fold-with-listener": (
+        SELF_FOLD,
+        replace(SELF_FOLDS, listener=True),
+        "conversion.output-verifies",
+    ),
+    "self-fold-with-rollback": (
+        SELF_FOLD,
+        replace(SELF_FOLDS, conversion=replace(SELF_FOLDS.conversion, rollback=True)),
+        "conversion.terminates",
+    ),
+    "abort-hangs": (ABORT, stored("abort-hangs"), "conversion.no-crash"),
+    "abort-late": (ABORT, stored("abort-after-many-patterns"), "conversion.no-crash"),
+    "other-symptom": (
+        OVERWRITTEN,
+        stored("known-bug-other-symptom"),
+        "conversion.failed-pattern-invisible",
+    ),
+}
+each_example = pytest.mark.parametrize(("bug", "case", "law"), EXAMPLES.values(), ids=EXAMPLES)
+
+
+@each_example
+def test_a_bug_alone_breaks_its_law(bug, case, law):
+    with pytest.raises(Violation):
+        LAWS[law].check(Trial(case, Emulator({bug})))
+    LAWS[law].check(Trial(case, Emulator(())))
+
+
+@each_example
+def test_only_the_bug_explains_its_outcome(bug, case, law):
+    emulator = Emulator({bug})
+    outcomes = [emulator.run(case), emulator.run(case)]
+    assert any(explain(case, outcome, BUGS).bugs == (bug,) for outcome in outcomes)
+    assert not all(explain(case, outcome, BUGS - {bug}) for outcome in outcomes)
+
+
+@pytest.mark.mlir
+@each_example
+def test_mlir_gives_the_emulated_outcome(mlir, bug, case, law):
+    explanation = explain(case, mlir.run(case, 5), BUGS, mlir.capabilities)
+    # With luck, MLIR survives undefined behaviour, or reconciles in the model's order.
+    assert explanation.bugs == (bug,) or (bug in (ABORT, ORDER) and not explanation.bugs)
+
+
+@pytest.mark.mlir
+def test_mlir_equals_the_emulation_on_generated_cases(mlir):
+    for seed in range(150):
+        case = replace(seeded_case("conversion", seed, Profile(mlir.capabilities)), listener=True)
+        try:
+            refmodel.run(case)
+        except refmodel.CaseError:
+            continue
+        assert explain(case, mlir.run(case), BUGS, mlir.capabilities), seed
+
+
+@each_example
+def test_a_fixed_bug_needs_no_excuse(bug, case, law):
+    assert explain(case, refmodel.run(case), BUGS) == Explanation(())
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda outcome: {"status": "crash"},
+        lambda outcome: {"status": "timeout"},
+        lambda outcome: {"failure": "materialization"},
+        lambda outcome: {"verifies": False},
+        lambda outcome: {"ir": outcome.ir.replace('(%0) :', '(%0) {noise} :')},
+        lambda outcome: {"ir": outcome.ir.replace('loc("m")', 'loc("n")')},
+        lambda outcome: {"ir": "?"},
+        lambda outcome: {"trace": outcome.trace[:-1]},
+        lambda outcome: {"events": outcome.events[1:]},
+        lambda outcome: {"events": outcome.events[:-1]},
+        lambda outcome: {"events": outcome.events[:-4]},
+        lambda outcome: {"unlegalized": ["another"]},
+    ],
+)
+def test_a_second_fault_beside_a_known_bug_is_not_explained(damage):
+    case = ENTRIES[TAKEN].case
+    converter = replace(case.converter, source=Materializer(), target=Materializer())
+    case = replace(case, converter=converter, listener=True)
+    outcome = Emulator(BUGS).run(case)
+    assert explain(case, outcome, BUGS) == Explanation((TAKEN,))
+    assert explain(case, replace(outcome, **damage(outcome)), BUGS) is None
+
+
+def test_what_an_implementation_does_not_report_is_not_compared():
+    case = ENTRIES[UNHEARD].case
+    outcome = Emulator(BUGS).run(case)
+    bare = replace(outcome, trace=[], ir=outcome.ir.replace("%", "%renamed_"))
+    assert explain(case, bare, BUGS, ALL - {"trace"}) == Explanation((UNHEARD,))
+
+
+def test_undefined_behaviour_explains_only_its_own_symptoms():
+    case = ENTRIES[ABORT].case
+    for status in "crash", "timeout":
+        assert explain(case, Outcome(status), BUGS) == Explanation((ABORT,), ABORT)
+    assert explain(case, Outcome("success", ir=case.ir), BUGS) is None
+    assert explain(case, asserted("another"), BUGS, build=Build(assertions=True)) is None
+
+
+def test_an_assertion_is_explained_only_by_its_own_text_and_on_such_a_build():
+    own, checked = asserted("expected 'op' to have no uses"), Build(assertions=True)
+    assert explain(SELF_FOLDS, own, BUGS, build=checked) == Explanation((SELF_FOLD,))
+    assert explain(SELF_FOLDS, own, BUGS) is None
+    assert explain(SELF_FOLDS, asserted("another"), BUGS, build=checked) is None
+
+
+def asserted(text):
+    return Outcome("crash", signature=f"Assertion `false && \"{text}\"' failed in mlir::f")
