@@ -16,7 +16,7 @@ import refmodel
 from conformance.implementations import start
 from conformance.implementations.model import collect_garbage_rarely
 from conformance.laws import LAWS
-from conformance.triage.emulation import EMULATED, Build, Emulator, explain
+from conformance.triage.emulation import EMULATED, Emulator, explain
 from conformance.triage.emulation.compare import difference
 from refmodel.capabilities import required
 from strategies import Profile, seeded_case
@@ -40,7 +40,7 @@ def cases(driver, count, seed, capabilities):
 
 def measure(implementation, options):
     capabilities, bugs = implementation.capabilities, frozenset(EMULATED) - set(options.without)
-    build = Build(options.assertions)
+    build = implementation.build
     verdicts, fired = Counter(), Counter()
     for number, case in cases(options.driver, options.count, options.seed, capabilities):
         outcome = implementation.run(case, PATIENCE)
@@ -69,7 +69,6 @@ if __name__ == "__main__":
     parser.add_argument("count", type=int)
     parser.add_argument("seed")
     parser.add_argument("--impl", default="mlir")
-    parser.add_argument("--assertions", action="store_true", help="the build has assertions")
     parser.add_argument("--without", action="append", default=[], help="a bug that it lacks")
     parser.add_argument("--save", type=Path, help="a folder for the cases that differ")
     options = parser.parse_args()

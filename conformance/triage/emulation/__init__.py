@@ -9,7 +9,8 @@ from __future__ import annotations
 from dataclasses import dataclass
 from itertools import count
 
-from conformance.triage.emulation.bug import Bug, Build
+from conformance.implementations.interface import Build
+from conformance.triage.emulation.bug import Bug
 from conformance.triage.emulation.compare import can_cause, difference
 from conformance.triage.emulation.runs import EMULATED, Emulation, emulations
 from refmodel.capabilities import ALL, Capabilities

@@ -7,6 +7,7 @@ from contextvars import ContextVar
 from dataclasses import dataclass, field
 from typing import Literal, NoReturn
 
+from conformance.implementations.interface import Build
 from refmodel.outcome import Event
 
 Symptom = Literal["crash", "timeout", "fatal", "dangling"]
@@ -20,13 +21,6 @@ class Bug:
     name: str
     overrides: tuple[type, ...]
     needs_assertions: bool = False
-
-
-@dataclass(frozen=True)
-class Build:
-    """What is known of the implementation's build, where that decides how a bug shows."""
-
-    assertions: bool = False
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from refmodel import dialect
 from refmodel.capabilities import Capabilities
 from refmodel.case import Case
 from refmodel.ir.printer import print_op
-from refmodel.outcome import Event, Outcome, Status
+from refmodel.outcome import Event, Outcome, Status, is_assertion
 
 _BRIDGES = (dialect.CAST, *dialect.MATERIALIZATIONS)
 _REPORTED_WITH = {
@@ -62,12 +62,11 @@ def can_cause(
 
 def _status(outcome: Outcome) -> Status:
     """An endless loop that allocates may run out of memory before it runs out of time."""
-    return "timeout" if getattr(outcome, "signature", "") == "out of memory" else outcome.status
+    return "timeout" if outcome.signature == "out of memory" else outcome.status
 
 
 def _assertion(outcome: Outcome) -> str:
-    signature = getattr(outcome, "signature", None) or outcome.message
-    return signature if "Assertion" in signature else ""
+    return outcome.signature if is_assertion(outcome.signature) else ""
 
 
 def _same_field(name: str, ours: Outcome, theirs: Outcome) -> bool:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import cache
 
 import refmodel
+from conformance.implementations.interface import Build
 from conformance.triage.emulation import (
     consequences,
     conversion,
@@ -14,7 +15,7 @@ from conformance.triage.emulation import (
     greedy_assertions,
     mapping,
 )
-from conformance.triage.emulation.bug import RUN, Bug, Build, Run, Stop
+from conformance.triage.emulation.bug import RUN, Bug, Run, Stop
 from refmodel.case import Case
 from refmodel.errors import CaseError, MisuseError
 from refmodel.ir.core import Operation
@@ -74,7 +75,8 @@ def _outcome(case: Case, parts: Parts, run: Run) -> Outcome | None:
     try:
         outcome = rewrite(case, module, parts)
     except Stop as stop:
-        return Outcome(stop.status, message=stop.assertion) if stop.status else None
+        signature = stop.assertion and f"Assertion `{stop.assertion}' failed"
+        return stop.status and Outcome(stop.status, message=stop.assertion, signature=signature)
     except MisuseError:  # A bug has handed a pattern values that its steps cannot work with.
         return Outcome("unsupported")
     except CaseError:  # The fuel ran out, which proves no endless loop.

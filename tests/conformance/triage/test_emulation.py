@@ -103,7 +103,7 @@ def test_a_fixed_bug_needs_no_excuse(bug, case, law):
         lambda outcome: {"status": "timeout"},
         lambda outcome: {"failure": "materialization"},
         lambda outcome: {"verifies": False},
-        lambda outcome: {"ir": outcome.ir.replace('(%0) :', '(%0) {noise} :')},
+        lambda outcome: {"ir": outcome.ir.replace("(%0) :", "(%0) {noise} :")},
         lambda outcome: {"ir": outcome.ir.replace('loc("m")', 'loc("n")')},
         lambda outcome: {"ir": "?"},
         lambda outcome: {"trace": outcome.trace[:-1]},
@@ -145,4 +145,4 @@ def test_an_assertion_is_explained_only_by_its_own_text_and_on_such_a_build():
 
 
 def asserted(text):
-    return Outcome("crash", signature=f"Assertion `false && \"{text}\"' failed in mlir::f")
+    return Outcome("crash", signature=f'Assertion `false && "{text}"\' failed in mlir::f')
