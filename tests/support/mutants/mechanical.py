@@ -20,7 +20,9 @@ from cosmic_ray.plugins import get_operator, operator_names
 
 import refmodel
 from mutants.hunt import examples_of, hunt
-from mutants.mutant import MUTANTS, Mutant
+from mutants.mutant import CHECKS, MUTANTS, Mutant
+from refmodel import quirks
+from refmodel.parts import Parts
 
 DRIVERS = ("conversion", "greedy")
 
@@ -64,7 +66,11 @@ def as_mutant(driver, module, source, operator, occurrence):
             )
             lines = ndiff(source.splitlines(), mutated.splitlines())
             label = "\n".join([name, *(f"    {line}" for line in lines if line[0] in "+-")])
-            return Mutant(label, driver, type(owner, (part,), {method: changed}), order_only=True)
+            override = type(owner, (part,), {method: changed})
+            mutant = Mutant(label, driver, override, order_only=True)
+            # It takes the place of the model's method, so the quirks must wrap it.
+            mutant.parts = Parts(override, *quirks.ALL, *CHECKS)
+            return mutant
     return None
 
 

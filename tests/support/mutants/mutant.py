@@ -7,17 +7,17 @@ import threading
 from contextlib import contextmanager, suppress
 
 import refmodel
-from refmodel import capabilities
+from refmodel import capabilities, checks, quirks
 from refmodel.checks.greedy import CheckedDriver
 from refmodel.errors import CaseError, MisuseError
 from refmodel.ir.printer import print_op
 from refmodel.outcome import Outcome
 from refmodel.parts import Parts
-from refmodel.run import RELEASE, rewrite
+from refmodel.run import rewrite
 
 MUTANTS = {}
 
-BUILD = (*RELEASE.overrides, CheckedDriver)
+CHECKS = (*checks.FUEL, CheckedDriver)
 """No check on the patterns. But a driver that erases its own region would crash in any build."""
 
 HANG_SECONDS = 1.0
@@ -56,7 +56,7 @@ class Mutant:
         self.driver = driver
         self.order_only = order_only
         # The fuel wraps the bug. One that spans two parts lists the other override in `also`.
-        self.parts = Parts(override, *getattr(override, "also", ()), *BUILD)
+        self.parts = Parts(*quirks.ALL, override, *getattr(override, "also", ()), *CHECKS)
         [part] = override.__bases__
         self.methods = {
             (part, method)
