@@ -13,8 +13,12 @@ from refmodel.conversion.casts import Casts
 from refmodel.conversion.commit import Commit
 from refmodel.conversion.mapping import ValueMapping, Values
 from refmodel.conversion.rewriter import ConversionRewriter
+from refmodel.conversion.steps import ConversionRewrite
 from refmodel.dialect import is_driver_cast
+from refmodel.errors import MisuseError
 from refmodel.ir.core import Block, Operation, Type, Value, types_of
+from refmodel.patterns.language import Step
+from refmodel.patterns.matcher import Groups, UnresolvedError
 
 LONGEST_LINK = 1_000
 """A cycle through a 1:N replacement never repeats a list of values, but makes it grow."""
@@ -76,6 +80,21 @@ class AdaptorInCycle(ConversionRewriter):
         return super().without_casts(value)
 
 
+class StepCannotBeTaken(ConversionRewrite):
+    """A pattern that a bug has handed the wrong number of values fails, as in the adapters."""
+
+    def perform(self, step: Step) -> bool:
+        try:
+            return super().perform(step)
+        except MisuseError:
+            return False
+
+    def note(self, old: Sequence[Value], new: Groups) -> None:
+        if len(old) != len(new) and not self.pattern.steps[self.index].converts_signature:
+            raise UnresolvedError
+        super().note(old, new)
+
+
 class DestroyedWhileInUse(Commit):
     """A user that was given no replacement, or a stale one, is left with a null operand."""
 
@@ -125,4 +144,11 @@ class FailuresLast(Casts):
                 self.unresolved[cast] = self.unresolved.pop(cast)
 
 
-ALL = CyclicMapping, AdaptorInCycle, DestroyedWhileInUse, RingOfDriverCasts, FailuresLast
+ALL = (
+    CyclicMapping,
+    AdaptorInCycle,
+    StepCannotBeTaken,
+    DestroyedWhileInUse,
+    RingOfDriverCasts,
+    FailuresLast,
+)

@@ -17,7 +17,7 @@ from conformance.triage.emulation import (
 )
 from conformance.triage.emulation.bug import RUN, Bug, Run, Stop
 from refmodel.case import Case
-from refmodel.errors import CaseError, MisuseError
+from refmodel.errors import CaseError
 from refmodel.ir.core import Operation
 from refmodel.ir.printer import print_op
 from refmodel.outcome import Event, Outcome
@@ -77,10 +77,12 @@ def _outcome(case: Case, parts: Parts, run: Run) -> Outcome | None:
     except Stop as stop:
         signature = stop.assertion and f"Assertion `{stop.assertion}' failed"
         return stop.status and Outcome(stop.status, message=stop.assertion, signature=signature)
-    except MisuseError:  # A bug has handed a pattern values that its steps cannot work with.
-        return Outcome("unsupported")
-    except CaseError:  # The fuel ran out, which proves no endless loop.
+    except CaseError:  # Such as when the fuel runs out, which proves no endless loop.
         return None
+    except (AssertionError, LookupError, ValueError):
+        if not run.fired:
+            raise
+        return None  # A bug has broken the IR further than the model can follow.
     finally:
         RUN.reset(token)
     if case.config is not None and case.has_specified_ir(outcome.status, outcome.failure):
