@@ -9,6 +9,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 
 from conformance.triage.emulation.bug import RUN, Stop, undefined
+from conformance.triage.emulation.mapping import TAKEN
 from refmodel.conversion.casts import Casts
 from refmodel.conversion.commit import Commit
 from refmodel.conversion.mapping import ValueMapping, Values
@@ -16,7 +17,7 @@ from refmodel.conversion.rewriter import ConversionRewriter
 from refmodel.conversion.steps import ConversionRewrite
 from refmodel.dialect import is_driver_cast
 from refmodel.errors import MisuseError
-from refmodel.ir.core import Block, Operation, Type, Value, types_of
+from refmodel.ir.core import Block, InsertPoint, Operation, Type, Value, types_of
 from refmodel.patterns.language import Step
 from refmodel.patterns.matcher import Groups, UnresolvedError
 
@@ -43,6 +44,11 @@ def drop_uses(values: Iterable[Value], bug: str) -> None:
     for value in values:
         if value.uses:
             value.replace_all_uses_with(NullValue(bug))
+
+
+def _culprit() -> str | None:
+    """The last bug to fire that can lose a value, which the one about plain adaptors cannot."""
+    return next((bug for bug in reversed(RUN.get().fired) if bug != TAKEN), None)
 
 
 class CyclicMapping(ValueMapping):
@@ -100,7 +106,7 @@ class DestroyedWhileInUse(Commit):
 
     def destroy_garbage(self) -> None:
         super().destroy_garbage()
-        for bug in list(RUN.get().fired)[-1:]:
+        if bug := _culprit():
             for part in self.garbage:
                 drop_uses(_defined_in(part), bug)
 
@@ -110,6 +116,16 @@ def _defined_in(part: Operation | Block) -> list[Value]:
     blocks += [part] if isinstance(part, Block) else []
     results = [result for op in part.walk() for result in op.results]
     return results + [argument for block in blocks for argument in block.arguments]
+
+
+class CastOfUnlinkedOp(Casts):
+    """A cast of a value whose op the commit has unlinked gets no block, and then a null operand."""
+
+    def point_after_one(self, value: Value) -> InsertPoint:
+        if value.block is None and (bug := _culprit()):
+            undefined(bug, "crash", assertions=NULL_ASSERTIONS)
+            raise Stop(None)
+        return super().point_after_one(value)
 
 
 class RingOfDriverCasts(Casts):
@@ -149,6 +165,7 @@ ALL = (
     AdaptorInCycle,
     StepCannotBeTaken,
     DestroyedWhileInUse,
+    CastOfUnlinkedOp,
     RingOfDriverCasts,
     FailuresLast,
 )

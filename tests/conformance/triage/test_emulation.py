@@ -11,7 +11,7 @@ from conformance.evidence.trial import Trial
 from conformance.laws import LAWS, Violation
 from conformance.triage.emulation import EMULATED, Build, Emulator, Explanation, explain
 from conformance.triage.emulation.conversion import ABORT, ORDER, RING, SELF_FOLD, UNHEARD
-from conformance.triage.emulation.mapping import OVERWRITTEN, TAKEN
+from conformance.triage.emulation.mapping import DROPPED, OVERWRITTEN, TAKEN
 from conformance.triage.known.shipped import load
 from refmodel.capabilities import ALL
 from refmodel.case import Materializer
@@ -48,6 +48,7 @@ EXAMPLES = {
     ),
     "abort-hangs": (ABORT, stored("abort-hangs"), "conversion.no-crash"),
     "abort-late": (ABORT, stored("abort-after-many-patterns"), "conversion.no-crash"),
+    "unlinked": (DROPPED, stored("cast-of-unlinked-op"), "conversion.no-crash"),
     "other-symptom": (
         OVERWRITTEN,
         stored("known-bug-other-symptom"),
