@@ -1,17 +1,20 @@
 """Verifiers that differ from the model and are correct."""
 
-from refmodel.ir import verifier
-from variants.greedy import Variant
+from refmodel.ir.verifier import Verifier
+from variants import Variant
 
 
-def trusting_successors(random):
+class TrustingSuccessors(Verifier):
     """It skips a rule that no case can break, as text names only blocks of the op's region."""
-    check = verifier.check_structure
 
-    def check_structure(op):
-        return [fault for fault in check(op) if fault.rule != "foreign-successor"]
-
-    yield verifier, "check_structure", check_structure
+    def check_structure(self, op):
+        return [fault for fault in super().check_structure(op) if fault.rule != "foreign-successor"]
 
 
-TRUSTING_SUCCESSORS = Variant("accepts-foreign-successor", trusting_successors)
+class LastFault(Verifier):
+    def verify(self, top):
+        return [fault for stage in self.stages(top) for fault in stage][::-1]
+
+
+TRUSTING_SUCCESSORS = Variant("accepts-foreign-successor", TrustingSuccessors)
+LAST_FAULT = Variant("last-fault", LastFault)

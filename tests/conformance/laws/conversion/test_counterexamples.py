@@ -10,7 +10,7 @@ import refmodel
 from conformance.evidence.trial import Trial
 from conformance.laws import LAWS
 from conformance.runner.single import named_case
-from conformance.runner.verdicts import check
+from conformance.triage.verdicts import check
 from conversion_kit import case, on_both, rename
 from refmodel.capabilities import ALL
 

@@ -4,7 +4,7 @@ import pytest
 
 from conformance.evidence.trial import Trial
 from conformance.laws import LAWS
-from conformance.runner.verdicts import check
+from conformance.triage.verdicts import check
 from refmodel import CaseError
 from strategies import seeded_case
 from variants import conversion as variants
