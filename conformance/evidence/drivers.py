@@ -15,16 +15,14 @@ from refmodel.case import Driver
 class DriverRecord:
     name: Driver
     rewrites: bool  # Whether its outcomes have IR and a trace.
-    compares_failure_class: bool  # Whether two correct implementations fail in the same class.
     fuzz_weight: int  # Its share of the cases in `fuzz`.
 
 
 DRIVERS: dict[str, DriverRecord] = {
     record.name: record
     for record in (
-        # With several faults in the IR, verifiers may differ in which one they report.
-        DriverRecord("verify", rewrites=False, compares_failure_class=False, fuzz_weight=1),
-        DriverRecord("conversion", rewrites=True, compares_failure_class=True, fuzz_weight=12),
-        DriverRecord("greedy", rewrites=True, compares_failure_class=True, fuzz_weight=7),
+        DriverRecord("verify", rewrites=False, fuzz_weight=1),
+        DriverRecord("conversion", rewrites=True, fuzz_weight=12),
+        DriverRecord("greedy", rewrites=True, fuzz_weight=7),
     )
 }
