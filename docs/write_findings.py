@@ -2,7 +2,7 @@
 
 from types import SimpleNamespace
 
-from conformance.implementations.adapters.mlir.releases import RELEASES, capabilities_of
+from conformance.implementations.adapters.mlir.releases import capabilities_of
 from conformance.implementations.adapters.xdsl import ADAPTER as XDSL
 from conformance.laws import LAWS
 from conformance.storage import pretty
@@ -40,7 +40,7 @@ A law either holds, breaks through the numbered bugs, or is unsupported (-).
 
 def implementations():
     """By the name of its known-failure file: a title, and what it would say in its `hello`."""
-    for release in RELEASES[::-1]:
+    for release in (24, 22, 21, 20, 19):
         hello = {"name": "mlir", "version": str(release), "capabilities": capabilities_of(release)}
         yield f"mlir-{release}", f"MLIR {release}", SimpleNamespace(**hello)
     yield "xdsl", "xDSL", XDSL

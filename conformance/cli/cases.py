@@ -14,18 +14,20 @@ from conformance.cli import options
 from conformance.errors import InputError
 from conformance.export import vectors
 from conformance.export.cpp import export_cpp
-from conformance.implementations import start
-from conformance.implementations.adapters.mlir.releases import RELEASES
+from conformance.implementations import Implementation, start
+from conformance.implementations.adapters.mlir.releases import DEFAULT_RELEASE, RELEASES
 from conformance.laws import Violation
 from conformance.reports import terminal, view
 from conformance.reports.results import Results
-from conformance.reports.schema import label_of
+from conformance.reports.schema import Subject
 from conformance.runner import single
+from conformance.runner.findings import finding_of
 from conformance.runner.session.plan import select
-from conformance.runner.tally import finding_of
 from conformance.storage import files
 from conformance.storage.cases import count_ops
 from conformance.storage.pretty import printable
+from conformance.triage import known as known_failures
+from conformance.triage.excuses import Excuses
 from conformance.triage.failure import Failure
 from conformance.triage.reduction import (
     reduced,
@@ -47,18 +49,28 @@ def _replaying(
     exact: bool,
     timeout: float,
     python: str | None,
+    known: tuple[str, ...] = (),
+    baseline: str | None = None,
 ) -> Iterator[single.Replay]:
-    laws = select(keyword, exact)
+    if against and (known or baseline):
+        raise InputError("--against checks no laws, so --known and --baseline have none to excuse")
+    laws, failures = select(keyword, exact), [known_failures.load(name) for name in known]
     if not single.is_seed(case):
         single.named_case(case)  # A bad file is refused before anything is built or started.
     with ExitStack() as stack:
-        specs = [impl] if against is None else [impl, against]
-        started = [stack.enter_context(start(spec, timeout, python)) for spec in specs]
-        yield single.replay(case, started, laws)
+
+        def started(spec: str) -> Implementation:
+            return stack.enter_context(start(spec, timeout, python))
+
+        if against:
+            yield single.compare(case, started(impl), started(against))
+        else:
+            excuses = Excuses(started(impl), failures, started(baseline) if baseline else None)
+            yield single.replay(case, excuses, laws)
 
 
 def _show(result: single.Replay, failure: Failure) -> None:
-    labels = [label_of(each) for each in result.implementations]
+    labels = [Subject.of(each).description for each in result.implementations]
     finding = finding_of(failure, Results(), labels[0])
     finding.against = labels[1] if failure.other else None
     terminal.show_listings(view.listings(finding, failure.trial.case))
@@ -72,6 +84,10 @@ def _show(result: single.Replay, failure: Failure) -> None:
 
 def _show_violation(failure: Failure) -> None:
     terminal.say(f"BROKEN {failure.breach}: {failure.violation.message}", "bold red")
+    if failure.signature:
+        terminal.say(f"Signature: {failure.signature}")
+    if failure.bug:
+        terminal.say(f"Caused by the known bug {failure.bug}.")
 
 
 @click.command()
@@ -80,19 +96,25 @@ def _show_violation(failure: Failure) -> None:
 @against
 @options.keyword
 @options.exact
+@options.known
+@options.baseline
 @options.timeout
 @options.python
 def replay(**arguments: Any) -> None:
     """Run one case, and check the laws on it."""
     with _replaying(**arguments) as result:
         _show(result, Failure("", Violation("", ""), result.trial, result.other))
-    for failure in result.failures:
+        excuses = [result.excuse(failure) for failure in result.failures]
+    for failure, excuse in zip(result.failures, excuses, strict=True):
+        if excuse:
+            terminal.say(f"EXCUSED {failure.breach}: {excuse.name}", "yellow")
+            continue
         _show_violation(failure)
         if not result.other and (doubt := failure.why_not_to_blame()):
             terminal.say(f"But {doubt}.", "yellow")
-    if result.failures:
+    if not all(excuses):
         sys.exit(1)
-    held = ", ".join(law.id for law in result.exercised) or "no law was exercised"
+    held = ", ".join(law.id for law in result.held) or "no law was exercised"
     terminal.say("Identical" if result.other else f"Held: {held}", "green")
 
 
@@ -140,7 +162,7 @@ def explain(case: str) -> None:
 @click.option(
     "--release",
     type=click.IntRange(RELEASES[0], RELEASES[-1]),
-    default=RELEASES[-1],
+    default=DEFAULT_RELEASE,
     show_default=True,
     help="The release of MLIR that the C++ is for.",
 )

@@ -47,6 +47,15 @@ keyword = click.option(
     "-k", "keyword", default="", metavar="EXPR", help="Select laws by id, as in pytest."
 )
 exact = click.option("--exact", is_flag=True, help="Also compare with the model's own driver.")
+known = click.option(
+    "--known",
+    multiple=True,
+    metavar="FILE",
+    help="Known failures: a file, or a shipped one such as mlir-22. May be repeated.",
+)
+baseline = click.option(
+    "--baseline", metavar="I", help="Excuse the violations that this implementation has too."
+)
 driver = click.option("--driver", type=click.Choice(DRIVERS), help="Only cases for this driver.")
 seed = click.option("--seed", default="0", show_default=True, metavar="S", help="Picks the cases.")
 

@@ -16,7 +16,8 @@ from conformance.cli import options
 from conformance.reports import terminal
 from conformance.reports.results import FINDINGS
 from conformance.runner.session.controller import execute
-from conformance.runner.session.plan import DEFAULT_EXAMPLES, Plan, select
+from conformance.runner.session.plan import Plan, select
+from conformance.runner.sufficiency import DEFAULT_EXAMPLES
 from conformance.storage.cases import load_case
 from conformance.triage import known as known_failures
 from refmodel.case import DRIVERS, Driver
@@ -57,9 +58,6 @@ remotes = click.option(
     metavar="SPEC",
     help="Add a remote xdist worker, as ssh=HOST or socket=HOST:PORT.",
 )
-known = click.option(
-    "--known", metavar="FILE", help="Known failures: a file, or a shipped one such as mlir-22."
-)
 out = click.option(
     "--out",
     type=options.FOLDER,
@@ -83,15 +81,14 @@ out = click.option(
 @options.seed
 @workers
 @remotes
-@known
+@options.known
+@options.baseline
 @out
 @options.timeout
 @options.python
-def run(
-    impl: str, keyword: str, exact: bool, examples: int, known: str | None, **common: Any
-) -> None:
+def run(examples: int, **common: Any) -> None:
     """Check each law on cases drawn for it."""
-    _carry_out(replace(_checking(impl, keyword, exact, known), examples=examples), **common)
+    _carry_out(replace(_checking(common), examples=examples), **common)
 
 
 @click.command()
@@ -109,27 +106,18 @@ def run(
 @click.option("--seed", metavar="S", help="Picks the cases.  [default: random]")
 @workers
 @remotes
-@known
+@options.known
+@options.baseline
 @out
 @options.timeout
 @options.python
-def fuzz(
-    impl: str,
-    keyword: str,
-    exact: bool,
-    seconds: float,
-    shard: str,
-    seed: str | None,
-    known: str | None,
-    out: Path,
-    **common: Any,
-) -> None:
+def fuzz(seconds: float, shard: str, seed: str | None, out: Path, **common: Any) -> None:
     """Check all laws on new cases, for a time.
 
     The findings that earlier runs left under --out are replayed first.
     """
     stored = tuple(load_case(path) for path in sorted((out / FINDINGS).glob("*.json")))
-    plan = _checking(impl, keyword, exact, known)
+    plan = _checking(common)
     plan = replace(plan, command="fuzz", seconds=seconds, stored=stored, shard=shard)
     _carry_out(plan, seed=seed or str(secrets.randbelow(10**9)), out=out, **common)
 
@@ -148,19 +136,21 @@ def fuzz(
 @options.timeout
 @options.python
 def diff(first: str, second: str, driver: Driver | None, cases: int, **common: Any) -> None:
-    """Compare two implementations on the same cases.
+    """List the regressions, fixes and other changes from implementation I to J.
 
-    A difference is explained if it comes of a shipped known failure of either.
+    A difference is explained if it comes of a known bug that only one of them has.
     """
     drivers = (driver,) if driver else DRIVERS
     _carry_out(Plan(command="diff", specs=(first, second), drivers=drivers, cases=cases), **common)
 
 
-def _checking(impl: str, keyword: str, exact: bool, known: str | None) -> Plan:
+def _checking(options: dict[str, Any]) -> Plan:
+    """Takes the options that say what to check out of `options`."""
     return Plan(
-        specs=(impl,),
-        laws=tuple(law.id for law in select(keyword, exact)),
-        known=known_failures.NOTHING if known is None else known_failures.load(known),
+        specs=(options.pop("impl"),),
+        laws=tuple(law.id for law in select(options.pop("keyword"), options.pop("exact"))),
+        known=tuple(map(known_failures.load, options.pop("known"))),
+        baseline=options.pop("baseline"),
     )
 
 

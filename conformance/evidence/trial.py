@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from msgspec.structs import replace
@@ -11,13 +12,21 @@ from conformance.evidence.drivers import DRIVERS, DriverRecord
 from conformance.evidence.history import History
 from conformance.implementations.interface import Runner
 from conformance.implementations.model import Model
-from refmodel.capabilities import Capabilities, required
+from refmodel.capabilities import Capabilities, supports
 from refmodel.case import Case
 from refmodel.errors import CaseError
 from refmodel.ir.core import Operation
 from refmodel.ir.equivalence import equivalent
 from refmodel.ir.parser import ParseError
 from refmodel.outcome import Outcome
+
+
+@dataclass
+class _Runs:
+    """The follow-up runs that each law looked at. A violation may come of any of them."""
+
+    by_law: dict[str, list[Trial]] = field(default_factory=dict)
+    current: list[Trial] = field(default_factory=list)
 
 
 class Trial:
@@ -31,6 +40,18 @@ class Trial:
         self.case = case
         self.implementation = implementation
         self._like = like
+        self._outcome: Outcome | None = None
+        # Shared with follow-ups, so that their own follow-ups are recorded too.
+        is_follow_up = like is not None and like.implementation is implementation
+        self._runs: _Runs = like._runs if like and is_follow_up else _Runs()
+
+    def start_law(self, law: str) -> None:
+        self._runs.current = self._runs.by_law[law] = []
+
+    def consulted_by(self, law: str) -> list[Trial]:
+        """This trial, and the follow-up runs that the law looked at when it was last checked."""
+        asked = (each for each in self._runs.by_law.get(law, ()) if each._outcome is not None)
+        return list(dict.fromkeys([self, *asked]))
 
     @property
     def driver(self) -> DriverRecord:
@@ -40,9 +61,15 @@ class Trial:
     def capabilities(self) -> Capabilities:
         return self.implementation.capabilities
 
-    @cached_property
+    @property
     def outcome(self) -> Outcome:
-        return self.implementation.run(self.case)
+        if self._outcome is None:
+            self._outcome = self.implementation.run(self.case)
+        return self._outcome
+
+    @outcome.setter
+    def outcome(self, outcome: Outcome) -> None:
+        self._outcome = outcome
 
     @cached_property
     def model(self) -> Outcome:
@@ -97,18 +124,28 @@ class Trial:
     def ir_is_specified(self) -> bool:
         return self.case.has_specified_ir(self.outcome.status, self.outcome.failure)
 
-    @cached_property
+    @property
     def with_other_listener(self) -> Trial:
         """The same case with a listener if it had none, and the other way round."""
+        self._runs.current.append(self._with_other_listener)
+        return self._with_other_listener
+
+    @cached_property
+    def _with_other_listener(self) -> Trial:
         return self.repeat(replace(self.case, listener=not self.case.listener))
 
     @property
     def with_listener(self) -> Trial:
         return self if self.case.listener else self.with_other_listener
 
-    @cached_property
+    @property
     def history(self) -> History:
         """For a conversion: which pattern applications lasted. It needs a trace and a listener."""
+        self._runs.current.append(self.with_listener)
+        return self._history
+
+    @cached_property
+    def _history(self) -> History:
         heard = self.with_listener
         return History(self.case, self.before, heard.outcome, same_run=self._ran_like(heard))
 
@@ -124,7 +161,7 @@ class Trial:
 
     def follow_up(self, case: Case) -> Trial | None:
         """Another run on the same implementation; None if it is beyond it, or misuse."""
-        if not required(case) <= self.capabilities:
+        if not supports(self.capabilities, case):
             return None
         trial = self.repeat(case)
         try:
@@ -135,4 +172,5 @@ class Trial:
 
     def repeat(self, case: Case) -> Trial:
         """A follow-up that does the same rewrites, and so needs no screening for misuse."""
-        return Trial(case, self.implementation, like=self)
+        self._runs.current.append(trial := Trial(case, self.implementation, like=self))
+        return trial

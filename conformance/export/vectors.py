@@ -19,7 +19,7 @@ from conformance.laws import LAWS, Law
 from conformance.storage import files
 from conformance.storage.cases import count_ops
 from conformance.triage.verdicts import judge
-from refmodel.capabilities import ALL, required
+from refmodel.capabilities import ALL, OPTIONAL, required
 from refmodel.case import Case, Driver
 from refmodel.dialect import CAST, is_bridge, kind_of
 from refmodel.errors import CaseError
@@ -129,7 +129,7 @@ def _vector(law: Law, trial: Trial, must_match: list[str]) -> Vector:
     given = msgspec.to_builtins(expected)
     return Vector(
         law=law.id,
-        needs=sorted(required(trial.case)),
+        needs=sorted(required(trial.case) - OPTIONAL),
         must_match=[name for name in given if name in must_match],
         may_differ=[name for name in given if name not in must_match],
         case=trial.case,

@@ -96,7 +96,7 @@ def _render(template: str, results: Results) -> str:
         held=results.exit_status == 0,
         headline=view.headline(report),
         remarks=view.remarks(report),
-        findings=view.views(results),
+        findings=view.views(results) + view.views(results, changes=True),
         labels=labels,
         rows=rows,
         laws=LAWS,

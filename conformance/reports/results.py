@@ -2,24 +2,25 @@
 
 from __future__ import annotations
 
-import hashlib
 from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
 
 import msgspec
-from msgspec.structs import replace
 
 from conformance.errors import InputError
+from conformance.reports import grouping
 from conformance.reports.schema import Finding, KnownCounts, LawCounts, Problem, Report, Result
 from conformance.storage import files
+from conformance.storage.cases import digest
 from refmodel.case import Case
 
 REPORT = "report.json"
 FINDINGS = "findings"
 MAX_PROBLEMS = 5
-SIMILAR = 0.6
-"""Two reduced cases have one cause if they share at least this part of their facts."""
+DECLINED_SHARE = 0.1
+RARELY_DECLINED = 5
+"""A law is skewed once it has lost this many cases, and that share of them, to declining."""
 
 
 class Results(msgspec.Struct):
@@ -27,10 +28,13 @@ class Results(msgspec.Struct):
     cases: dict[str, Case] = {}
     withdrawn: list[str] = []  # Findings sent before reduction, which is now done.
 
+    @staticmethod
+    def of(findings: list[Finding], cases: dict[str, Case]) -> Results:
+        return Results(Report(cases=0, seconds=0, findings=findings), cases)
+
     def keep(self, case: Case, folder: str, stem: str) -> str:
         """Take in a case, and return its path."""
-        digest = hashlib.sha256(msgspec.json.encode(case)).hexdigest()[:8]
-        path = f"{folder}/{stem}-{digest}.json"
+        path = f"{folder}/{stem}-{digest(case)}.json"
         self.cases[path] = case
         return path
 
@@ -41,12 +45,12 @@ class Results(msgspec.Struct):
         self.report.laws.append(LawCounts(id=id, implementation=implementation))
         return self.report.laws[-1]
 
-    def known(self, name: str, implementation: str, reason: str) -> KnownCounts:
+    def known(self, name: str, implementation: str, reason: str, bug: str | None) -> KnownCounts:
         for counts in self.report.known:
             if counts.name == name and counts.implementation == implementation:
                 return counts
         self.report.known.append(
-            KnownCounts(name=name, implementation=implementation, reason=reason)
+            KnownCounts(name=name, implementation=implementation, bug=bug, reason=reason)
         )
         return self.report.known[-1]
 
@@ -58,19 +62,28 @@ class Results(msgspec.Struct):
     def merge(self, other: Results) -> None:
         ours, theirs = self.report, other.report
         _add(ours, theirs, "cases", "seconds", "ops", "discarded", "unsupported", "sampled")
-        _add(ours, theirs, "identical", "explained", "unexplained")
+        _add(ours, theirs, "identical", "explained", "unexplained", "unstable")
         ours.interrupted |= theirs.interrupted
-        ours.implementations = list(dict.fromkeys(ours.implementations + theirs.implementations))
+        self._adopt_labels(theirs)
         ours.seeds = list(dict.fromkeys(ours.seeds + theirs.seeds))
         ours.notes = list(dict.fromkeys(ours.notes + theirs.notes))
         ours.coverage = dict(Counter(ours.coverage) + Counter(theirs.coverage))
         ours.differences = dict(Counter(ours.differences) + Counter(theirs.differences))
         for counts in theirs.laws:
             law = self.law(counts.id, counts.implementation)
-            _add(law, counts, "checked", "exercised", "violations", "excused")
+            _add(
+                law,
+                counts,
+                "checked",
+                "exercised",
+                "violations",
+                "excused",
+                "unsettled",
+                "declined",
+            )
             law.lacks = law.lacks or counts.lacks
         for entry in theirs.known:
-            known = self.known(entry.name, entry.implementation, entry.reason)
+            known = self.known(entry.name, entry.implementation, entry.reason, entry.bug)
             _add(known, entry, "matched", "presumed")
             known.stale |= entry.stale
         for problem in theirs.problems:
@@ -78,28 +91,32 @@ class Results(msgspec.Struct):
         self.cases |= other.cases
         ours.findings = [f for f in ours.findings if f.reduced or f.case not in other.withdrawn]
         for finding in theirs.findings:
-            self._group(finding)
+            grouping.add(ours.findings, finding, self.cases)
+        for change in theirs.changes:
+            grouping.add(ours.changes, change, self.cases)
         self.cases = {path: self.cases[path] for path in _paths(ours)}
         for law in ours.laws:
             law.result = _result(law, ours.findings)
 
-    def _group(self, new: Finding) -> None:
-        findings = self.report.findings
-        groups = [(_likeness(old, new), -n) for n, old in enumerate(findings)]
-        likeness, position = max(groups, default=(0, 0))
-        if likeness < SIMILAR:
-            findings.append(new)
-            return
-        old = findings[-position]
-        findings[-position] = replace(
-            min(old, new, key=self._size),
-            count=old.count + new.count,
-            also=sorted({*old.also, *new.also}),
-            facts=sorted({*old.facts} & {*new.facts}),
-        )
+    def _adopt_labels(self, theirs: Report) -> None:
+        """Two builds of one version stay apart, and one build has one label."""
+        subjects, labels = self.report.implementations, dict[str, str]()
+        for subject in theirs.implementations:
+            adopted = subject.told_apart_from(subjects)
+            subjects += [adopted] * (adopted not in subjects)
+            labels.setdefault(subject.label, adopted.label)
+        findings = theirs.findings + theirs.changes
+        named: list[LawCounts | KnownCounts | Finding] = [*theirs.laws, *theirs.known, *findings]
+        for each in named:
+            each.implementation = labels.get(each.implementation, each.implementation)
+        for finding in findings:
+            finding.against = finding.against and labels.get(finding.against, finding.against)
 
-    def _size(self, finding: Finding) -> tuple[int, int]:
-        return finding.ops, len(msgspec.json.encode(self.cases[finding.case]))
+    @property
+    def has_news(self) -> bool:
+        """Whether a case was added or taken back, which should not wait to be saved."""
+        report = self.report
+        return bool(self.withdrawn or any(each.count for each in report.findings + report.changes))
 
     @property
     def exit_status(self) -> int:
@@ -136,7 +153,8 @@ Watcher = Callable[[Results, float], None]
 
 
 def _paths(report: Report) -> list[str]:
-    named = [each.case for each in report.findings] + [each.case for each in report.problems]
+    named = [each.case for each in report.problems]
+    named += [each.case for each in report.findings + report.changes]
     return [path for path in named if path is not None]
 
 
@@ -146,21 +164,15 @@ def _add(total: object, part: object, *names: str) -> None:
             setattr(total, name, (getattr(total, name) or 0) + amount)
 
 
-def _likeness(a: Finding, b: Finding) -> float:
-    if (a.breach, a.implementation, a.against) != (b.breach, b.implementation, b.against):
-        return 0
-    if not (a.reduced and b.reduced):
-        return 0
-    left, right = set(a.facts), set(b.facts)
-    shared = len(left & right) / (len(left | right) or 1)
-    # A case with all the facts of another is most likely the same one, less well reduced.
-    return max(shared, SIMILAR) if left <= right or right <= left else shared
-
-
 def _result(law: LawCounts, findings: list[Finding]) -> Result:
     found = any((f.law, f.implementation) == (law.id, law.implementation) for f in findings)
     if law.violations or found:
         return "failed"
+    tolerated = RARELY_DECLINED + DECLINED_SHARE * law.exercised if law.exercised else 0
+    if law.declined > tolerated:
+        return "declined"
+    if law.unsettled:
+        return "unsettled"
     if law.excused:
         return "known failures"
     if law.exercised:

@@ -2,37 +2,64 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
 from typing import Literal
 
 from msgspec import Struct
+from msgspec.structs import asdict, replace
 
 from conformance.implementations import Implementation
 from conformance.storage.files import FORMAT
 
-Result = Literal["failed", "known failures", "passed", "never exercised", "unsupported"]
+Result = Literal[
+    "failed", "declined", "unsettled", "known failures", "passed", "never exercised", "unsupported"
+]
 
 
-class Subject(Struct, frozen=True):
-    """An implementation: its `--impl` and `--python`, and what it calls itself."""
+class Subject(Struct):
+    """An implementation: its `--impl` and `--python`, what it calls itself, and how it was built.
+
+    The rest of the report names it by `label`, which no other implementation there has.
+    """
 
     spec: str
     name: str
     version: str
     python: str | None = None
+    revision: str = ""
+    assertions: bool = False
+    sanitizers: tuple[str, ...] = ()
+    label: str = ""
+
+    def __post_init__(self) -> None:
+        self.label = self.label or f"{self.name} {self.version}".strip()
+
+    @staticmethod
+    def of(implementation: Implementation, spec: str = "", python: str | None = None) -> Subject:
+        build = asdict(implementation.build)
+        return Subject(spec, implementation.name, implementation.version, python, **build)
 
     @property
-    def label(self) -> str:
-        return label_of(self)
+    def description(self) -> str:
+        revision = f"revision {self.revision}" if self.revision else ""
+        assertions = "assertions" if self.assertions else ""
+        shown = ", ".join(filter(None, [revision, assertions, *self.sanitizers, self.spec]))
+        return f"{self.name} {self.version}".strip() + (f" ({shown})" if shown else "")
 
-
-def label_of(named: Subject | Implementation) -> str:
-    return f"{named.name} {named.version}".strip()
+    def told_apart_from(self, others: Collection[Subject]) -> Subject:
+        """The one of `others` that is the same build, or else this one with a label of its own."""
+        for other in others:
+            if other.description == self.description:
+                return other
+        is_taken = any(other.label == self.label for other in others)
+        return replace(self, label=self.description) if is_taken else self
 
 
 class LawCounts(Struct, kw_only=True):
     """`exercised` counts the checked cases in which the law's premise really held.
 
-    `violations` leaves out those that known failures `excused`.
+    `violations` leaves out those that were `excused`, and the `unsettled` ones, whose cause
+    is not known. `declined` counts the `unsupported` answers that would have exercised the law.
     """
 
     id: str
@@ -42,11 +69,13 @@ class LawCounts(Struct, kw_only=True):
     exercised: int = 0
     violations: int = 0
     excused: int = 0
+    unsettled: int = 0
+    declined: int = 0
     lacks: str = ""  # Why the implementation cannot be asked.
 
 
 class Finding(Struct, kw_only=True):
-    """The smallest case of a group of violations that seem to have one cause.
+    """The smallest case with the worst symptom, of a group of violations that have one cause.
 
     A difference has the law `DRIVER.agrees`, and the second implementation as `against`.
     """
@@ -58,9 +87,13 @@ class Finding(Struct, kw_only=True):
     message: str = ""
     implementation: str = ""
     against: str | None = None
+    change: Literal["regression", "fix", "other"] | None = None
+    bug: str | None = None  # The known bug that causes it.
+    signature: str = ""  # Of a crash.
     count: int = 1  # How many reduced cases fell into the group.
     also: list[str] = []  # What else they broke, as LAW/SYMPTOM.
-    facts: list[str] = []  # Those that all of them have.
+    facts: list[str] = []  # Those that every case that failed in this way had.
+    seen: list[str] = []  # The digests of those cases, if no known bug causes it.
     seed: str = ""  # Regenerates the case as it was before reduction.
     reduced: bool = True
     status: str = ""
@@ -73,13 +106,14 @@ class Finding(Struct, kw_only=True):
 
 
 class KnownCounts(Struct, kw_only=True):
-    """`presumed` violations fit the entry, but there was no time to reduce them and be sure."""
+    """The violations that one known failure, or the baseline, excused."""
 
     name: str
     implementation: str = ""
+    bug: str | None = None
     reason: str = ""
     matched: int = 0
-    presumed: int = 0
+    presumed: int = 0  # Only stored reports have any: those excused without a look at the cause.
     stale: bool = False  # Its own case no longer fails.
 
 
@@ -103,9 +137,11 @@ class Report(Struct, kw_only=True):
     identical: int | None = None
     explained: int | None = None
     unexplained: int | None = None
+    unstable: int = 0  # Further cases that differ, but have no fixed outcome to compare.
     differences: dict[str, int] = {}  # The unexplained ones, by LAW/SYMPTOM.
     laws: list[LawCounts] = []
     findings: list[Finding] = []
+    changes: list[Finding] = []  # Fixes, and what known bugs explain. They do not fail a run.
     known: list[KnownCounts] = []
     problems: list[Problem] = []
     notes: list[str] = []

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import time
-from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -21,6 +20,8 @@ from conformance.storage.pretty import printable
 
 LOG_SECONDS = 10
 STYLES = {"passed": "green", "failed": "bold red", "known failures": "yellow"}
+STYLES |= {"declined": "bold red", "unsettled": "yellow"}
+HEADINGS = {"regression": "Regressions", "fix": "Fixes", "other": "Other changes of behaviour"}
 DIFF_STYLES = {"+": "green", "-": "red"}
 
 
@@ -57,8 +58,9 @@ def progress(opening: str) -> Iterator[Watcher]:
     def watch(results: Results, done: float) -> None:
         nonlocal logged
         for finding in results.report.findings:
-            if finding.reduced and finding.breach not in announced:
-                announced.add(finding.breach)
+            news = f"{finding.bug} {finding.breach} {finding.signature}"
+            if finding.reduced and news not in announced:
+                announced.add(news)
                 note(f"found after {results.report.seconds:.0f} s: {view.title(finding)}")
         bar.update(task, completed=done, description=status_line(results))
         if not console.is_interactive and time.monotonic() - logged > LOG_SECONDS:
@@ -76,16 +78,19 @@ def progress(opening: str) -> Iterator[Watcher]:
 def show(results: Results, folder: Path, program: str) -> None:
     report = results.report
     findings = view.views(results, folder, program)
+    changes = view.views(results, folder, program, changes=True)
     if report.identical is not None:
-        _differences(report, findings)
+        _changes([*findings, *changes], report)
     else:
         for finding in findings:
             show_finding(finding)
         _laws(report)
-    for entry in report.known:
-        if entry.matched or entry.presumed:
-            presumed = f", and {entry.presumed:,} presumed unreduced" if entry.presumed else ""
-            say(f"Known on {entry.implementation}: {entry.name} ({entry.matched:,}{presumed})")
+        _changes(changes, report)
+        for entry in report.known:
+            if entry.matched:
+                say(f"Excused on {entry.implementation}: {entry.name} ({entry.matched:,})")
+    for subject in report.implementations:
+        say(f"Tested: {subject.description}")
     for remark in view.remarks(report):
         say(remark, "yellow")
     say(view.headline(report), "bold red" if results.exit_status else "bold green")
@@ -98,6 +103,8 @@ def show(results: Results, folder: Path, program: str) -> None:
 def show_finding(shown: FindingView) -> None:
     say(f"\n== {shown.title}", "bold red")
     say(shown.finding.message)
+    if shown.finding.signature:
+        say(f"Signature: {shown.finding.signature}")
     if shown.finding.also:
         say(f"Also breaks {', '.join(shown.finding.also)}")
     show_listings(shown.listings)
@@ -143,15 +150,20 @@ def _laws(report: Report) -> None:
     say()
 
 
-def _differences(report: Report, findings: list[FindingView]) -> None:
-    """A few lines for each kind. `replay` shows any of them in full."""
-    for kind, count in Counter(report.differences).most_common():
-        say(f"\n== {kind.replace('.agrees/', ': ')} ({plural(count, 'case')})", "bold")
-        groups = [each for each in findings if each.finding.breach == kind]
-        for shown in sorted(groups, key=lambda each: -each.finding.count):
+def _changes(changes: list[FindingView], report: Report) -> None:
+    """A few lines for each cause. `replay` shows any of them in full."""
+    counts = {entry.bug: entry.matched for entry in report.known if report.identical is not None}
+    for kind, heading in HEADINGS.items():
+        own = [shown for shown in changes if shown.finding.change == kind]
+        if own or report.identical is not None:
+            say(f"\n== {heading}: {len(own) or 'none'}", "bold")
+        for shown in own:
             finding = shown.finding
+            times = f", in {plural(counts[finding.bug], 'case')}" if finding.bug in counts else ""
+            cause = f"{finding.bug or 'cause unknown'} ({plural(finding.ops, 'op')}{times})"
+            say(f"- {cause}: {finding.message.partition(chr(10))[0]}")
             needs = [fact for fact in finding.facts if not fact.startswith(("status:", "output:"))]
-            say(f"- {finding.message.partition(chr(10))[0]} ({plural(finding.ops, 'op')})")
             say(f"  with {', '.join(needs) or 'no particular feature'}")
             say(f"  {shown.replay}", "dim")
-    say()
+    if changes:
+        say()

@@ -5,14 +5,17 @@ from __future__ import annotations
 import shlex
 from dataclasses import dataclass
 from pathlib import Path
+from typing import get_args
 
 from conformance.laws import LAWS
 from conformance.reports.results import Results
-from conformance.reports.schema import Finding, LawCounts, Report
+from conformance.reports.schema import Finding, LawCounts, Report, Result
 from conformance.storage import pretty
+from conformance.triage.harm import harm_of
 from refmodel.case import Case
 
 PROGRAM = "mlir-conformance"
+CHANGES = {"regression": "Regression", "fix": "Fix", "other": "Other change"}
 
 
 @dataclass(frozen=True)
@@ -35,9 +38,12 @@ class FindingView:
         return "\n\n".join([self.finding.message, *listings, self.replay])
 
 
-def views(results: Results, folder: Path = Path(), program: str = PROGRAM) -> list[FindingView]:
-    """The findings by law, then by size. `folder` is where their cases are."""
-    findings = sorted(results.report.findings, key=lambda f: (f.law, f.symptom, f.ops, f.case))
+def views(
+    results: Results, folder: Path = Path(), program: str = PROGRAM, *, changes: bool = False
+) -> list[FindingView]:
+    """The findings, or else the `changes`, worst first. `folder` is where their cases are."""
+    findings = results.report.changes if changes else results.report.findings
+    findings = sorted(findings, key=lambda f: (_harm(f), f.law, f.symptom, f.ops, f.case))
     return [
         FindingView(
             finding,
@@ -49,13 +55,21 @@ def views(results: Results, folder: Path = Path(), program: str = PROGRAM) -> li
     ]
 
 
+def _harm(finding: Finding) -> int:
+    """That of a difference is that of the law which breaks on one side."""
+    breaches = finding.also if finding.against and finding.also else [finding.breach]
+    return min(harm_of(breach.partition("/")[0]) for breach in breaches)
+
+
 def plural(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def title(finding: Finding) -> str:
     size = plural(finding.ops, "op") + ("" if finding.reduced else ", not reduced")
-    return f"{finding.law}: {finding.symptom} ({size})"
+    change = f"{CHANGES[finding.change]}: " if finding.change else ""
+    bug = f", by the known bug {finding.bug}" if finding.bug else ""
+    return f"{change}{finding.law}: {finding.symptom} ({size}){bug}"
 
 
 def listings(finding: Finding, case: Case) -> list[Listing]:
@@ -115,11 +129,17 @@ def headline(report: Report) -> str:
         )
     else:
         results = [law.result for law in report.laws]
-        kinds = ("passed", "failed", "known failures", "never exercised", "unsupported")
+        kinds = ["passed", *(kind for kind in get_args(Result) if kind != "passed")]
         counts = [f"{results.count(kind)} {kind}" for kind in kinds if kind in results]
         parts += [f"laws: {', '.join(counts)}".replace("known", "with known")] * bool(counts)
         parts.append(plural(len(report.findings), "finding"))
+        parts += [f"{len(report.changes)} fixed"] * bool(report.changes)
+        parts += [f"{unsettled(report):,} unsettled"] * bool(unsettled(report))
     return "; ".join(parts + ["interrupted"] * report.interrupted)
+
+
+def unsettled(report: Report) -> int:
+    return sum(law.unsettled for law in report.laws)
 
 
 def remarks(report: Report) -> list[str]:
@@ -129,6 +149,16 @@ def remarks(report: Report) -> list[str]:
         for entry in report.known
         if entry.stale
     ]
+    if count := unsettled(report):
+        lines.append(
+            f"Unsettled: {plural(count, 'violation')}, neither excused nor blamed. There was no "
+            "time to try a trigger on each, or it showed too rarely. A new bug may be among them."
+        )
+    if report.unstable:
+        lines.append(
+            f"{plural(report.unstable, 'case')} could not be compared: the outcome varies from "
+            "run to run, or is undefined on both sides."
+        )
     if report.unsupported:
         lines.append(
             f"{plural(report.unsupported, 'case')} within the declared capabilities "

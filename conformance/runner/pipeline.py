@@ -1,4 +1,6 @@
-"""What happens to a case: it is checked and counted, and each violation is then settled."""
+"""What happens to a case: check, count, attribute, excuse, and for what is left, reduce,
+confirm and report.
+"""
 
 from __future__ import annotations
 
@@ -9,14 +11,18 @@ from conformance.errors import ImplementationError
 from conformance.evidence.timeouts import LONG_WAIT, SHORT_WAIT, new_trial, restart, was_cut_short
 from conformance.implementations.interface import Implementation
 from conformance.laws import LAWS, Law, Violation
-from conformance.reports.schema import label_of
-from conformance.runner.tally import Tally, finding_of
+from conformance.runner.findings import Findings
+from conformance.runner.fixes import Fixes
+from conformance.runner.tally import Tally
 from conformance.triage.budget import Budget
+from conformance.triage.excuses import Excuse, Excuses, Unsettled
 from conformance.triage.failure import Failure
-from conformance.triage.known import NOTHING, Entry, KnownFailures
-from conformance.triage.reduction import confirmed, law_probe, reduced
+from conformance.triage.harm import Harm, harm_of
+from conformance.triage.known import KnownFailures
+from conformance.triage.reduction import confirmed
+from conformance.triage.triggers import Search, suspects
 from conformance.triage.verdicts import Verdicts, check, is_basic, judge, lacks
-from refmodel.capabilities import required
+from refmodel.capabilities import supports
 from refmodel.case import Case, Driver
 from refmodel.errors import CaseError
 
@@ -30,27 +36,24 @@ class Pipeline:
         implementation: Implementation,
         laws: Sequence[Law],
         tally: Tally,
-        known: KnownFailures = NOTHING,
+        known: Sequence[KnownFailures] = (),
+        baseline: Implementation | None = None,
     ) -> None:
         self.implementation = implementation
-        self.capabilities = implementation.capabilities
-        self.laws = [law for law in laws if not lacks(implementation, law)]
-        self.violations: Counter[str] = Counter()  # Those that nothing excuses, by law.
+        self.capabilities = implementation.capabilities & (baseline or implementation).capabilities
+        self.laws = [law for law in laws if not lacks(implementation, law, baseline)]
+        self.label = tally.label(implementation)
+        self.deaths = 0  # Crashes and hangs that nothing excuses.
         self._tally = tally
-        self._known = known
-        self._label = label_of(implementation)
+        self._excuses = excuses = Excuses(implementation, known, baseline)
+        self._findings = Findings(tally, self.label)
+        self._fixes = excuses.baseline and Fixes(excuses.baseline, excuses.attribution, tally)
         self._budget = Budget()
-        self._found: set[str] = set()
         self._unconfirmed = 0
         self._tried: Counter[Driver] = Counter()
         self._answered: set[Driver] = set()
         for law in laws:
-            tally.results.law(law.id, self._label).lacks = lacks(implementation, law)
-        if known.entries and not known.is_for(implementation):
-            tally.results.report.notes.append(
-                f"The known failures were made for {known.label}. They apply to {self._label} too, "
-                "but their own cases were not tried."
-            )
+            tally.results.law(law.id, self.label).lacks = lacks(implementation, law, baseline)
 
     def is_hopeless(self, driver: Driver) -> bool:
         """Whether the first cases all crashed, hung or were garbled, so that more add nothing."""
@@ -60,111 +63,130 @@ class Pipeline:
         self, case: Case, laws: Sequence[Law], seed: str = "", focus: Law | None = None
     ) -> None:
         """Check `laws` on a case. With a `focus`, the others count only where they break."""
-        if not required(case) <= self.capabilities:
+        if not supports(self.capabilities, case):
             return
         with self._tally.accounting_for(case):
-            verdicts = self._check(case, laws)
-            self._tally.count_verdicts(verdicts, self._label, focus)
-            pending = sorted(_failures(verdicts), key=lambda each: LAWS[each.law] is not focus)
+            verdicts, failures = self._check(case, laws)
+            self._tally.count_verdicts(verdicts, laws, self.label, focus)
+            pending = [failure for failure in failures if not self._excuse(failure)]
+            pending.sort(key=lambda each: (LAWS[each.law] is not focus and not each.bug, each.harm))
             while pending:
                 self._settle(pending.pop(0), pending, seed)
             if any(is_basic(law) for law, _ in verdicts.violations):
                 restart(self.implementation)  # Its memory may be corrupt.
+            if self._fixes:
+                self._fixes.look_for(verdicts, laws, seed)
 
-    def _check(self, case: Case, laws: Sequence[Law]) -> Verdicts:
-        """A reply that is late gets a second, longer wait: the whole timeout if that is news."""
+    def _check(self, case: Case, laws: Sequence[Law]) -> tuple[Verdicts, list[Failure]]:
+        """A late reply gets a second, longer wait, unless an emulated bug predicts the hang."""
         self._tried[case.driver] += 1
         try:
             verdicts = check(trial := new_trial(case, self.implementation, SHORT_WAIT), laws)
-            if was_cut_short(trial):
-                wait = LONG_WAIT if all(map(self._is_familiar, _failures(verdicts))) else None
+            failures = self._excuses.attribution.failures(verdicts)
+            if was_cut_short(trial) and not (failures and all(each.bug for each in failures)):
+                wait = LONG_WAIT if all(map(self._is_familiar, failures)) else None
                 verdicts = check(new_trial(case, self.implementation, wait, like=trial), laws)
+                failures = self._excuses.attribution.failures(verdicts)
         except CaseError:
             restart(self.implementation)  # Misuse may have corrupted its memory.
             raise
         if verdicts.trial.outcome.status not in ("crash", "timeout"):
             self._answered.add(case.driver)
-        return verdicts
+        return verdicts, failures
 
     def _is_familiar(self, failure: Failure) -> bool:
-        suspect = self._known.suspect(failure.breach, failure.facts)
-        return failure.breach in self._found or suspect is not None
+        return bool(self._findings.like(failure)) or self._excuses.may_fit_a_trigger(failure)
+
+    def _excuse(self, failure: Failure) -> bool:
+        """Whether the failure is dealt with, and needs no reduction."""
+        try:
+            excuse = self._excuses.without_reducing(failure, bool(self._findings.like(failure)))
+        except Unsettled:
+            self._tally.results.law(failure.law, self.label).unsettled += 1
+            return True
+        if excuse:
+            self._tally.count_excuse(failure.law, self.label, excuse)
+        return excuse is not None
 
     def _settle(self, failure: Failure, pending: list[Failure], seed: str) -> None:
-        familiar = self._is_familiar(failure)
-        if not familiar or self._budget.allows(failure.breach):
-            held = [] if familiar else [self._tally.send_unreduced(failure, self._label, seed)]
-            with self._budget.spending(failure.breach):
-                if small := self._reduce_and_confirm(failure, pending):
-                    self._excuse_or_report([small, *_shown_by(small, pending)], seed)
-            self._tally.results.withdrawn += held
-        elif failure.breach in self._found:
+        """News is always reduced. What may be an old story is reduced if there is time."""
+        finding = self._findings.like(failure)
+        if self._excuses.may_fit_a_trigger(failure):
+            if self._budget.allows(failure.kind):
+                self._reduce(failure, pending, seed)
+            else:
+                self._tally.results.law(failure.law, self.label).unsettled += 1
+        elif finding is None or (failure.bug and failure.harm < harm_of(finding.law)):
+            held = self._findings.hold(failure, seed)
+            self._reduce(failure, pending, seed)
+            self._tally.results.withdrawn.append(held)
+        elif self._findings.could_improve(finding, failure) and self._budget.allows(failure.kind):
+            self._reduce(failure, pending, seed)
+        else:
             self._blame(failure)
-        elif suspect := self._known.suspect(failure.breach, failure.facts):
-            self._excuse(failure, suspect, presumed=True)
+            self._findings.add_to(finding, failure, failure.digest)
 
-    def _reduce_and_confirm(self, failure: Failure, pending: list[Failure]) -> Failure | None:
+    def _reduce(self, failure: Failure, pending: list[Failure], seed: str) -> None:
         if doubt := failure.why_not_to_blame():
             self._tally.add_problem(doubt, failure.trial.case)  # Reduction would hide why.
-            return None
-        probe = law_probe(LAWS[failure.law], failure, self.implementation)
-        small = reduced(failure, probe)
-        if small.breach in self._found or self._known.excuse(small.breach, small.facts):
+            return
+        with self._budget.spending(failure.kind):
+            search = self._excuses.reduce(failure)
+            if search.entry:
+                for each in (failure, *self._also_excused(search, pending)):
+                    self._tally.count_excuse(each.law, self.label, Excuse.of(search.entry))
+            elif small := self._confirm(search.smallest, failure):
+                self._report(failure, Search(small, search.needed, None), pending, seed)
+            elif not failure.cut_short:  # A slow reply is no fault.
+                pending.clear()
+                self._note_unconfirmed(failure)
+
+    def _also_excused(self, search: Search, pending: list[Failure]) -> list[Failure]:
+        """The same entry's other symptoms, where the reduced case shows them too."""
+        entries = [search.entry] if search.entry else []
+        fitting = [each for each in pending if suspects(each, entries)]
+        return [_take(pending, each) for each in fitting if _shows(search.smallest, each)]
+
+    def _confirm(self, small: Failure, large: Failure) -> Failure | None:
+        if self._findings.like(small):
             return small
-        for each in (small, failure):
-            if again := confirmed(each, probe, self.implementation):
-                return again
-        if not failure.cut_short:  # A slow reply is no fault.
-            pending.clear()
-            self._note_unconfirmed(failure)
-        return None
+        # An emulation that predicts a hang leaves no need to wait out the whole timeout.
+        wait = LONG_WAIT**2 if small.bug else None
+        probe = self._excuses.probe(large)
+        again = (confirmed(each, probe, self.implementation, wait) for each in (small, large))
+        return next(filter(None, again), None)
 
     def _note_unconfirmed(self, failure: Failure) -> None:
         """A rare wrong reply may come of an earlier case's misuse. Many of them void the run."""
-        self._unconfirmed += 1
+        self._tally.results.law(failure.law, self.label).unsettled += 1
+        self._unconfirmed += failure.bug is None
         message = f"{failure.breach} broke on a case, and then held on it in a fresh process"
         if self._unconfirmed >= max(UNCONFIRMED_LIMIT, self._tried.total() / 1000):
-            raise ImplementationError(f"{self._label} keeps state between cases: {message}")
+            raise ImplementationError(f"{self.label} keeps state between cases: {message}")
         self._tally.results.report.notes.append(f"{message}.")
 
-    def _excuse_or_report(self, failures: list[Failure], seed: str) -> None:
-        """All of `failures` are of one reduced case, and those that are new make one finding."""
-        new = []
-        for failure in failures:
-            if entry := self._known.excuse(failure.breach, failure.facts):
-                self._excuse(failure, entry, presumed=False)
-            elif doubt := failure.why_not_to_blame():
-                self._tally.add_problem(doubt, failure.trial.case)
-            else:
-                self._blame(failure)
-                new.append(failure)
-        if new:
-            finding = finding_of(new[0], self._tally.results, self._label, seed)
-            finding.also = [each.breach for each in new[1:]]
-            self._tally.results.report.findings.append(finding)
-            self._found.add(finding.breach)
+    def _report(self, failure: Failure, search: Search, pending: list[Failure], seed: str) -> None:
+        """One finding, which takes in the case's other failures that the reduced case shows."""
+        small = search.smallest
+        seen = [] if failure.bug else [failure.digest, small.digest]
+        finding = self._findings.add(small, seed, sorted(search.needed), seen)
+        self._blame(failure)
+        for each in [each for each in pending if not (failure.bug or each.bug)]:
+            suspect = self._excuses.may_fit_a_trigger(each)
+            if not suspect and _shows(small, each) and not each.why_not_to_blame():
+                self._blame(_take(pending, each))
+                self._findings.add_to(finding, each, failure.digest)
 
     def _blame(self, failure: Failure) -> None:
-        self._tally.results.law(failure.law, self._label).violations += 1
-        self.violations[failure.law] += 1
-
-    def _excuse(self, failure: Failure, entry: Entry, presumed: bool) -> None:
-        self._tally.results.law(failure.law, self._label).excused += 1
-        counts = self._tally.results.known(entry.name, self._label, entry.reason)
-        counts.presumed += presumed
-        counts.matched += not presumed
+        self._tally.results.law(failure.law, self.label).violations += 1
+        self.deaths += failure.harm == Harm.CRASH_OR_HANG
 
 
-def _failures(verdicts: Verdicts) -> list[Failure]:
-    return [Failure(law.id, violation, verdicts.trial) for law, violation in verdicts.violations]
+def _shows(small: Failure, other: Failure) -> bool:
+    verdict = judge(LAWS[other.law], small.trial)
+    return isinstance(verdict, Violation) and verdict.symptom == other.violation.symptom
 
 
-def _shown_by(small: Failure, pending: list[Failure]) -> list[Failure]:
-    """Take from `pending` the violations that the small case has too, as its own."""
-    shown = []
-    for failure in list(pending):
-        verdict = judge(LAWS[failure.law], small.trial)
-        if isinstance(verdict, Violation) and verdict.symptom == failure.violation.symptom:
-            pending.remove(failure)
-            shown.append(Failure(failure.law, verdict, small.trial))
-    return shown
+def _take(pending: list[Failure], failure: Failure) -> Failure:
+    pending.remove(failure)
+    return failure

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,16 +15,15 @@ from conformance.implementations import Implementation
 from conformance.laws import LAWS, Law
 from conformance.runner.sources import case_of
 from conformance.storage.cases import load_case
-from conformance.triage import verdicts
+from conformance.triage.excuses import Excuse, Excuses, Unsettled
 from conformance.triage.failure import Failure
 from conformance.triage.known import shipped_case
 from conformance.triage.reduction import (
     Probe,
     difference,
     difference_probe,
-    law_probe,
 )
-from conformance.triage.verdicts import laws_of
+from conformance.triage.verdicts import check, lacks, laws_of
 from refmodel.capabilities import ALL, Capabilities, required
 from refmodel.case import DRIVERS, Case
 from refmodel.errors import CaseError
@@ -57,46 +56,65 @@ class Replay:
     implementations: Sequence[Implementation]
     trial: Trial
     other: Trial | None
-    exercised: list[Law]
+    held: list[Law]  # Exercised, and not broken.
     failures: list[Failure]
+    probe: Callable[[Failure], Probe]
+    excuses: Excuses | None = None
 
-    def probe(self, shown: Failure) -> Probe:
-        first, last = self.implementations[0], self.implementations[-1]
-        if self.other is None:
-            return law_probe(LAWS[shown.law], shown, first)
-        return difference_probe(shown, (first, last))
-
-
-def replay(name: str, implementations: Sequence[Implementation], laws: list[Law]) -> Replay:
-    """Check the laws on one implementation, or compare two."""
-    first, last = implementations[0], implementations[-1]
-    case = named_case(name, first.capabilities & last.capabilities)
-    with blaming_the_case(name, case):
-        Trial(case, first).model  # noqa: B018
-    for each in implementations:
-        if missing := required(case) - each.capabilities:
-            raise ImplementationError(f"{each.name} lacks {', '.join(sorted(missing))}")
-    try:
-        result = _compare(case, first, last) if implementations[1:] else _check(case, first, laws)
-    except Unjudgeable as error:
-        raise ImplementationError(str(error)) from None
-    for trial in filter(None, (result.trial, result.other)):
-        if trial.outcome.status == "unsupported":
-            raise ImplementationError(f"the answer is `unsupported`. {trial.outcome.message}")
-    return result
+    def excuse(self, failure: Failure) -> Excuse | None:
+        try:
+            return self.excuses.by_any_means(failure) if self.excuses else None
+        except Unsettled:
+            return None
 
 
-def _compare(case: Case, first: Implementation, second: Implementation) -> Replay:
-    trial, other, shown = difference(case, (first, second), None)
-    return Replay((first, second), trial, other, [], [shown] if shown else [])
-
-
-def _check(case: Case, implementation: Implementation, laws: list[Law]) -> Replay:
+def replay(name: str, excuses: Excuses, laws: list[Law]) -> Replay:
+    """Check the laws on one case."""
+    implementation = excuses.attribution.implementation
+    baseline = excuses.baseline.implementation if excuses.baseline else None
+    case = _runnable_case(name, implementation, baseline or implementation)
     if not laws_of(case.driver, laws):
         raise InputError(f"none of the selected laws is for a {case.driver} case")
-    laws = [law for law in laws if not verdicts.lacks(implementation, law)]
-    result = verdicts.check(new_trial(case, implementation), laws)
-    if not result.checked and result.trial.outcome.status != "unsupported":
+    laws = [law for law in laws if not lacks(implementation, law, baseline)]
+    with _blaming_the_implementation():
+        verdicts = check(new_trial(case, implementation), laws)
+    _require_an_answer(verdicts.trial)
+    if not verdicts.checked:
         raise ImplementationError(f"{implementation.name} supports none of the selected laws")
-    failures = [Failure(law.id, violation, result.trial) for law, violation in result.violations]
-    return Replay((implementation,), result.trial, None, result.exercised, failures)
+    failures = excuses.attribution.failures(verdicts)
+    held = [law for law in verdicts.exercised if all(each.law != law.id for each in failures)]
+    return Replay([implementation], verdicts.trial, None, held, failures, excuses.probe, excuses)
+
+
+def compare(name: str, first: Implementation, second: Implementation) -> Replay:
+    """Compare the outcomes of one case."""
+    pair, case = (first, second), _runnable_case(name, first, second)
+    with _blaming_the_implementation():
+        trial, other, differs = difference(case, pair, None)
+    _require_an_answer(trial, other)
+    failures = [differs] if differs else []
+    return Replay(pair, trial, other, [], failures, lambda like: difference_probe(like, pair))
+
+
+def _runnable_case(name: str, first: Implementation, second: Implementation) -> Case:
+    case = named_case(name, first.capabilities & second.capabilities)
+    with blaming_the_case(name, case):
+        Trial(case, first).model  # noqa: B018
+    for each in (first, second):
+        if missing := required(case) - each.capabilities:
+            raise ImplementationError(f"{each.name} lacks {', '.join(sorted(missing))}")
+    return case
+
+
+@contextmanager
+def _blaming_the_implementation() -> Iterator[None]:
+    try:
+        yield
+    except Unjudgeable as error:
+        raise ImplementationError(str(error)) from None
+
+
+def _require_an_answer(*trials: Trial) -> None:
+    for trial in trials:
+        if trial.outcome.status == "unsupported":
+            raise ImplementationError(f"the answer is `unsupported`. {trial.outcome.message}")

@@ -19,7 +19,8 @@ from refmodel.capabilities import Capabilities
 from refmodel.case import Case
 from strategies import Profile
 
-ENOUGH_VIOLATIONS = 20
+ENOUGH_DEATHS = 20
+"""Each crash or hang costs a restart, so `run` goes on to the next law after this many."""
 FOCUSED_SHARE = 0.25
 RERUN_SHARE = 0.1
 
@@ -65,10 +66,10 @@ def for_each_case(
 def run_law(pipeline: Pipeline, law: Law, examples: int, seed: str) -> None:
     """Check a law on cases drawn for it, and on the way every law that needs no further run."""
     laws = [each for each in pipeline.laws if each is law or not each.rerun]
-    enough = pipeline.violations[law.id] + ENOUGH_VIOLATIONS
+    enough = pipeline.deaths + ENOUGH_DEATHS
 
     def visit(case: Case) -> bool:
-        if pipeline.violations[law.id] >= enough or pipeline.is_hopeless(law.driver):
+        if pipeline.deaths >= enough or pipeline.is_hopeless(law.driver):
             return False
         pipeline.process(case, laws, focus=law)
         return True

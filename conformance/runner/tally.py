@@ -1,28 +1,27 @@
-"""What a worker has seen since it last told the controller."""
+"""The counts that a worker has gathered since it last told the controller."""
 
 from __future__ import annotations
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
 from conformance.errors import ImplementationError
 from conformance.evidence.screening import Unjudgeable, screen_case
 from conformance.evidence.trial import Trial
+from conformance.implementations.interface import Implementation
 from conformance.laws import Law
-from conformance.reports.results import FINDINGS, Results
-from conformance.reports.schema import Finding, Problem
+from conformance.reports.results import Results
+from conformance.reports.schema import Problem, Subject
 from conformance.storage.cases import count_ops
+from conformance.triage.excuses import Excuse
 from conformance.triage.facts import facts
-from conformance.triage.failure import Failure
-from conformance.triage.verdicts import Verdicts
+from conformance.triage.verdicts import Verdicts, check
 from refmodel.case import Case
 from refmodel.errors import CaseError
-from refmodel.outcome import Outcome
 
 SEND_SECONDS = 0.5
 SAMPLE_EVERY = 16
-MAX_MESSAGE = 3000
 
 
 class Tally:
@@ -30,12 +29,22 @@ class Tally:
         self._send = send
         self._sent_at = time.monotonic()
         self._cases = 0
+        self._subjects: dict[int, Subject] = {}
         self.results = Results()
 
     def flush(self) -> None:
         results, self.results = self.results, Results()
+        results.report.implementations = list(self._subjects.values())
         self._sent_at = time.monotonic()
         self._send(results)
+
+    def introduce(self, implementation: Implementation, subject: Subject) -> None:
+        self._subjects[id(implementation)] = subject.told_apart_from(self._subjects.values())
+
+    def label(self, implementation: Implementation) -> str:
+        if id(implementation) not in self._subjects:
+            self.introduce(implementation, Subject.of(implementation))
+        return self._subjects[id(implementation)].label
 
     def count(self, trial: Trial) -> None:
         report = self.results.report
@@ -48,9 +57,14 @@ class Tally:
         report.cases += 1
         self._cases += 1
 
-    def count_verdicts(self, verdicts: Verdicts, implementation: str, focus: Law | None) -> None:
+    def count_verdicts(
+        self, verdicts: Verdicts, laws: Sequence[Law], implementation: str, focus: Law | None
+    ) -> None:
         if verdicts.trial.outcome.status == "unsupported":
             self.results.report.unsupported += 1
+            # The model tells which laws the case would have exercised.
+            for law in check(verdicts.trial.on_model, [focus] if focus else laws).exercised:
+                self.results.law(law.id, implementation).declined += 1
             return
         self.count(verdicts.trial)
         broken = [law for law, _ in verdicts.violations]
@@ -60,6 +74,10 @@ class Tally:
                 counts = self.results.law(law.id, implementation)
                 counts.checked += 1
                 counts.exercised += law.id in exercised
+
+    def count_excuse(self, law: str, implementation: str, excuse: Excuse) -> None:
+        self.results.law(law, implementation).excused += 1
+        self.results.known(excuse.name, implementation, excuse.reason, excuse.bug).matched += 1
 
     def add_problem(self, message: str, case: Case) -> None:
         path = self.results.keep(case, "problems", case.driver)
@@ -76,37 +94,5 @@ class Tally:
             self.add_problem(str(error), case)
             if isinstance(error, ImplementationError):
                 raise
-        if self.results.report.findings or time.monotonic() - self._sent_at > SEND_SECONDS:
+        if self.results.has_news or time.monotonic() - self._sent_at > SEND_SECONDS:
             self.flush()
-
-    def send_unreduced(self, failure: Failure, implementation: str, seed: str) -> str:
-        """Have the controller hold a finding, in case we are killed while we reduce it."""
-        finding = finding_of(failure, self.results, implementation, seed)
-        finding.reduced = False
-        self.results.report.findings.append(finding)
-        self.flush()
-        return finding.case
-
-
-def finding_of(failure: Failure, results: Results, implementation: str, seed: str = "") -> Finding:
-    """A finding whose case is kept in `results`."""
-    trial = failure.trial
-    expected = failure.other.outcome if failure.other else trial.model
-    return Finding(
-        law=failure.law,
-        symptom=failure.violation.symptom,
-        case=results.keep(trial.case, FINDINGS, failure.law),
-        ops=count_ops(trial.before),
-        message=failure.violation.message[:MAX_MESSAGE],
-        implementation=implementation,
-        facts=sorted(failure.facts),
-        seed=seed,
-        status=trial.outcome.status,
-        ir=_specified_ir(trial, trial.outcome),
-        expected_ir=_specified_ir(trial, expected),
-    )
-
-
-def _specified_ir(trial: Trial, outcome: Outcome) -> str | None:
-    specified = trial.case.has_specified_ir(outcome.status, outcome.failure)
-    return outcome.ir if specified and trial.driver.rewrites else None

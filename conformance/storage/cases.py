@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import hashlib
 from collections import Counter
 from collections.abc import Iterator
 from itertools import count
 from pathlib import Path
 
+import msgspec
 from msgspec.structs import replace
 
 from conformance.errors import InputError
@@ -55,6 +57,10 @@ def _id_holders(module: Operation) -> Iterator[Operation | Value]:
         for region in op.regions:
             for block in region.blocks:
                 yield from block.arguments
+
+
+def digest(case: Case) -> str:
+    return hashlib.sha256(msgspec.json.encode(case)).hexdigest()[:8]
 
 
 def count_ops(module: Operation) -> int:

@@ -9,11 +9,9 @@ from conformance.evidence.screening import Unjudgeable, screen_case, screen_repl
 from conformance.evidence.timeouts import LONG_WAIT, SHORT_WAIT, new_trial, restart
 from conformance.evidence.trial import Trial
 from conformance.implementations.interface import Implementation
-from conformance.implementations.model import Model
-from conformance.laws import Law, Violation
-from conformance.triage import reducer, verdicts
+from conformance.triage import reducer
 from conformance.triage.failure import Failure
-from refmodel.capabilities import required
+from refmodel.capabilities import supports
 from refmodel.case import Case
 from refmodel.errors import CaseError
 
@@ -23,29 +21,6 @@ FRESH_TRIES = 20
 
 Probe = Callable[[Case, float | None], Failure | None]
 """Tries a case with some wait, and returns the failure if it is of the wanted kind."""
-
-
-def law_probe(law: Law, like: Failure, implementation: Implementation) -> Probe:
-    """The same law breaks with the same symptom, and the model keeps it if it did before.
-
-    Otherwise reduction could drift to a case whose claims are no longer true.
-    """
-    kept = not isinstance(implementation, Model) and verdicts.model_keeps(law, like.trial)
-
-    def probe(case: Case, wait: float | None) -> Failure | None:
-        if not required(case) <= implementation.capabilities:
-            return None
-        trial = new_trial(case, implementation, wait)
-        screen_case(trial)
-        screen_reply(trial)
-        verdict = trial.outcome.status != "unsupported" and verdicts.judge(law, trial)
-        if not isinstance(verdict, Violation) or verdict.symptom != like.violation.symptom:
-            return None
-        if kept and not verdicts.model_keeps(law, trial):
-            return None
-        return Failure(law.id, verdict, trial)
-
-    return probe
 
 
 def difference(
@@ -63,14 +38,14 @@ def difference(
     return first, second, failure
 
 
-def difference_probe(like: Failure | None, pair: tuple[Implementation, Implementation]) -> Probe:
-    """The outcomes differ in the same way as in `like`, or without that, in any way."""
+def difference_probe(like: Failure, pair: tuple[Implementation, Implementation]) -> Probe:
+    """The outcomes differ in the same way as in `like`."""
 
     def probe(case: Case, wait: float | None) -> Failure | None:
-        if not required(case) <= pair[0].capabilities & pair[1].capabilities:
+        if not supports(pair[0].capabilities & pair[1].capabilities, case):
             return None
         failure = difference(case, pair, wait)[2]
-        return failure if failure and failure.breach == (like or failure).breach else None
+        return failure if failure and failure.breach == like.breach else None
 
     return probe
 
@@ -93,11 +68,13 @@ def reduced(failure: Failure, probe: Probe, seconds: float = REDUCE_SECONDS) -> 
     return failure
 
 
-def confirmed(failure: Failure, probe: Probe, implementation: Implementation) -> Failure | None:
-    """The failure again, in a fresh process and with the whole timeout."""
+def confirmed(
+    failure: Failure, probe: Probe, implementation: Implementation, wait: float | None
+) -> Failure | None:
+    """The failure again, in a fresh process."""
     for _ in range(1 if failure.cut_short else FRESH_TRIES):
         restart(implementation)  # Memory addresses differ most between processes.
-        if again := attempt(probe, failure.trial.case, None):
+        if again := attempt(probe, failure.trial.case, wait):
             return again
     return None
 

@@ -8,12 +8,14 @@ from conformance.laws import LAWS
 from conformance.triage.known import Entry
 from conformance.triage.reduction import FRESH_TRIES
 from conformance.triage.verdicts import check, lacks
-from refmodel.capabilities import required
+from refmodel.capabilities import supports
 
 
 def is_stale(entry: Entry, implementation: Implementation) -> bool:
     """Whether the entry's own case can be run, and keeps all of the entry's laws."""
-    if not required(entry.case) <= implementation.capabilities:
+    if entry.needs_assertions and not implementation.build.assertions:
+        return False
+    if not supports(implementation.capabilities, entry.case):
         return False
     # Corrupt memory may show as another of the entry's symptoms from one build to the next.
     laws = [LAWS[id] for id in entry.laws if not lacks(implementation, LAWS[id])]

@@ -60,6 +60,7 @@ def _check(trial: Trial, laws: Sequence[Law]) -> Verdicts:
 
 def judge(law: Law, trial: Trial) -> bool | Violation:
     """The violation, or else whether the law was exercised."""
+    trial.start_law(law.id)
     with guarded(f"the law {law.id}"):
         try:
             return law.check(trial)
@@ -80,12 +81,17 @@ def is_basic(law: Law) -> bool:
     return law.id.endswith(BASIC)
 
 
-def lacks(implementation: Implementation, law: Law) -> str:
+def lacks(implementation: Implementation, law: Law, baseline: Implementation | None = None) -> str:
     """Why the law cannot be asked of the implementation. Empty if it can."""
     if missing := law.needs - implementation.capabilities:
         return f"needs {', '.join(sorted(missing))}"
-    release = implementation.version.partition(".")[0]
-    is_mlir = implementation.name == "mlir" and release.isdecimal()
-    if is_mlir and law.since and int(release) < law.since:
+    if baseline and (missing := law.needs - baseline.capabilities):
+        return f"needs {', '.join(sorted(missing))} of the baseline"
+    if law.since and (mlir_release(implementation) or law.since) < law.since:
         return f"promised since MLIR {law.since}"
     return ""
+
+
+def mlir_release(implementation: Implementation) -> int | None:
+    release = implementation.version.partition(".")[0]
+    return int(release) if implementation.name == "mlir" and release.isdecimal() else None

@@ -1,7 +1,9 @@
 """The model with one fault each, made from outside so that they outlast changes within it."""
 
 import os
+import random
 import time
+import zlib
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -31,6 +33,7 @@ def correct(case, outcome):
     print("Prints do not disturb the protocol.")
 
 
+correct_twin = correct
 verifier_only = Faulty(lambda case, outcome: None, {"verify"})
 
 
@@ -84,3 +87,61 @@ asserts = SimpleNamespace(capabilities=ALL, run=lambda case: os._exit(70))
 def hangs(case, outcome):
     if outcome.failure == "isolation":
         time.sleep(600)
+
+
+@Faulty
+def aborts(case, outcome):
+    return Outcome("fatal", message="cannot convert") if case.driver == "conversion" else None
+
+
+@Faulty
+def gives_up(case, outcome):
+    if case.driver == "conversion":
+        return Outcome("failure", ir=case.ir, failure="illegal-op", verifies=True)
+    return None
+
+
+@Faulty
+def declines_conversions(case, outcome):
+    return Outcome("unsupported") if case.driver == "conversion" else None
+
+
+@Faulty
+def declines_invalid_ir(case, outcome):
+    return Outcome("unsupported") if outcome.status == "failure" else None
+
+
+@Faulty
+def declines_rarely(case, outcome):
+    return Outcome("unsupported") if zlib.crc32(case.ir.encode()) % 40 == 0 else None
+
+
+@Faulty
+def hangs_on_the_20th(case, outcome):
+    SEEN.append(False)
+    if len(SEEN) == 20:
+        time.sleep(600)
+
+
+@Faulty
+def no_isolation_in_graphs(case, outcome):
+    """The same symptom as `no_isolation`, with a narrower cause."""
+    is_missed = outcome.failure == "isolation" and '.graph"' in case.ir
+    return Outcome("success") if is_missed else None
+
+
+@Faulty
+def no_dominance(case, outcome):
+    return Outcome("success") if outcome.failure == "dominance" else None
+
+
+@Faulty
+def no_isolation_at_times(case, outcome):
+    return Outcome("success") if outcome.failure == "isolation" and random.random() < 0.4 else None
+
+
+@Faulty
+def two_assertions(case, outcome):
+    if outcome.failure in ("isolation", "dominance"):
+        print(f"x: a.cpp:1: void check(): Assertion `{outcome.failure}' failed.", flush=True)
+        os._exit(134)

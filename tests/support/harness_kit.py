@@ -11,8 +11,15 @@ from pathlib import Path
 from click.testing import CliRunner
 
 from conformance.cli import main
+from conformance.implementations.interface import Build
+from conformance.reports.results import Results
+from conformance.runner.pipeline import Pipeline
+from conformance.runner.session.plan import select
+from conformance.runner.tally import Tally
 from conformance.storage import files
 from conformance.storage.cases import completed
+from conformance.triage.emulation import Emulator
+from refmodel.capabilities import ALL
 from refmodel.case import Case, Legality, Target
 from refmodel.patterns import language as steps
 from refmodel.patterns import references as ref
@@ -66,6 +73,31 @@ def faulty(name):
 
 def misbehaving(mode):
     return "cmd:" + shlex.join([sys.executable, "-S", str(HERE / "misbehaving_adapter.py"), mode])
+
+
+class Emulating:
+    """Stands for MLIR 22 with some of its bugs, and perhaps with a further fault."""
+
+    name, version, capabilities, build = "mlir", "22.1.8", ALL, Build()
+
+    def __init__(self, *bugs, tamper=lambda outcome: None):
+        self._emulator, self._tamper = Emulator(frozenset(bugs)), tamper
+
+    def run(self, case):
+        outcome = self._emulator.run(case)
+        self._tamper(outcome)
+        return outcome
+
+
+def processed(implementation, *cases, known=(), baseline=None, keyword=""):
+    """The report of some cases that went through the pipeline."""
+    results = Results()
+    tally = Tally(results.merge)
+    pipeline = Pipeline(implementation, select(keyword, exact=False), tally, known, baseline)
+    for case in cases:
+        pipeline.process(case, pipeline.laws)
+    tally.flush()
+    return results.report
 
 
 def cli(*arguments):

@@ -20,6 +20,7 @@ from conformance.reports.results import Results, Watcher
 from conformance.reports.schema import Problem
 from conformance.runner.session.internals import undelivered_reports
 from conformance.runner.session.plan import KEY, PLAN, Plan
+from conformance.runner.sufficiency import why_not_passed
 
 SAVE_SECONDS = 10
 SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
@@ -113,7 +114,7 @@ class Controller:
         self._first_result = self._first_result or time.monotonic()
         self.results.merge(news)
         self.results.report.seconds = round(time.monotonic() - self._started, 2)
-        if news.cases or news.withdrawn or time.monotonic() - self._saved > SAVE_SECONDS:
+        if news.has_news or time.monotonic() - self._saved > SAVE_SECONDS:
             self.save(complete=False)
         if self._plan.command == "fuzz":
             self._watcher(self.results, min(1, self._working_seconds / self._plan.seconds))
@@ -141,20 +142,11 @@ class Controller:
             self.pytest_runtest_logreport(undelivered)
         report = self.results.report
         report.seconds = round(time.monotonic() - self._started, 2)
-        if self.results.exit_status == 0 and (why := _why_nothing_held(self.results)):
+        if self.results.exit_status == 0 and (
+            why := why_not_passed(report, self._plan.command, self._plan.examples)
+        ):
             self.results.add_problem(Problem(why))
         self.save(complete=True)
-
-
-def _why_nothing_held(results: Results) -> str:
-    report = results.report
-    if report.unsupported and not report.cases:
-        return "the implementation answered `unsupported` to every case"
-    if report.laws and all(law.lacks for law in report.laws):
-        return f"the implementation supports none of the laws: the first {report.laws[0].lacks}"
-    if report.identical is not None:
-        return "" if report.cases else "the two implementations have no driver in common to compare"
-    return "" if any(law.exercised for law in report.laws) else "no law was exercised"
 
 
 def execute(plan: Plan, out: Path, watcher: Watcher, remotes: Sequence[str] = ()) -> Results:

@@ -10,7 +10,6 @@ import pytest
 
 from conformance.implementations.model import collect_garbage_rarely
 from conformance.laws import LAWS
-from conformance.reports.schema import label_of
 from conformance.runner import sources
 from conformance.runner.session.plan import DIFF_BATCH, plan_of
 from conformance.runner.session.worker import Worker
@@ -28,7 +27,7 @@ def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
     laws = sorted(plan.laws, key=lambda id: (not LAWS[id].rerun, LAWS[id].driver))
     parameters = {
         "stored": plan.stored,
-        "entry": plan.known.entries,
+        "entry": [entry for known in plan.known for entry in known.entries],
         "law": laws if plan.command == "run" else (),
         "fuzz_batch": range(plan.batches if plan.command == "fuzz" else 0),
         "diff_batch": range(plan.batches if plan.command == "diff" else 0),
@@ -53,11 +52,14 @@ def test_stored_finding(worker: Worker, request: pytest.FixtureRequest, stored: 
 
 def test_known_failure(worker: Worker, request: pytest.FixtureRequest, entry: Entry) -> None:
     with worker.testing(request.node):
-        implementation = worker.pipeline.implementation
-        due = worker.plan.known.is_for(implementation) and LAWS[entry.law] in worker.pipeline.laws
-        if due and is_stale(entry, implementation):
-            label = label_of(implementation)
-            worker.tally.results.known(entry.name, label, entry.reason).stale = True
+        pipeline = worker.pipeline
+        own = (known for known in worker.plan.known if known.is_for(pipeline.implementation))
+        is_due = LAWS[entry.law] in pipeline.laws and any(entry in known.entries for known in own)
+        if is_due and is_stale(entry, pipeline.implementation):
+            counts = worker.tally.results.known(
+                entry.name, pipeline.label, entry.reason, entry.cause
+            )
+            counts.stale = True
 
 
 def test_law(worker: Worker, request: pytest.FixtureRequest, law: str) -> None:
@@ -75,13 +77,13 @@ def test_fuzz(worker: Worker, request: pytest.FixtureRequest, fuzz_batch: int) -
 
 def test_diff(worker: Worker, request: pytest.FixtureRequest, diff_batch: int) -> None:
     with worker.testing(request.node):
-        differ, plan = worker.differ, worker.plan
-        drivers = [driver for driver in plan.drivers if driver in differ.capabilities]
+        diff, plan = worker.diff, worker.plan
+        drivers = [driver for driver in plan.drivers if driver in diff.capabilities]
         numbers = range(plan.cases)[diff_batch * DIFF_BATCH :][:DIFF_BATCH]
         for number in numbers if drivers else ():
             for draw in range(MAX_DRAWS):  # Another case stands in for a discarded one.
                 seed = f"{drivers[number % len(drivers)]}@{plan.seed}/{number}/{draw}"
-                if differ.is_hopeless:
+                if diff.is_hopeless:
                     return
-                if differ.compare(sources.case_of(seed, differ.capabilities), seed):
+                if diff.compare(sources.case_of(seed, diff.capabilities), seed):
                     break

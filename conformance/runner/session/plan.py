@@ -12,10 +12,10 @@ from conformance.errors import InputError
 from conformance.implementations import DEFAULT_TIMEOUT
 from conformance.laws import LAWS, Law
 from conformance.runner.session.internals import keyword_matcher
-from conformance.triage.known import NOTHING, KnownFailures
+from conformance.runner.sufficiency import DEFAULT_EXAMPLES
+from conformance.triage.known import KnownFailures
 from refmodel.case import DRIVERS, Case, Driver
 
-DEFAULT_EXAMPLES = 100
 DIFF_BATCH = 250
 MIN_BATCH_SECONDS = 2.0
 MAX_BATCHES_PER_WORKER = 200
@@ -32,7 +32,8 @@ class Plan(msgspec.Struct, frozen=True, kw_only=True):
     folder: str = "."
     seed: str = "0"
     laws: tuple[str, ...] = tuple(id for id, law in LAWS.items() if law.kind == "contract")
-    known: KnownFailures = NOTHING
+    known: tuple[KnownFailures, ...] = ()
+    baseline: str | None = None
     workers: int = 0
     examples: int = DEFAULT_EXAMPLES
     seconds: float = 0

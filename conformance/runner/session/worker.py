@@ -18,7 +18,7 @@ from conformance.implementations.client import Client
 from conformance.laws import LAWS
 from conformance.reports.results import Results
 from conformance.reports.schema import Problem, Subject
-from conformance.runner.diff import Differ
+from conformance.runner.diff import Diff
 from conformance.runner.pipeline import Pipeline
 from conformance.runner.session.plan import KEY, Plan
 from conformance.runner.tally import Tally
@@ -36,12 +36,20 @@ class Worker:
     @cached_property
     def pipeline(self) -> Pipeline:
         laws = [LAWS[id] for id in self.plan.laws]
-        return Pipeline(self._start(self.plan.specs[0]), laws, self.tally, self.plan.known)
+        implementation = self._start(self.plan.specs[0])
+        baseline = self._start(self.plan.baseline) if self.plan.baseline else None
+        self.tally.results.report.notes += (
+            f"The known failures made for {known.label} apply to "
+            f"{self.tally.label(implementation)} too, but their own cases were not tried."
+            for known in self.plan.known
+            if known.entries and not known.is_for(implementation)
+        )
+        return Pipeline(implementation, laws, self.tally, self.plan.known, baseline)
 
     @cached_property
-    def differ(self) -> Differ:
+    def diff(self) -> Diff:
         first, second = self.plan.specs
-        return Differ((self._start(first), self._start(second)), self.tally)
+        return Diff((self._start(first), self._start(second)), self.tally)
 
     @cached_property
     def deadline(self) -> float:
@@ -53,8 +61,7 @@ class Worker:
         folder = Path(plan.folder) if Path(plan.folder).is_dir() else None  # It may be remote.
         implementation = self._stack.enter_context(start(spec, plan.timeout, plan.python, folder))
         self._started.append(implementation)
-        subject = Subject(spec, implementation.name, implementation.version, plan.python)
-        self.tally.results.report.implementations.append(subject)
+        self.tally.introduce(implementation, Subject.of(implementation, spec, plan.python))
         return implementation
 
     @contextmanager
@@ -81,7 +88,9 @@ class Worker:
         """Results travel as extra test reports, which xdist carries from any kind of worker."""
         item, report = self._item, results.report
         assert item is not None
-        self._failures += [f"{f.law}: {f.message}" for f in report.findings if f.reduced]
+        self._failures += [
+            f"{f.law}: {f.message}" for f in report.findings if f.reduced and f.count
+        ]
         self._failures += [problem.message for problem in report.problems]
         self._failures += [f"{entry.name} now passes" for entry in report.known if entry.stale]
         if item.config.pluginmanager.has_plugin("terminalreporter"):

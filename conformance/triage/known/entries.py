@@ -13,38 +13,57 @@ from conformance.implementations import Implementation
 from conformance.laws import LAWS
 from conformance.storage import files
 from conformance.storage.cases import completed
+from conformance.triage.emulation import EMULATED
 from conformance.triage.facts import DESCRIPTIONS, Facts
 from refmodel.case import Case
 
 Text = Annotated[str, msgspec.Meta(min_length=1)]
 
 
-class Entry(msgspec.Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
-    """One bug. It excuses a violation of `law` with `symptom`, or of a `LAW/SYMPTOM` in `also`,
-    if the reduced case has every fact in `when` and none in `unless`. `a|b` is either fact.
+class Entry(
+    msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True, kw_only=True
+):
+    """One bug. If `bug`, or else `name`, is that of an emulation, the entry excuses all it causes.
+
+    Otherwise its trigger excuses a violation of `law` with `symptom`, or of a `LAW/SYMPTOM` in
+    `also`, that cannot be had without every fact in `when`, and whose reduced case has none in
+    `unless`. `a|b` is either fact.
     """
 
     name: Text
+    bug: str = ""
     reason: Text
     upstream: str = ""
     law: str
     symptom: str
     also: tuple[str, ...] = ()
-    when: Annotated[tuple[str, ...], msgspec.Meta(min_length=1)]
+    signature: str = ""
+    needs_assertions: bool = False
+    when: tuple[str, ...] = ()
     unless: tuple[str, ...] = ()
     case: Case
+    seen: str = ""  # The digests of the very cases on which it was recorded.
+
+    @property
+    def cause(self) -> str:
+        return self.bug or self.name
 
     @property
     def laws(self) -> list[str]:
         return list(dict.fromkeys([self.law, *(each.partition("/")[0] for each in self.also)]))
 
-    def may_excuse(self, breach: str, facts: Facts) -> bool:
-        """The test for a case not yet reduced, which has many facts that play no part."""
-        covered = breach == f"{self.law}/{self.symptom}" or breach in self.also
-        return covered and all(_holds(fact, facts) for fact in self.when)
+    def covers(self, breach: str, signature: str) -> bool:
+        same_crash = not (self.signature and signature) or self.signature == signature
+        return same_crash and breach in (f"{self.law}/{self.symptom}", *self.also)
 
-    def excuses(self, breach: str, facts: Facts) -> bool:
-        return self.may_excuse(breach, facts) and not any(_holds(f, facts) for f in self.unless)
+    def may_excuse(self, breach: str, signature: str, facts: Facts) -> bool:
+        """The test for a case not yet reduced, which has many facts that play no part."""
+        fits = bool(self.when) and all(_holds(fact, facts) for fact in self.when)
+        return fits and self.covers(breach, signature)
+
+    def allows(self, facts: Facts) -> bool:
+        """The further test for a reduced case."""
+        return not any(_holds(fact, facts) for fact in self.unless)
 
 
 def _holds(alternatives: str, facts: Facts) -> bool:
@@ -69,11 +88,9 @@ class KnownFailures(msgspec.Struct, frozen=True, forbid_unknown_fields=True, kw_
         )
         return implementation.name == self.implementation and same_release
 
-    def suspect(self, breach: str, facts: Facts) -> Entry | None:
-        return next((entry for entry in self.entries if entry.may_excuse(breach, facts)), None)
-
-    def excuse(self, breach: str, facts: Facts) -> Entry | None:
-        return next((entry for entry in self.entries if entry.excuses(breach, facts)), None)
+    @property
+    def causes(self) -> set[str]:
+        return {entry.cause for entry in self.entries}
 
 
 NOTHING = KnownFailures(implementation="", entries=())
@@ -92,7 +109,9 @@ def _checked(entry: Entry, path: Path, where: str) -> Entry:
     for law in entry.laws:
         if law not in LAWS or LAWS[law].driver != entry.case.driver:
             raise InputError(f"{path}: error: {law!r} is no {entry.case.driver} law at `{where}`")
-    for fact in "|".join(entry.when + entry.unless).split("|"):
+    if not entry.when and entry.cause not in EMULATED:
+        raise InputError(f"{path}: error: `when` needs a fact at `{where}.when`")
+    for fact in (fact for each in entry.when + entry.unless for fact in each.split("|")):
         if fact not in DESCRIPTIONS:
             raise InputError(f"{path}: error: unknown fact {fact!r} at `{where}`")
     return replace(entry, case=completed(entry.case, path, f"{where}.case"))

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import msgspec
+from msgspec.structs import replace
 
 from conformance.errors import InputError
 from conformance.implementations.interface import Implementation
@@ -14,6 +15,9 @@ from conformance.triage.known.entries import NOTHING, Entry, KnownFailures, load
 from refmodel.case import Case
 
 FOLDER = Path(__file__).with_name("bugs")
+
+EMULATED_SINCE = 22
+"""The model follows this release of MLIR. From there on, emulations take the place of triggers."""
 
 
 @cache
@@ -34,6 +38,8 @@ def _shipped() -> dict[str, KnownFailures]:
 
 def _of_release(name: str, entries: list[Entry]) -> KnownFailures:
     implementation, _, version = name.partition("-")
+    if implementation == "mlir" and int(version) >= EMULATED_SINCE:
+        entries = [replace(entry, when=(), unless=()) for entry in entries]
     return KnownFailures(implementation=implementation, version=version, entries=tuple(entries))
 
 

@@ -1,31 +1,64 @@
-"""Differences from MLIR that come of a known bug, though its usual symptom does not show."""
+"""`diff`: each difference is a regression, a fix or another change, with its cause."""
 
 import re
 from pathlib import Path
 
 import pytest
 
-from conformance.implementations import start
 from conformance.implementations.model import Model
 from conformance.reports.results import Results
-from conformance.runner.diff import Differ
+from conformance.runner.diff import Diff
 from conformance.runner.single import named_case
 from conformance.runner.tally import Tally
-from harness_kit import cli
+from harness_kit import Emulating, cli, faulty, session
 
 CASES = sorted(Path(__file__).with_name("differences").glob("*/*.json"))
 
 
-@pytest.mark.mlir
-@pytest.mark.parametrize("path", CASES, ids=lambda path: path.stem)
-def test_the_difference_is_explained(path):
+def compared(old, new, case):
     results = Results()
     tally = Tally(results.merge)
-    with start("mlir") as mlir:
-        Differ((Model(), mlir), tally).compare(named_case(str(path)), seed="")
+    Diff((old, new), tally).compare(named_case(str(case)), seed="")
     tally.flush()
-    assert results.report.explained == 1
-    assert [each.name for each in results.report.known] == [path.parent.name]
+    return results.report
+
+
+def release(version, *bugs):
+    implementation = Emulating(*bugs)
+    implementation.version = version
+    return implementation
+
+
+def test_a_bug_that_one_side_has_is_a_regression_one_way_and_a_fix_the_other():
+    bug = "cast-overwrites-replacement"
+    old, new, case = release("21.1.8"), release("22.1.8", bug), "examples/cast-cycle.json"
+    for pair, kind in (((old, new), "regression"), ((new, old), "fix")):
+        report = compared(*pair, Path(__file__).parents[3] / case)
+        assert [(each.change, each.bug) for each in report.changes] == [(kind, bug)]
+        assert (report.explained, report.findings) == (1, [])
+
+
+def test_a_bug_that_both_sides_have_explains_nothing():
+    bug = "moved-op-counts-as-new"
+    report = compared(release("21.1.8"), release("22.1.8", bug), f"mlir-22:{bug}")
+    assert [(each.change, each.bug) for each in report.findings] == [("regression", None)]
+    assert (report.unexplained, report.known) == (1, [])
+
+
+def test_regressions_and_fixes_are_listed_apart():
+    options = ["--driver", "verify", "--cases", 40]
+    result, report = session("diff", faulty("no_dominance"), faulty("no_isolation"), *options)
+    laws = {(f["change"], also.partition("/")[0]) for f in report["findings"] for also in f["also"]}
+    assert laws == {("regression", "verify.isolation"), ("fix", "verify.dominance")}
+    assert re.search(r"Regressions.*isolation.*Fixes.*dominance.*Other.*none", result.output, re.S)
+
+
+@pytest.mark.mlir
+@pytest.mark.parametrize("path", CASES, ids=lambda path: path.stem)
+def test_the_difference_is_explained(path, mlir):
+    report = compared(Model(), mlir, path)
+    assert report.explained == 1
+    assert [each.name for each in report.known] == [path.parent.name]
 
 
 @pytest.mark.mlir

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from conformance.storage import files
 from conformance.triage import known
 from conformance.triage.known.entries import load_file
-from harness_kit import CAPTURING, cli, faulty, session
+from harness_kit import CAPTURING, NOISE, cli, faulty, function, make_case, saved, session
 
 LAWS = ["-k", "verify.isolation or verify.dominance", "--examples", 4]
 CAPTURE = "verify.isolation/accepted-capture"
@@ -39,7 +39,7 @@ ENTRY = known.Entry(
     ],
 )
 def test_a_trigger(breach, facts, excused):
-    assert ENTRY.excuses(breach, frozenset(facts)) == excused
+    assert (ENTRY.may_excuse(breach, "", facts) and ENTRY.allows(facts)) == excused
 
 
 @pytest.mark.parametrize(("version", "fits"), [("2.1.8", True), ("2", True), ("22.1", False)])
@@ -87,6 +87,66 @@ def test_another_violation_of_the_same_law_still_fails():
     result, report = session("run", *options, *LAWS)
     assert result.exit_code == 1
     assert "verify.isolation" in {finding["law"] for finding in report["findings"]}
+
+
+def test_a_failing_case_that_escapes_the_trigger_is_new():
+    """The case fits as it stands, but the failure does not need the fact that the trigger names."""
+    in_graph = replace(ENTRY, when=("fault:isolation", "ir:graph-region"), unless=())
+    graph = '"hi.graph"() ({\n"lo.op"() : () -> ()\n}) : () -> ()'
+    inner = function(f'{graph}\n"lo.op"(%n0) : (i32) -> ()')
+    case = saved(make_case("verify", function(f"{NOISE}\n{inner}")), "case.json")
+    options = ["replay", case, "--known", write_known("any", in_graph), "--impl"]
+    narrow, wide = (
+        cli(*options, faulty("no_isolation_in_graphs")),
+        cli(*options, faulty("no_checks")),
+    )
+    assert (narrow.exit_code, wide.exit_code) == (0, 1)
+    assert f"EXCUSED {CAPTURE}: isolation" in narrow.output
+
+
+def test_what_there_is_no_time_for_is_unsettled_and_not_excused(monkeypatch):
+    monkeypatch.setattr("conformance.triage.budget.Budget.allows", lambda *_: False)
+    path = write_known("no_isolation", replace(ENTRY, when=("fault:isolation",), unless=()))
+    result, report = session("run", "--impl", faulty("no_isolation"), "--known", path, *LAWS)
+    [law] = (law for law in report["laws"] if law["id"] == "verify.isolation")
+    assert (law["result"], law["excused"]) == ("unsettled", 0)
+    assert f"{law['unsettled']} unsettled" in result.output
+
+
+def test_all_that_was_just_recorded_is_excused_though_little_of_it_was_reduced(monkeypatch):
+    monkeypatch.setattr("conformance.triage.budget.Budget.allows", lambda *_: False)
+    options = ["run", "--impl", faulty("no_checks"), "-k", "verify", "--examples", 30]
+    broken = sum(law["violations"] for law in session(*options)[1]["laws"])
+    cli("known", "conformance-out")
+    result, report = session(*options, "--known", "known-failures.json")
+    assert result.exit_code == 0, result.output
+    assert sum(law["excused"] for law in report["laws"]) == broken > 60
+
+
+def test_several_files_add_up():
+    options = ["run", "--impl", faulty("no_checks"), *LAWS]
+    for name in ("no_isolation", "no_dominance"):
+        session("run", "--impl", faulty(name), *LAWS, "--out", "conformance-out")
+        cli("known", "conformance-out", "--out", name)
+    assert session(*options, "--known", "no_isolation")[0].exit_code == 1
+    assert session(*options, "--known", "no_isolation", "--known", "no_dominance")[0].exit_code == 0
+
+
+def test_crashes_are_grouped_by_signature_and_an_entry_excuses_only_its_own():
+    options = ["run", "--impl", faulty("two_assertions"), *LAWS[:-1], 2]
+    result, report = session(*options)
+    signatures = sorted(finding["signature"] for finding in report["findings"])
+    assert [each.split("'")[0] for each in signatures] == [
+        "Assertion `dominance",
+        "Assertion `isolation",
+    ]
+    assert f"Signature: {signatures[0]}" in result.output
+    crash = replace(
+        ENTRY, law="verify.no-crash", symptom="crash", when=("status:crash",), unless=()
+    )
+    path = write_known("two_assertions", replace(crash, signature=signatures[1]))
+    _, report = session(*options, "--known", path)
+    assert [finding["signature"] for finding in report["findings"]] == signatures[:1]
 
 
 def test_an_entry_whose_case_passes_fails_the_run():

@@ -7,13 +7,11 @@ import pytest
 from msgspec.structs import replace
 
 from conformance.evidence.trial import Trial
-from conformance.implementations import start
 from conformance.implementations.model import Model
 from conformance.laws import LAWS
 from conformance.triage import known
-from conformance.triage.facts import facts
 from conformance.triage.verdicts import check
-from harness_kit import ROOT, cli
+from harness_kit import ROOT, cli, processed
 from refmodel.case import Materializer
 
 ENTRIES = {e.name: e for name in known.shipped_names() for e in known.load(name).entries}
@@ -46,12 +44,11 @@ def test_the_readme_shows_what_mlir_does():
 
 
 @pytest.mark.mlir
-def test_an_entry_covers_the_comparison_that_its_dangling_use_breaks():
+def test_a_known_bug_is_named_whatever_law_it_breaks(mlir):
     entry = ENTRIES["cast-of-one-hides-cast-of-all"]
     # The modes are compared only if every pattern has the converter and casts can be built.
     patterns = tuple(replace(pattern, converter=True) for pattern in entry.case.patterns)
     converter = replace(entry.case.converter, source=Materializer(), target=Materializer())
-    with start("mlir") as mlir:
-        trial = Trial(replace(entry.case, patterns=patterns, converter=converter), mlir)
-        [(law, violation)] = check(trial, [LAWS["conversion.modes-agree"]]).violations
-    assert entry.excuses(f"{law.id}/{violation.symptom}", facts(trial))
+    case = replace(entry.case, patterns=patterns, converter=converter)
+    report = processed(mlir, case, known=[known.load("mlir-22")], keyword="modes-agree")
+    assert [(each.name, each.matched) for each in report.known] == [(entry.name, 1)]
