@@ -6,6 +6,7 @@ from typing import TypeVar
 from refmodel import dialect
 from refmodel.case import Case
 from refmodel.ir.core import Block, Operation, Region
+from refmodel.ir.dominance import reachable_blocks
 from refmodel.patterns.language import Create, Erase, Replace, Step
 from refmodel.patterns.references import ROOT
 
@@ -36,6 +37,10 @@ def regions_in(top: Operation) -> list[Region]:
 
 def blocks_in(top: Operation) -> list[Block]:
     return [block for region in regions_in(top) for block in region.blocks]
+
+
+def has_unreachable_block(top: Operation) -> bool:
+    return any(len(reachable_blocks(region)) < len(region.blocks) for region in regions_in(top))
 
 
 def bridges_in(top: Operation) -> list[Operation]:

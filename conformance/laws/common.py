@@ -24,13 +24,6 @@ def no_crash(trial: Trial) -> bool:
     return outcome.status != "unsupported"
 
 
-@law("conversion.no-crash", source=SOUNDNESS, on=TANGLED)
-def no_crash_in_conversion(trial: Trial) -> bool:
-    """The implementation does not crash. It aborts only in place of a rollback that is off."""
-    may_abort = trial.outcome.status == "fatal" and not trial.case.conversion.rollback
-    return may_abort or no_crash(trial)
-
-
 @law("verify.terminates", "conversion.terminates", source=SOUNDNESS, on=TANGLED)
 def terminates(trial: Trial) -> bool:
     """The run ends."""
@@ -58,19 +51,22 @@ def deterministic(trial: Trial) -> bool:
 
 @law("conversion.output-verifies", source=SOUNDNESS)
 def conversion_output_verifies(trial: Trial) -> bool:
-    """A conversion that succeeds leaves valid IR."""
+    """A conversion that succeeds leaves IR that both the model's verifier and its own accept."""
     return trial.succeeded and output_verifies(trial)
 
 
 @law("greedy.output-verifies", source=SOUNDNESS)
 def output_verifies(trial: Trial) -> bool:
-    """A run leaves valid IR, even if it stops at a limit."""
+    """A run leaves IR that both the model's verifier and its own accept, even at a limit."""
     if not trial.finished:
         return False
     if trial.after is None:
         raise Violation("dangling", "the IR refers to values or blocks that are gone")
     for fault in refmodel.verify(trial.after):
         raise Violation(fault.kind, f"op '{fault.op.id}' is invalid: {fault.message}")
+    if trial.outcome.verifies is False:
+        said = trial.outcome.diagnostic or "it gave no diagnostic"
+        raise Violation("rejected", f"the implementation's own verifier rejects the IR: {said}")
     return trial.rewrote
 
 

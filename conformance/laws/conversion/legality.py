@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from conformance.evidence.freedoms import may_fail_for_dead_code
 from conformance.evidence.queries import created_names, label, steps_of
 from conformance.evidence.trial import Trial
 from conformance.evidence.violation import Violation
@@ -12,6 +13,7 @@ from refmodel.case import Case
 from refmodel.conversion.target import ConversionTarget
 from refmodel.dialect import is_bridge
 from refmodel.ir.core import Operation
+from refmodel.optional import UNREGISTERED_OPS
 from refmodel.patterns import language as lang
 from refmodel.patterns import references as ref
 from refmodel.patterns.matcher import Matcher
@@ -55,7 +57,7 @@ def _changed_from_within(case: Case, op: Operation) -> bool:
 @law(
     "conversion.unlegalized-reported",
     source="`ConversionConfig::unlegalizedOps`",
-    needs=["conversion:analysis"],
+    needs=["conversion:analysis", UNREGISTERED_OPS],
     on=["unknown", "unregistered"],
     off=["analysis", "full", "doomed"],
 )
@@ -141,10 +143,12 @@ def legalizable_succeeds(trial: Trial) -> bool:
 
     With `hi.op` to `mid.op`, and `mid.op` to the legal `lo.op`, it legalizes `hi.op`, even if
     better patterns lead to dead ends or cycles. It need not undo one op's rewrite to help another
-    op.
+    op, and it may fail for an unreachable block, as `failure-justified` says.
     """
     case, outcome, target = trial.case, trial.outcome, ConversionTarget(trial.case)
     if not case.conversion.rollback or not trial.finished:
+        return False
+    if not trial.succeeded and may_fail_for_dead_code(case, trial.before):
         return False
     sure = _sure_names(case)
     todo = [op for op in target.ops_to_convert(trial.before) if not target.is_legal(op)]

@@ -8,15 +8,13 @@ from msgspec.structs import replace
 
 from conformance.evidence import compare
 from conformance.evidence.history import mutated
-from conformance.evidence.queries import may_fold, regions_in
+from conformance.evidence.queries import has_unreachable_block, may_fold
 from conformance.evidence.trial import Trial
 from conformance.evidence.violation import Violation
 from conformance.laws.law import law
 from refmodel import dialect
 from refmodel.case import Case
 from refmodel.conversion.target import ConversionTarget
-from refmodel.ir.core import Operation
-from refmodel.ir.dominance import reachable_blocks
 from refmodel.ir.equivalence import canonical
 from refmodel.patterns import language as lang
 from refmodel.patterns import references as ref
@@ -140,7 +138,7 @@ def analysis_predicts(trial: Trial) -> bool:
     case = trial.case
     if case.conversion.mode != "analysis":
         return False
-    if trial.outcome.failure == "illegal-op" and not _has_unreachable_block(trial.before):
+    if trial.outcome.failure == "illegal-op" and not has_unreachable_block(trial.before):
         raise Violation("stopped", "the analysis failed at an op that it could not legalize")
     if trial.outcome.legalizable is None:
         return False
@@ -159,10 +157,6 @@ def analysis_predicts(trial: Trial) -> bool:
         if ids:
             raise Violation(symptom, f"op '{min(ids)}' is {symptom.replace('-', ' ')}")
     return _tried_something(trial)
-
-
-def _has_unreachable_block(top: Operation) -> bool:
-    return any(len(reachable_blocks(region)) < len(region.blocks) for region in regions_in(top))
 
 
 @law(

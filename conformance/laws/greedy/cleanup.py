@@ -16,12 +16,13 @@ from refmodel.dialect import traits
 from refmodel.greedy.folding import barrier
 from refmodel.ir.core import Block, Operation, Region
 from refmodel.ir.dominance import reachable_blocks
+from refmodel.optional import PROPERTIES, SEVERAL_BLOCKS
 
 
 @law(
     "greedy.constants-merged",
     source="Canonicalization.md: constants are uniqued and hoisted into the first barrier region",
-    needs=["greedy:merge-constants"],
+    needs=["greedy:merge-constants", PROPERTIES],
     on=["merge-constants", "constants", "terminating"],
     off=["ops"],
 )
@@ -55,7 +56,7 @@ def _untidy_constants(region: Region) -> Iterator[tuple[str, str]]:
 @law(
     "greedy.barriers-kept",
     source="Canonicalization.md: constants are hoisted no further than the first barrier region",
-    needs=["greedy:merge-constants", "greedy:no-fold"],
+    needs=["greedy:merge-constants", "greedy:no-fold", PROPERTIES],
     on=["merge-constants", "constants", "regions", "unregistered", "live"],
     off=["ops", "merge-blocks"],
     rerun=True,
@@ -93,7 +94,7 @@ def _after_a_bare_run(trial: Trial) -> list[tuple[Operation, Operation | None]]:
 @law(
     "greedy.regions-simplified",
     source="RegionUtils.h: simplifyRegions; GreedySimplifyRegionLevel",
-    needs=["greedy:simplify"],
+    needs=["greedy:simplify", SEVERAL_BLOCKS],
     on=["simplify", "blocks", "forks", "terminating", "live", "few-patterns"],
     off=["ops"],
 )

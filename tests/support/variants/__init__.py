@@ -10,9 +10,9 @@ class Variant:
 
     capabilities = capabilities.ALL
 
-    def __init__(self, name, *overrides):
+    def __init__(self, name, *overrides, base=CHECKED):
         self.name = name
-        self.parts = CHECKED.overridden(*overrides)
+        self.parts = base.overridden(*overrides)
 
     def run(self, case):
         return refmodel.run(case, self.parts)

@@ -1,11 +1,18 @@
 """Conversion drivers that differ from the model and are correct."""
 
+from conformance.evidence.freedoms import InBlockOrder, may_fail_for_dead_code
+from refmodel import checks
 from refmodel.conversion.casts import Casts, Materialization
 from refmodel.conversion.cost import CostModel
+from refmodel.conversion.legalizer import FatalError, Legalizer
 from refmodel.conversion.mapping import ValueMapping
 from refmodel.conversion.rewriter import ConversionRewriter
+from refmodel.conversion.run import Conversion
 from refmodel.dialect import is_driver_cast
 from refmodel.ir.core import InsertPoint
+from refmodel.ir.dominance import reachable_blocks
+from refmodel.outcome import Outcome
+from refmodel.parts import Parts
 from variants import Variant
 
 
@@ -35,7 +42,97 @@ class CastsAtUsers(ConversionRewriter):
         return self.adapt(self.cast_inputs(value), types, InsertPoint.before(user), why, user.id)
 
 
+class TextualOrder(InBlockOrder):
+    def blocks_of(self, region):
+        reachable = reachable_blocks(region)
+        return [block for block in region.blocks if block in reachable]
+
+
+class FailsOnDeadCode(Conversion):
+    """What the header says of a full conversion and of an analysis."""
+
+    def convert(self, top, *rest):
+        if may_fail_for_dead_code(self.context.case, top):
+            return Outcome("failure", failure="illegal-op")
+        return super().convert(top, *rest)
+
+
+class ByBenefitAlone(CostModel):
+    def patterns_for(self, name):
+        rooted = (each for each in self.patterns if each.root in (name, None))
+        return sorted(rooted, key=lambda each: (each.root is not None, -each.benefit))
+
+
+class AbortsOnLateFailure(Legalizer):
+    """What the header says of a pattern that fails after a change, without rollback."""
+
+    def apply(self, op, pattern):
+        applied, products = super().apply(op, pattern), self.rewriter.products
+        if not (applied or self.rewriter.can_roll_back) and (products.created or products.modified):
+            raise FatalError("a pattern failed after it had changed the IR")
+        return applied
+
+
+class AnalysisNeverFails(Conversion):
+    """The header gives unreachable blocks as the only reason for an analysis to fail."""
+
+    def materialize_casts(self):
+        return self.config.mode == "analysis" or super().materialize_casts()
+
+
+class ListsWhatItConverts(Conversion):
+    """An op that was legal from the start is not among the legalizable ones."""
+
+    def convert(self, top, *rest):
+        legal = {op.id for op in top.walk() if self.target.is_legal(op)}
+        outcome = super().convert(top, *rest)
+        if outcome.legalizable is not None:
+            outcome.legalizable = [id for id in outcome.legalizable if id not in legal]
+        return outcome
+
+
+class ListsRecursivelyLegalOps(Conversion):
+    def convert(self, top, *rest):
+        owners = filter(self.target.is_recursively_legal, self.target.ops_to_convert(top))
+        within = [op.id for owner in owners for op in owner.walk()[1:]]
+        outcome = super().convert(top, *rest)
+        if outcome.legalizable is not None:
+            outcome.legalizable += within
+        return outcome
+
+
+class OldestCastFirst(Casts):
+    def reconciliation_order(self):
+        return list(self.unresolved)
+
+
+class Discreet(Variant):
+    """What the header says of the listener: it hears of no change in an analysis, or after a
+    failure that is rolled back. This driver rolls back a failed materialization too.
+    """
+
+    def run(self, case):
+        outcome = super().run(case)
+        restores = case.conversion.rollback and outcome.failure == "materialization"
+        if restores:
+            outcome.ir, outcome.verifies = case.ir, True
+        if restores or case.conversion.mode == "analysis":
+            outcome.events = [each for each in outcome.events if each.kind.startswith("pattern")]
+        return outcome
+
+
 ALL = [
+    Variant("converts-dead-blocks", InBlockOrder),
+    Variant("fails-on-dead-code", FailsOnDeadCode),
+    Variant("textual-order", TextualOrder),
+    Variant("by-benefit-alone", ByBenefitAlone),
+    Variant("aborts-on-late-failure", AbortsOnLateFailure),
+    Variant("analysis-never-fails", AnalysisNeverFails),
+    Variant("lists-what-it-converts", ListsWhatItConverts),
+    Variant("lists-recursively-legal-ops", ListsRecursivelyLegalOps),
+    Variant("oldest-cast-first", OldestCastFirst),
+    Variant("no-quirks", base=Parts(*checks.FUEL, *checks.MISUSE)),
+    Discreet("discreet"),
     Variant("other-ties", TiesByName),
     Variant("casts-in-order", CastsInOrder),
     Variant("no-reuse", NoReuse),

@@ -2,8 +2,13 @@
 
 from random import Random
 
-from refmodel.greedy.driver import GreedyDriver
-from refmodel.greedy.worklist import Worklist
+from conformance.evidence.queries import has_unreachable_block
+from refmodel.dialect import traits
+from refmodel.greedy.block_merging import BlockMerger
+from refmodel.greedy.driver import GreedyDriver, RegionDriver
+from refmodel.greedy.folding import ConstantPool
+from refmodel.greedy.simplifier import Simplifier
+from refmodel.greedy.worklist import Scheduler, Worklist
 from variants import Variant
 
 
@@ -30,5 +35,104 @@ class OldestFirst(Worklist):
         return op
 
 
+class ChecksTheFixedPoint(RegionDriver):
+    """At its limit it looks whether anything is left to do, where MLIR needs an idle iteration."""
+
+    def run(self):
+        return super().run() or self.is_at_rest(self.extent.region)
+
+    def is_at_rest(self, region):
+        tidies = self.config.fold or self.config.merge_constants
+        if tidies or self.config.simplify != "disabled" or has_unreachable_block(region.parent):
+            return False
+        dead = any(map(self.liveness.is_trivially_dead, region.walk()))
+        return not dead and not self.can_still_rewrite(region)
+
+
+class CountsEveryChange(GreedyDriver):
+    """Folds and erasures are rewrites too."""
+
+    def process_worklist(self):
+        rewrites = 0
+        while self.worklist.ops and self.may_rewrite(rewrites):
+            op = self.worklist.pop()
+            if self.liveness.is_trivially_dead(op):
+                self.rewriter.erase_op(op)
+                rewrites += 1
+            elif self.fold(op) or self.apply_best_pattern(op):
+                rewrites += 1
+        return rewrites > 0
+
+
+class RevisitsUsers(Scheduler):
+    def op_modified(self, op):
+        super().op_modified(op)
+        for user in (user for result in op.results for user in result.users()):
+            self.enqueue(user)
+
+
+class LeavesMovedBystanders(Scheduler):
+    """The header has the op-based driver follow uses and new ops, and no more."""
+
+    def __init__(self, context, extent):
+        super().__init__(context, extent)
+        self.followed = set(extent.ops)
+
+    def op_inserted(self, op):
+        self.followed.add(op)
+        super().op_inserted(op)
+
+    def op_moved(self, op):
+        if op in self.followed:
+            super().op_moved(op)
+
+
+class OnlyIsolationIsABarrier(ConstantPool):
+    def home(self, constant):
+        op = constant
+        while not traits(op.parent).isolated:
+            op = op.parent
+        return op.region
+
+
+class KeepsDeadCycles(Simplifier):
+    """It erases only the arguments that nothing uses, and leaves dead ops to the worklist."""
+
+    def erase_dead_ops(self, root, live):
+        for op in root.walk():
+            live.update([op, *op.results, *op.operands])
+        return super().erase_dead_ops(root, live)
+
+
+class KeepsRedundantArguments(Simplifier):
+    def drop_redundant_arguments(self, root):
+        return False
+
+
+class MergesOnlyEqualBlocks(BlockMerger):
+    def op_shape(self, op, local):
+        return super().op_shape(op, local), *(each for each in op.operands if each not in local)
+
+
+class DisabledMeansDisabled(Simplifier):
+    def erase_unreachable_blocks(self, root):
+        return self.context.case.greedy.simplify != "disabled" and super().erase_unreachable_blocks(
+            root
+        )
+
+
 SHUFFLED = Variant("shuffled", RandomOrder, RandomTies)
 QUEUE = Variant("queue", OldestFirst)
+ALL = [
+    SHUFFLED,
+    QUEUE,
+    Variant("checks-the-fixed-point", ChecksTheFixedPoint),
+    Variant("counts-every-change", CountsEveryChange),
+    Variant("revisits-users", RevisitsUsers),
+    Variant("leaves-moved-bystanders", LeavesMovedBystanders),
+    Variant("only-isolation-is-a-barrier", OnlyIsolationIsABarrier),
+    Variant("keeps-dead-cycles", KeepsDeadCycles),
+    Variant("keeps-redundant-arguments", KeepsRedundantArguments),
+    Variant("merges-only-equal-blocks", MergesOnlyEqualBlocks),
+    Variant("disabled-means-disabled", DisabledMeansDisabled),
+]

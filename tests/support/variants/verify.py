@@ -17,4 +17,4 @@ class LastFault(Verifier):
 
 
 TRUSTING_SUCCESSORS = Variant("accepts-foreign-successor", TrustingSuccessors)
-LAST_FAULT = Variant("last-fault", LastFault)
+ALL = [TRUSTING_SUCCESSORS, Variant("last-fault", LastFault)]

@@ -1,0 +1,34 @@
+"""The contract laws, checked on a variant with generated cases."""
+
+from contextlib import suppress
+
+from conformance.evidence.trial import Trial
+from conformance.laws import LAWS
+from conformance.triage.verdicts import check, laws_of
+from refmodel import CaseError
+from refmodel.capabilities import ALL
+from strategies import seeded_case
+from variants import conversion, greedy, verify
+
+VARIANTS = {
+    f"{driver}.{variant.name}": variant
+    for driver, module in {"verify": verify, "conversion": conversion, "greedy": greedy}.items()
+    for variant in module.ALL
+}
+CONTRACT = [law for law in LAWS.values() if law.kind == "contract"]
+
+
+def verdicts(name, seeds):
+    """The laws take turns to shape the cases. Those that the variant finds misuse in are skipped."""
+    driver = name.partition(".")[0]
+    laws = laws_of(driver, CONTRACT)
+    for seed in seeds:
+        case = seeded_case(driver, seed, laws[seed % len(laws)].profile(ALL))
+        with suppress(CaseError):
+            trial = Trial(case, VARIANTS[name])
+            trial.model  # noqa: B018
+            yield seed, check(trial, laws)
+
+
+def differs(trial):
+    return trial.outcome != trial.model
