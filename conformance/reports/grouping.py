@@ -47,7 +47,7 @@ def _likeness(a: Finding, b: Finding) -> float:
 
     if setting(a) != setting(b) or not (a.reduced and b.reduced):
         return 0
-    if a.bug or a.case == b.case:
+    if a.bug or (a.case == b.case and (a.breach == b.breach or not b.count)):
         return 2
     if (a.breach, a.signature) != (b.breach, b.signature):
         return 0

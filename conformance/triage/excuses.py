@@ -47,9 +47,9 @@ class Excuses:
         if failure.bug in self._by_bug:
             return Excuse.of(self._by_bug[failure.bug])
         for entry, digests in self._seen:
-            if digests and entry.covers(failure.breach, failure.signature):
-                if failure.digest in digests:
-                    return Excuse.of(entry)
+            covers = digests and entry.covers(failure.breach, failure.signature)
+            if covers and failure.digest in digests:
+                return Excuse.of(entry)
         if self.baseline and self._baseline_has(self.baseline, failure, is_familiar):
             name = f"{failure.bug or failure.breach} (in the baseline too)"
             return Excuse(name, "The baseline breaks the same law in the same way", failure.bug)

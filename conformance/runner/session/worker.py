@@ -76,13 +76,17 @@ class Worker:
         except Exception:
             self.tally.results.add_problem(Problem(f"the suite failed:\n{traceback.format_exc()}"))
         finally:
-            if any(isinstance(each, Client) and each.unconfirmed_crashes for each in self._started):
-                self.tally.results.report.notes.append(
-                    "The adapter died on a case that it then survived in a fresh process."
-                )
+            self.tally.results.report.notes += self._losses()
             self.tally.flush()
         if self._failures:
             pytest.fail("\n".join(self._failures), pytrace=False)
+
+    def _losses(self) -> Iterator[str]:
+        for client in (each for each in self._started if isinstance(each, Client)):
+            if client.unconfirmed_crashes:
+                yield "The adapter died on a case that it then survived in a fresh process."
+            if client.unconfirmed_hangs:
+                yield "The adapter hung on a case that it then answered in a fresh process."
 
     def _send(self, results: Results) -> None:
         """Results travel as extra test reports, which xdist carries from any kind of worker."""

@@ -6,10 +6,10 @@ from conformance.evidence.trial import Trial
 from conformance.implementations.adapters.xdsl import ADAPTER
 from conformance.implementations.smoke import smoke
 from conformance.laws import LAWS
-from conformance.runner.verdicts import check, lacks
 from conformance.storage.cases import count_ops
 from conformance.triage import known
 from conformance.triage.facts import facts
+from conformance.triage.verdicts import check, lacks
 from refmodel.case import Case
 from strategies import Profile, seeded_case
 

@@ -10,7 +10,7 @@ import click
 
 from conformance.errors import InputError
 from conformance.laws import LAWS
-from conformance.runner.session.plan import DEFAULT_EXAMPLES
+from conformance.runner.sufficiency import DEFAULT_EXAMPLES
 from conformance.triage import known as known_failures
 from mutants import MUTANTS, stored
 from mutants.hunt import examples_of, hunt
@@ -31,7 +31,7 @@ BUGS_OF_MLIR = {"cast_that_folds_to_itself_is_erased"}
 @click.option("--store", is_flag=True, help="Keep the reduced cases, for the quick test.")
 def main(words, seeds, per_law, known, reduce, each_law, store):
     try:
-        known = known_failures.load(known) if known else known_failures.NOTHING
+        known = [known_failures.load(known)] if known else []
         chosen = [m for m in MUTANTS.values() if re.search(words, m.name) or words == m.driver]
     except (InputError, re.error) as error:
         raise click.UsageError(str(error)) from None
@@ -46,7 +46,7 @@ def main(words, seeds, per_law, known, reduce, each_law, store):
             examples = examples_of(driver, seed, per_law)
             for mutant in mutants:
                 # A known failure is meant to excuse the very bug that it records.
-                own = known_failures.NOTHING if mutant.name in BUGS_OF_MLIR else known
+                own = [] if mutant.name in BUGS_OF_MLIR else known
                 kill = hunt(mutant, examples, own, reduce)
                 show(mutant, kill)
                 kills[mutant.name] += [kill] if kill else []

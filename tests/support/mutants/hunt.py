@@ -11,10 +11,9 @@ from conformance.evidence.trial import Trial
 from conformance.laws import LAWS
 from conformance.runner import sources
 from conformance.runner.pipeline import Pipeline
-from conformance.runner.session.plan import DEFAULT_EXAMPLES
+from conformance.runner.sufficiency import DEFAULT_EXAMPLES
 from conformance.runner.tally import Tally
 from conformance.triage import verdicts
-from conformance.triage.known import NOTHING
 from mutants.mutant import MUTANTS, InProcess
 from refmodel.capabilities import ALL
 from refmodel.case import Case
@@ -114,7 +113,7 @@ class _Killed(BaseException):
     """Leaves the pipeline at its first finding."""
 
 
-def hunt(mutant, examples, known=NOTHING, reduce=True, only=None):
+def hunt(mutant, examples, known=(), reduce=True, only=None):
     """The mutant's first kill, or None. `only` is the one law that counts."""
     implementation = InProcess(mutant)
     exact = mutant.order_only or only is not None
@@ -122,7 +121,7 @@ def hunt(mutant, examples, known=NOTHING, reduce=True, only=None):
 
     def watch(results):
         for finding in results.report.findings:
-            if finding.reduced or not (reduce or known.entries):
+            if finding.reduced or not (reduce or known):
                 raise _Killed(finding, results.cases[finding.case])
 
     pipeline = Pipeline(implementation, allowed, Tally(watch), known)

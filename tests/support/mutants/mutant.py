@@ -7,6 +7,7 @@ import threading
 from contextlib import contextmanager, suppress
 
 import refmodel
+from conformance.implementations.interface import Build
 from refmodel import capabilities, checks, quirks
 from refmodel.checks.greedy import CheckedDriver
 from refmodel.errors import CaseError, MisuseError
@@ -94,6 +95,7 @@ class InProcess:
     """A mutant without a process of its own, with the outcomes that the suite would observe."""
 
     version = ""
+    build = Build()
 
     def __init__(self, mutant, seconds=HANG_SECONDS):
         self.mutant = mutant

@@ -122,10 +122,9 @@ class DisabledMeansDisabled(Simplifier):
 
 
 SHUFFLED = Variant("shuffled", RandomOrder, RandomTies)
-QUEUE = Variant("queue", OldestFirst)
 ALL = [
     SHUFFLED,
-    QUEUE,
+    Variant("queue", OldestFirst),
     Variant("checks-the-fixed-point", ChecksTheFixedPoint),
     Variant("counts-every-change", CountsEveryChange),
     Variant("revisits-users", RevisitsUsers),

@@ -19,7 +19,7 @@ CONTRACT = [law for law in LAWS.values() if law.kind == "contract"]
 
 
 def verdicts(name, seeds):
-    """The laws take turns to shape the cases. Those that the variant finds misuse in are skipped."""
+    """The laws take turns to shape the cases. One that turns out to be misuse is skipped."""
     driver = name.partition(".")[0]
     laws = laws_of(driver, CONTRACT)
     for seed in seeds:

@@ -15,7 +15,6 @@ from refmodel.outcome import Attempt, Event
 from refmodel.patterns import language as lang
 from refmodel.patterns import references as ref
 from strategies import seeded_case
-from variants.greedy import QUEUE, SHUFFLED
 
 OWN = [
     law
@@ -236,18 +235,6 @@ def test_every_law_has_a_breach():
 def test_a_law_is_exercised_by_three_in_ten_of_its_cases(law):
     cases = [seeded_case("greedy", seed, law.profile(capabilities.ALL)) for seed in range(100)]
     assert sum(law.check(Trial(each, Model)) for each in cases) >= 30
-
-
-@pytest.mark.parametrize("variant", [SHUFFLED, QUEUE], ids=lambda variant: variant.name)
-def test_the_contract_laws_accept_another_visiting_order(variant):
-    laws = [law for law in LAWS.values() if law.driver == "greedy" and law.kind == "contract"]
-    reordered = 0
-    for seed in range(100):
-        trial = Trial(seeded_case("greedy", seed), variant)
-        for law in laws:
-            law.check(trial)
-        reordered += trial.outcome.trace != trial.model.trace
-    assert reordered >= 50
 
 
 def test_folding_a_round_trip_that_loses_a_scalar_is_no_change_of_meaning_to_blame():
