@@ -14,7 +14,7 @@ from refmodel.ir.printer import print_op
 from strategies.choices import Choices, FeatureTable, Profile, Stream
 from strategies.greedy import templates
 from strategies.greedy.patterns import PatternSet
-from strategies.greedy.programs import fork, rotate, tie_knot, use_every_result
+from strategies.greedy.programs import fork, rotate, use_every_result
 from strategies.programs import Shape, build_program
 
 KIND_MIXES = (
@@ -177,9 +177,7 @@ def draw_program(choices: Choices, features: Features, able: Capabilities) -> Op
     module = build_program(choices, shape)
     if "live" in features:
         use_every_result(module)
-    knot, forks = choices.named("knot"), choices.named("forks")
-    if knot.chance(50) and shape.cycles and optional.GRAPH_REGIONS in able:
-        tie_knot(knot, module, shape.kinds)
+    forks = choices.named("forks")
     for number in range(forks.pick((1, 1, 2, 3)) if "forks" in features else 0):
         if forks.chance(33):
             rotate(forks[number], module, f"f{number}")

@@ -43,7 +43,7 @@ class PatternSet:
         return (
             (template.keeps_meaning or "meaning" not in self.features)
             and (template.local or not self.scoped)
-            and not (template.moves_uses and {"cycles", "unreachable"} <= self.features)
+            and not (template.nests and {"cycles", "unreachable"} <= self.features)
         )
 
     def add(self, draw: Stream, choices: Sequence[Template]) -> None:

@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-
 from refmodel import dialect
 from refmodel.ir.core import Block, Operation, Value, clone
 from strategies.choices import Stream
-from strategies.programs.ops import blocks_of, tag
+from strategies.programs.ops import blocks_of
 
 LONGEST_TAIL = 4
 
@@ -18,24 +16,6 @@ def use_every_result(module: Operation) -> None:
         if unused := [result for op in block.ops() for result in op.results if not result.uses]:
             end = block.last if block.last and dialect.traits(block.last).terminator else None
             block.insert(Operation("lo.op", unused, id=f"u{number}"), end)
-
-
-def tie_knot(draw: Stream, module: Operation, kinds: Sequence[str]) -> None:
-    """Add a graph op in which one or two ops use their own results, or each other's."""
-    graph, body = Operation("hi.graph", regions=1, id="k"), Block()
-    graph.regions[0].insert(body)
-    names = [f"hi.{kind}" for kind in kinds if kind in ("op", "pure", "copy")]
-    names += [dialect.CAST] * kinds.count("cast")
-    ring = [
-        Operation(draw.pick(names), (), ["i32"], attributes=tag(0), id=f"k{number}")
-        for number in range(draw.pick((1, 1, 2)))
-    ]
-    for op, following in zip(ring, [*ring[1:], ring[0]], strict=True):
-        op.set_operands(following.results)
-        body.insert(op)
-    body.insert(Operation("hi.op", ring[0].results, id="ku"), draw.pick((None, body.first)))
-    home = draw.pick(blocks_of(module))
-    home.insert(graph, home.first)
 
 
 def fork(draw: Stream, module: Operation, id: str, properties: bool) -> None:

@@ -72,7 +72,7 @@ class Template:
     lowers: bool = False  # It needs a dialect below its root's.
     keeps_meaning: bool = True
     local: bool = True  # It changes only its root, and what is within it or uses it.
-    moves_uses: bool = False  # Unsafe where a use may precede its definition in dead code.
+    nests: bool = False  # It moves a use into a new region, where dominance is always checked.
 
 
 def same_types(left: ref.Values, right: ref.Values) -> lang.Guard:
@@ -139,7 +139,7 @@ def inline(site: Site, draw: Stream) -> Rewrite:
 
 def forward_first(site: Site, draw: Stream) -> Rewrite:
     operand, result = ref.Pick(OPERANDS), ref.Pick(RESULTS)
-    guards: list[lang.Guard] = [same_types(operand, result), NOT_CYCLIC]
+    guards: list[lang.Guard] = [same_types(operand, result)]
     return Rewrite([lang.ReplaceUses(result, (operand,))], guards, ref.ROOT)
 
 
@@ -235,7 +235,7 @@ DROP_OPERANDS = Rewrite([lang.Modify(operands=())], (), ref.ROOT)
 ERASE = Rewrite([lang.Erase()], [lang.Unused(RESULTS)])
 ERASE_BODY = Rewrite([lang.EraseBlock(ref.Body())], [lang.HasBlocks((1,))])
 MARK = Rewrite([], (), ref.ROOT)
-CLONE = Rewrite([lang.Clone(), lang.Replace(results_of(0))], [NOT_CYCLIC], ref.Created(0))
+CLONE = Rewrite([lang.Clone(), lang.Replace(results_of(0))], (), ref.Created(0))
 REORDER_BLOCKS = Rewrite([lang.MoveBlock(SECOND, FIRST)], (), ref.ROOT)
 TOUCH = Rewrite([lang.Modify(attributes={"touched": "unit"})])
 CLONE_AGAIN = replace(CLONE, marks=None)
@@ -245,12 +245,12 @@ TEMPLATES = (
     *[Template(MARK, ANY_KIND)] * 4,
     *[Template(mark_neighbour, ANY_KIND, local=False)] * 2,
     *[Template(expand, PLAIN, lowers=True)] * 2,
-    Template(wrap, PLAIN, lowers=True, moves_uses=True),
-    *[Template(inline, ("scope",), moves_uses=True)] * 2,
-    Template(FORWARD, ("copy",), moves_uses=True),
-    Template(FORWARD, ("op", "pure"), keeps_meaning=False, moves_uses=True),
-    Template(forward_first, ("copy",), moves_uses=True),
-    Template(look_through_copy, VARIADIC, moves_uses=True),
+    Template(wrap, PLAIN, lowers=True, nests=True),
+    *[Template(inline, ("scope",))] * 2,
+    Template(FORWARD, ("copy",)),
+    Template(FORWARD, ("op", "pure"), keeps_meaning=False),
+    Template(forward_first, ("copy",)),
+    Template(look_through_copy, VARIADIC),
     Template(to_constant, (*VARIADIC, "scope"), lowers=True, keeps_meaning=False),
     Template(set_constant, ("const",), keeps_meaning=False),
     Template(SWAP_OPERANDS, ("add",)),
@@ -262,7 +262,7 @@ TEMPLATES = (
     *[Template(CLONE, HOLDERS)] * 2,
     Template(hoist, ("const", "pure")),
     Template(hoist_out, ("const", "pure"), local=False),
-    Template(sink, ("const", "pure", "copy", "add"), moves_uses=True),
+    Template(sink, ("const", "pure", "copy", "add")),
     Template(split, PLAIN),
     Template(take_branch, ("cond_br",), keeps_meaning=False),
     Template(swap_successors, ("cond_br",), keeps_meaning=False),

@@ -7,6 +7,7 @@ from refmodel.ir.core import Block, Operation, Region, Value, types_of
 from strategies.choices import Choices, Stream
 from strategies.programs import ops
 from strategies.programs.flow import Flow
+from strategies.programs.knots import tie_knot
 from strategies.programs.ops import SLOTS, TAGS, Cursor, Shape, add_cycle, add_op, draw_types, tag
 
 MAX_NESTING = 4
@@ -40,6 +41,9 @@ def build_program(choices: Choices, shape: Shape) -> Operation:
             add_op(draw, shape, flow.cursor)
     while holders:
         holders.pop().close()
+    knot = choices.named("knot")
+    if shape.cycles and optional.GRAPH_REGIONS in shape.capabilities and knot.chance(50):
+        tie_knot(knot["ring"], module, shape)
     ops.give_ids(module, prefix="")
     return module
 
