@@ -56,6 +56,8 @@ KINDS = {
     "copy": Traits(pure=True),
     "const": Traits(pure=True, constant=True, operands=0, results=1),
     "add": Traits(pure=True, operands=2, results=1),
+    "sum": Traits(pure=True, operands=2, results=1),  # An `add` that may fold to its own result.
+    "addc": Traits(pure=True, operands=2, results=2),  # The sum, and its unsigned carry.
     "func": Traits(isolated=True, regions=None),
     "scope": Traits(recursive_effects=True, regions=None),
     "graph": Traits(graph=True, regions=None),
@@ -68,6 +70,12 @@ KINDS = {
     "source": Traits(pure=True),
     "target": Traits(pure=True),
 }
+
+ADDERS = ("add", "sum", "addc")
+"""The kinds that have a folder."""
+
+LATER_KINDS = ("sum", "addc")
+"""Only an implementation that declares `dialect:folders` knows these."""
 
 UNREGISTERED = Traits(registered=False, regions=None, successors=None)
 
@@ -157,17 +165,37 @@ def fold(op: Operation) -> FoldResult:
     return folder(op) if folder else None
 
 
+def has_folder(name: str) -> bool:
+    return name in _FOLDERS
+
+
 def _fold_add(op: Operation) -> FoldResult:
+    """`%0 = add(%0, 0)` does not fold. A `sum` has no such guard, like real ops, and gives `%0`."""
+    results = _fold_sum(op)
+    return None if results == op.results else results
+
+
+def _fold_sum(op: Operation) -> FoldResult:
     left, right = op.operands
     a, b = constant_value(left), constant_value(right)
     if a is not None and b is not None:
         return [integer(integer_value(a) + integer_value(b))]
     if b is not None and integer_value(b) == 0 and left.type == op.results[0].type:
-        # In a cycle `left` may be this op's own result, which a folder must not return.
-        return None if left.owner is op else [left]
+        return [left]
     if a is not None:
         op.set_operands([right, left])
         return []
+    return None
+
+
+def _fold_addc(op: Operation) -> FoldResult:
+    left, right = op.operands
+    a, b = constant_value(left), constant_value(right)
+    if a is not None and b is not None:
+        carry, total = divmod(integer_value(a) % 2**32 + integer_value(b) % 2**32, 2**32)
+        return [integer(total), integer(carry)]
+    if b is not None and integer_value(b) == 0 and left.type == op.results[0].type:
+        return [left, integer(0)]
     return None
 
 
@@ -182,4 +210,8 @@ def _fold_cast(op: Operation) -> FoldResult:
     return list(before.operands) if types_of(before.operands) == types else None
 
 
-_FOLDERS = {CAST: _fold_cast, **{f"{dialect}.add": _fold_add for dialect in DIALECTS}}
+_FOLDERS = {CAST: _fold_cast} | {
+    f"{dialect}.{kind}": folder
+    for dialect in DIALECTS
+    for kind, folder in zip(ADDERS, (_fold_add, _fold_sum, _fold_addc), strict=True)
+}

@@ -111,15 +111,21 @@ class _Machine:
         passed = dialect.forwarded(op, taken) if is_branch else range(len(op.operands))
         return op.successors[taken], self.read(op.operands[index] for index in passed)
 
+    def sums(self, op: Operation) -> list[int]:
+        left, right = (self.read([operand]) for operand in op.operands)
+        return [a + b for a, b in zip(left, right, strict=False)]
+
     def evaluate(self, op: Operation, inputs: Scalars) -> Iterable[int]:
         match "copy" if op.name == dialect.CAST else dialect.kind_of(op.name):
             case "copy" | "source" | "target":
                 return inputs
             case "const":
                 return repeat(dialect.integer_value(op.properties["value"]) % 2**32)
-            case "add":
-                left, right = (self.read([operand]) for operand in op.operands)
-                return [(a + b) % 2**32 for a, b in zip(left, right, strict=False)]
+            case "add" | "sum":
+                return [total % 2**32 for total in self.sums(op)]
+            case "addc":
+                sums = self.sums(op)
+                return [total % 2**32 for total in sums] + [total >> 32 for total in sums]
             case "pure":
                 return _arbitrary(_tag(op), *inputs)
             case "scope":

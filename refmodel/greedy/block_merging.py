@@ -76,22 +76,21 @@ class BlockMerger(BranchEditor):
             self.rewriter.erase_block(block)
 
     def add_arguments(self, cluster: Sequence[Block]) -> list[Column]:
-        """A column shares the argument of the first one that starts with the same value, if equal.
-
-        So (a, b), (a, b), (a, c), (a, c) take three arguments: only the second is shared.
-        """
+        """Give the first block an argument for what differs, and return each argument's column."""
         columns: list[Column] = []
-        first: dict[Value, tuple[Column, Value]] = {}
-        for use, column in self.differences(cluster):
-            value = column[0]
-            if value in first and first[value][0] == column:
-                argument = first[value][1]
-            else:
-                argument = cluster[0].add_argument(value.type, (value.defining_op or value).id)
-                first.setdefault(value, (column, argument))
+        arguments: dict[Hashable, Value] = {}
+        differences = self.differences(cluster)
+        for (use, column), key in zip(differences, self.sharing(differences), strict=True):
+            if key not in arguments:
+                like = column[0]
+                arguments[key] = cluster[0].add_argument(like.type, (like.defining_op or like).id)
                 columns.append(column)
-            self.use_argument(*use, argument)
+            self.use_argument(*use, arguments[key])
         return columns
+
+    def sharing(self, differences: Sequence[tuple[Use, Column]]) -> list[Hashable]:
+        """Equal keys share an argument. If equal columns did not, each merge could double them."""
+        return [column for _, column in differences]
 
     def use_argument(self, op: Operation, index: int, argument: Value) -> None:
         op.set_operand(index, argument)

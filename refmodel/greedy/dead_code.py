@@ -3,10 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from graphlib import CycleError, TopologicalSorter
 
+from refmodel import events
 from refmodel.dialect import forwarded, traits
 from refmodel.greedy.branches import passed_to
-from refmodel.ir.core import Operation, Region, Value
+from refmodel.ir.core import Block, Operation, Region, Value
+from refmodel.ir.dominance import reachable_blocks
+from refmodel.parts import Context
 
 Live = set[Operation | Value]
 """Ops and block arguments. A result lives and dies with its op."""
@@ -58,3 +62,43 @@ class Liveness:
 
 
 is_trivially_dead = Liveness().is_trivially_dead
+
+
+class UnreachableCode:
+    """Keeps track of the blocks that patterns cut off, which stay until the iteration ends."""
+
+    def __init__(self, context: Context) -> None:
+        self.reachable: dict[Region, set[Block]] = {}
+        for kind in events.OpInserted, events.OpMoved, events.OpModified, events.OpErased:
+            context.on(kind, self.op_changed)
+        for block_kind in events.BlockInserted, events.BlockMoved, events.BlockErased:
+            context.on(block_kind, lambda _: self.reachable.clear())
+
+    def op_changed(self, event: events.OpEvent) -> None:
+        if event.op.successors:
+            self.reachable.clear()
+
+    def holds(self, op: Operation) -> bool:
+        """Whether the op's own block is unreachable."""
+        if op.block is None or op.region is None or op.block.is_entry:
+            return False
+        if op.region not in self.reachable:
+            self.reachable[op.region] = set(reachable_blocks(op.region))
+        return op.block not in self.reachable[op.region]
+
+    def cycle_feeds(self, op: Operation) -> bool:
+        """Whether following the op's operands through unreachable ops leads round in a circle."""
+        if not any(map(self.holds, op.ancestors())):
+            return False
+        definers: dict[Operation, list[Operation]] = {}
+        pending = [op]
+        while pending:
+            if (user := pending.pop()) not in definers:
+                ops = (value.defining_op for value in user.operands)
+                definers[user] = [each for each in ops if each and self.holds(each)]
+                pending += definers[user]
+        try:
+            TopologicalSorter(definers).prepare()
+        except CycleError:
+            return True
+        return False

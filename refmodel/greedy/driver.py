@@ -7,7 +7,7 @@ from itertools import count
 
 from refmodel.dialect import traits
 from refmodel.events import PatternBegan, PatternEnded
-from refmodel.greedy.dead_code import Liveness
+from refmodel.greedy.dead_code import Liveness, UnreachableCode
 from refmodel.greedy.extent import Extent
 from refmodel.greedy.folding import ConstantPool, Folder
 from refmodel.greedy.simplifier import Simplifier
@@ -98,6 +98,7 @@ class RegionDriver(GreedyDriver):
     def __init__(self, context: Context, extent: Extent) -> None:
         super().__init__(context, extent)
         self.constants = context.parts[ConstantPool](self.rewriter)
+        self.unreachable = UnreachableCode(context)
         self.simplifier = context.parts[Simplifier](context, self.rewriter)
 
     def run(self) -> bool:
@@ -118,7 +119,6 @@ class RegionDriver(GreedyDriver):
         """Says whether another iteration is needed."""
         # Every op is visited after the constants have moved, so that needs no further iteration.
         self.changed |= self.seed(region)
-        # Patterns need not cope with the cycles that are valid in unreachable code.
         again = self.simplifier.erase_unreachable_blocks(region)
         again |= self.process_worklist()
         if self.config.simplify != "disabled":
@@ -141,6 +141,13 @@ class RegionDriver(GreedyDriver):
         if self.config.top_down:
             return region.walk()
         return [nested for op in region.ops() for nested in op.walk_postorder()]
+
+    def apply_best_pattern(self, op: Operation) -> bool:
+        """Patterns need not cope with the use-def cycles that only unreachable code may have."""
+        return not self.is_left_alone(op) and super().apply_best_pattern(op)
+
+    def is_left_alone(self, op: Operation) -> bool:
+        return bool(self.patterns_for(op)) and self.unreachable.cycle_feeds(op)
 
     def simplify(self, region: Region) -> bool:
         """If only block arguments went, another iteration is needed only if a pattern matches."""

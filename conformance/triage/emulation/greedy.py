@@ -2,19 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 
-from conformance.triage.emulation.bug import RUN, Bug, Stop, fail_assertion, fire, undefined
+from conformance.triage.emulation.bug import RUN, Bug, Stop, fail_assertion, fire, hang, undefined
 from conformance.triage.emulation.consequences import NullValue, drop_uses
 from conformance.triage.emulation.conversion import SELF_FOLD
-from refmodel.events import ConstantHoisted, OpErased, OpEvent
-from refmodel.greedy.block_merging import BlockMerger
+from refmodel.dialect import fold, kind_of
+from refmodel.events import ConstantHoisted, FolderApplied, OpErased, OpEvent
+from refmodel.greedy.block_merging import BlockMerger, Column
 from refmodel.greedy.branches import BranchEditor
 from refmodel.greedy.driver import GreedyDriver, RegionDriver
-from refmodel.greedy.folding import Folder
+from refmodel.greedy.folding import Folder, materialize
 from refmodel.greedy.simplifier import Simplifier
 from refmodel.greedy.worklist import Scheduler
-from refmodel.ir.core import Block, Operation, Region, Value
+from refmodel.ir.core import Block, Operation, Region, Use, Value
 from refmodel.outcome import EventKind
 from refmodel.parts import Context
 from refmodel.patterns.language import Pattern
@@ -26,6 +27,13 @@ DEAD_ARGUMENTS = "dead-arguments-are-no-change"
 CONSTANT_FLAG = "hoisted-constant-is-no-change"
 CONSTANT_UNHEARD = "hoisted-constant-unheard"
 BRANCH_UNHEARD = "simplified-branch-unheard"
+SELF_FOLD_LOOPS = "self-fold-counts-as-change"
+DECLINED_FOLD = "declined-fold-erases-operand"
+DEAD_CYCLE = "unreachable-cycle-is-rewritten"
+BLOWS_UP = "merging-blows-up"
+
+ENDLESS = 500
+"""So many visits to ops in unreachable cycles are taken for a loop, if the model's run ends."""
 
 
 class MovedOpCountsAsNew(Scheduler):
@@ -115,10 +123,91 @@ class PatternMeetsNullOperand(GreedyDriver):
     """Our adapter aborts there, where a real pattern would crash."""
 
     def apply(self, pattern: Pattern, op: Operation) -> bool:
-        if any(isinstance(operand, NullValue) for operand in op.operands):
-            undefined(SELF_FOLD, "fatal", "crash")
-            raise Stop(None)
+        for operand in op.operands:
+            if isinstance(operand, NullValue):
+                undefined(operand.bug, "fatal", "crash")
+                raise Stop(None)
         return super().apply(pattern, op)
+
+
+class SelfFoldCountsAsChange(GreedyDriver):
+    """A single result that folds to itself means "folded in place", so the op is enqueued again.
+
+    No limit counts folds. Only a pattern on an op around it can break the loop.
+    """
+
+    unchanged_since: Operation | None = None
+
+    def fold(self, op: Operation) -> bool:
+        if not (self.config.fold and kind_of(op.name) == "sum" and _folds_to_itself(op)):
+            return super().fold(op)
+        if self.unchanged_since is op:
+            hang(SELF_FOLD_LOOPS)
+        fire(SELF_FOLD_LOOPS)
+        self.unchanged_since = op
+        self.context.emit(FolderApplied(op))
+        return self.folder.folded_in_place(op)
+
+    def apply(self, pattern: Pattern, op: Operation) -> bool:
+        applied = super().apply(pattern, op)
+        self.unchanged_since = None if applied else self.unchanged_since
+        return applied
+
+
+def _folds_to_itself(op: Operation) -> bool:
+    return op.operands[0].defining_op is op and fold(op) is not None
+
+
+class DeclinedFoldErasesOperand(Folder):
+    """If a constant is declined, the ops behind the earlier results are erased as if they were new.
+
+    One that the folder only passed on is still in use, and a block argument has no op at all.
+    """
+
+    def replace(self, op: Operation, results: Sequence[Value | str]) -> bool:
+        passed_on = results[0]
+        if isinstance(passed_on, str) or materialize(op, results) is not None:
+            return super().replace(op, results)
+        fail_assertion(DECLINED_FOLD, "folder reused existing op for one result")
+        definer = passed_on.defining_op
+        if definer is None or definer in op.ancestors():
+            undefined(DECLINED_FOLD, "crash", "timeout", "fatal")
+            raise Stop(None)
+        fire(DECLINED_FOLD)
+        self.rewriter.erase_op(definer)
+        drop_uses(definer.results, DECLINED_FOLD)
+        return False
+
+
+class UnreachableCycleIsRewritten(RegionDriver):
+    """Ops that a pattern cuts off stay on the worklist, and a pattern may chase a cycle there."""
+
+    visits = 0
+
+    def is_left_alone(self, op: Operation) -> bool:
+        if super().is_left_alone(op):
+            fire(DEAD_CYCLE)
+            self.visits += 1
+            if self.visits > ENDLESS and self.config.max_rewrites is None:
+                hang(DEAD_CYCLE)
+        return False
+
+
+class OnlyFirstColumnIsShared(BlockMerger):
+    """A column is compared only with the first that starts with the same value.
+
+    So (a, b), (a, c), (a, c) take three arguments, and a chain of merges can double their number.
+    """
+
+    def sharing(self, differences: Sequence[tuple[Use, Column]]) -> list[Hashable]:
+        first: dict[Value, Column] = {}
+        keys: list[Hashable] = [
+            column if first.setdefault(column[0], column) == column else use
+            for use, column in differences
+        ]
+        if len(set(keys)) != len(set(super().sharing(differences))):
+            fire(BLOWS_UP)
+        return keys
 
 
 class MergesInAnyOrder(BlockMerger):
@@ -153,7 +242,7 @@ class MergesInAnyOrder(BlockMerger):
         return next((each[1].last for each in self.clusters(group) if self.can_merge(each)), None)
 
 
-FREEDOMS = (MergesInAnyOrder,)
+FREEDOMS = MergesInAnyOrder, PatternMeetsNullOperand
 """Part of every emulation."""
 
 BUGS = [
@@ -162,5 +251,9 @@ BUGS = [
     Bug(CONSTANT_FLAG, (HoistedConstantIsNoChange,)),
     Bug(CONSTANT_UNHEARD, (HoistedConstantIsUnheard,)),
     Bug(BRANCH_UNHEARD, (SimplifiedOpIsUnheard, SharedArgumentIsHeard)),
-    Bug(SELF_FOLD, (SelfFoldingCastIsErased, PatternMeetsNullOperand)),
+    Bug(SELF_FOLD, (SelfFoldingCastIsErased,)),
+    Bug(SELF_FOLD_LOOPS, (SelfFoldCountsAsChange,)),
+    Bug(DECLINED_FOLD, (DeclinedFoldErasesOperand,)),
+    Bug(DEAD_CYCLE, (UnreachableCycleIsRewritten,)),
+    Bug(BLOWS_UP, (OnlyFirstColumnIsShared,)),
 ]
