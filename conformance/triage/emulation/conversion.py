@@ -20,11 +20,12 @@ from conformance.triage.emulation.consequences import drop_uses, ring_behind
 from refmodel.conversion.casts import Casts
 from refmodel.conversion.immediate import ImmediateRewriter
 from refmodel.conversion.legalizer import FatalError, Legalizer
-from refmodel.dialect import is_driver_cast
+from refmodel.dialect import FoldResult, is_driver_cast, kind_of
 from refmodel.events import Event
 from refmodel.ir.core import Operation, Value
 
 SELF_FOLD = "self-folding-cast-erased"
+SELF_FOLD_LOOPS = "self-fold-counts-as-change"
 FOLD_CYCLE = "fold-closes-mapping-cycle"
 ABORT = "abort-reads-erased-op"
 UNHEARD = "no-rollback-replacement-unheard"
@@ -62,6 +63,16 @@ class ErasedWhileInUse(ImmediateRewriter):
         if not self.context.case.listener and any(result.uses for result in op.results):
             undefined(SELF_FOLD, "crash", "timeout", "dangling")
         drop_uses(op.results, SELF_FOLD)
+
+
+class SelfFoldNeverEnds(Legalizer):
+    """A single result that folds to itself means "folded in place", so the folder is run again."""
+
+    def fold(self, op: Operation) -> FoldResult:
+        folded = super().fold(op)
+        if folded == op.results and kind_of(op.name) == "sum":
+            hang(SELF_FOLD_LOOPS)
+        return folded
 
 
 class FoldClosesCycle(Legalizer):
@@ -177,6 +188,7 @@ def _orders(casts: list[Operation]) -> Iterator[Sequence[Operation]]:
 
 BUGS = [
     Bug(SELF_FOLD, (FoldsToItself, ErasedWhileInUse)),
+    Bug(SELF_FOLD_LOOPS, (SelfFoldNeverEnds,)),
     Bug(FOLD_CYCLE, (FoldClosesCycle,)),
     Bug(ABORT, (AbortNamesErasedOps,)),
     Bug(UNHEARD, (ReplacedUsesAreUnheard,)),
