@@ -13,6 +13,7 @@ from refmodel.ir.core import Operation
 from refmodel.ir.printer import print_op
 from strategies.choices import Choices, FeatureTable, Profile, Stream
 from strategies.greedy import templates
+from strategies.greedy.diamonds import add_diamonds
 from strategies.greedy.patterns import PatternSet
 from strategies.greedy.programs import fork, rotate, use_every_result
 from strategies.programs import Shape, build_program
@@ -38,6 +39,7 @@ FEATURES: FeatureTable = {
     "region": (25,),  # The driver runs on a function's region, not on the module's.
     "live": (35,),  # Every result has a user.
     "forks": (40, optional.SEVERAL_BLOCKS),  # Some blocks are nearly alike.
+    "diamonds": (3, optional.SEVERAL_BLOCKS),  # Whole chains of blocks are nearly alike.
     "few-patterns": (8,),
     "inner-scope": (100, optional.INNER_SCOPE),  # A scope may lie within the driver's region.
     "constants": (10,),
@@ -73,7 +75,7 @@ def draw_features(choices: Choices, profile: Profile) -> Features:
     if "confluent" not in profile.on and profile.on - {"terminating", "meaning", "listener"}:
         on.discard("confluent")
     if "blocks" in profile.off:
-        on.discard("forks")
+        on -= {"forks", "diamonds"}
     if able.isdisjoint({optional.PROPERTIES, optional.SEVERAL_BLOCKS}):
         on.discard("live")  # Without constants or branches, dead ops are all there is to clean up.
     return on - NOT_CONFLUENT if "confluent" in on else on
@@ -183,6 +185,8 @@ def draw_program(choices: Choices, features: Features, able: Capabilities) -> Op
             rotate(forks[number], module, f"f{number}")
         else:
             fork(forks[number], module, f"f{number}", shape.properties)
+    if "diamonds" in features:
+        add_diamonds(choices.named("diamonds"), module)
     return module
 
 

@@ -23,7 +23,7 @@ def fork(draw: Stream, module: Operation, id: str, properties: bool) -> None:
 
     Blocks that are nearly alike show whether block merging sees each kind of difference.
     """
-    heads = [block for block in blocks_of(module) if _may_branch(block)]
+    heads = branching_blocks(module)
     if not heads:
         return
     head = draw.pick(heads)
@@ -49,7 +49,7 @@ def rotate(draw: Stream, module: Operation, id: str) -> None:
 
     The copies are alike, but only the values of the first are used by other blocks.
     """
-    heads = [block for block in blocks_of(module) if _may_branch(block) and len(block.ops()) > 1]
+    heads = [block for block in branching_blocks(module) if len(block.ops()) > 1]
     if not heads:
         return
     head = draw.pick(heads)
@@ -103,10 +103,12 @@ def _observe(draw: Stream, block: Block, outer: list[Value], id: str) -> None:
     block.insert(op, block.first)
 
 
-def _may_branch(block: Block) -> bool:
-    assert block.parent is not None
-    owner = dialect.traits(block.parent)
-    return owner.registered and not owner.graph
+def branching_blocks(module: Operation) -> list[Block]:
+    """The blocks that may get successors: those of registered ops, outside graph regions."""
+    owners = [
+        op for op in module.walk() if (own := dialect.traits(op)).registered and not own.graph
+    ]
+    return [block for op in owners for region in op.regions for block in region.blocks]
 
 
 def _split_off(head: Block, most: int) -> Block:
