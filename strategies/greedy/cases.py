@@ -44,6 +44,7 @@ FEATURES: FeatureTable = {
     "inner-scope": (100, optional.INNER_SCOPE),  # A scope may lie within the driver's region.
     "constants": (10,),
     "casts": (10,),
+    "adders": (20, "dialect:folders"),  # Ops whose folders have no guard, or two results.
     "unregistered": (10,),
 }
 CONFIG = {"scope": 15, "strictness": 25, "limits": 25, "top-down": 50, "fold": 70}
@@ -84,6 +85,7 @@ def draw_features(choices: Choices, profile: Profile) -> Features:
 def draw_shape(choices: Choices, features: Features, able: Capabilities) -> Shape:
     kinds = choices.named("kinds").pick(KIND_MIXES) + ("const",) * 3 * ("constants" in features)
     kinds += ("cast",) * 3 * ("casts" in features)
+    kinds += ("sum", "sum", "addc") * ("adders" in features)
     kinds += ("unregistered",) * ("unregistered" in features)
     types = choices.named("types").pick(TYPE_MIXES)
     dialects = choices.named("dialects").pick(DIALECT_MIXES)

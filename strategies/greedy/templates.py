@@ -31,7 +31,8 @@ NEIGHBOURS: tuple[ref.OpRef, ...] = (
     ref.Last(ref.Body()),
 )
 
-PLAIN = ("op", "pure", "copy", "const", "add")
+COMMON = ("op", "pure", "copy", "const", "add")  # A guard may name these for any implementation.
+PLAIN = (*COMMON, *dialect.LATER_KINDS)
 VARIADIC = ("op", "pure", "copy")
 HOLDERS = ("scope", "graph", "func")
 TERMINATORS = ("yield", "br", "cond_br", "jump")
@@ -177,7 +178,7 @@ def erase_user(site: Site, draw: Stream) -> Rewrite:
 
 def mark_neighbour(site: Site, draw: Stream) -> Rewrite:
     other = draw.pick(NEIGHBOURS[:3])
-    return Rewrite([], [lang.Named(names(*PLAIN, "scope", "graph"), other)], other)
+    return Rewrite([], [lang.Named(names(*COMMON, "scope", "graph"), other)], other)
 
 
 def hoist(site: Site, draw: Stream) -> Rewrite:
@@ -253,7 +254,7 @@ TEMPLATES = (
     Template(look_through_copy, VARIADIC),
     Template(to_constant, (*VARIADIC, "scope"), lowers=True, keeps_meaning=False),
     Template(set_constant, ("const",), keeps_meaning=False),
-    Template(SWAP_OPERANDS, ("add",)),
+    Template(SWAP_OPERANDS, ("add", "sum")),
     Template(DROP_OPERANDS, VARIADIC, keeps_meaning=False),
     Template(ERASE, ("op", *HOLDERS), keeps_meaning=False),
     Template(erase_user, PLAIN, keeps_meaning=False),
@@ -262,7 +263,7 @@ TEMPLATES = (
     *[Template(CLONE, HOLDERS)] * 2,
     Template(hoist, ("const", "pure")),
     Template(hoist_out, ("const", "pure"), local=False),
-    Template(sink, ("const", "pure", "copy", "add")),
+    Template(sink, ("const", "pure", "copy", *dialect.ADDERS)),
     Template(split, PLAIN),
     Template(take_branch, ("cond_br",), keeps_meaning=False),
     Template(swap_successors, ("cond_br",), keeps_meaning=False),

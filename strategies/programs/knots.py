@@ -5,9 +5,9 @@ from __future__ import annotations
 from refmodel import dialect
 from refmodel.ir.core import Block, Operation
 from strategies.choices import Stream
-from strategies.programs.ops import Shape, blocks_of, tag
+from strategies.programs.ops import Shape, blocks_of, constant, tag
 
-RING_KINDS = ("op", "pure", "copy", "cast")
+RING_KINDS = ("op", "pure", "copy", "cast", *dialect.ADDERS)
 
 
 def tie_knot(draw: Stream, module: Operation, shape: Shape) -> None:
@@ -21,7 +21,12 @@ def tie_knot(draw: Stream, module: Operation, shape: Shape) -> None:
         _link(draw[number], draw.pick(kinds), shape) for number in range(draw.pick((1, 1, 2, 3)))
     ]
     for op, following in zip(ring, [*ring[1:], ring[0]], strict=True):
-        op.set_operands(following.results)
+        op.set_operands(following.results[:1])
+        if dialect.kind_of(op.name) in dialect.ADDERS:
+            other = constant(draw, op.results[0].type, "hi") if shape.properties else op
+            op.set_operands([*op.operands, other.results[0]])
+            if other is not op:
+                body.insert(other)
         body.insert(op)
     body.insert(Operation("hi.op", ring[0].results), draw["user"].pick((None, body.first)))
     home = draw["place"].pick(blocks_of(module))
@@ -30,4 +35,6 @@ def tie_knot(draw: Stream, module: Operation, shape: Shape) -> None:
 
 def _link(draw: Stream, kind: str, shape: Shape) -> Operation:
     name = dialect.CAST if kind == "cast" else f"{draw.pick(shape.dialects)}.{kind}"
-    return Operation(name, (), [draw.pick(shape.types)], attributes=tag(0))
+    scalars = [type for type in shape.types if type in dialect.SCALARS]
+    type = draw.pick(scalars if kind in dialect.ADDERS else shape.types)
+    return Operation(name, (), [type] * (dialect.TRAITS[name].results or 1), attributes=tag(0))

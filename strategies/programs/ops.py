@@ -116,14 +116,15 @@ def add_op(draw: Stream, shape: Shape, at: Cursor) -> None:
     types = draw_types(draw, shape, (1, 1, 1, 1, 1, 0, 0, 2) if kind == "op" else (1, 1, 1, 1, 2))
     scalars = [value for value in at.visible(draw.below(SLOTS)) if value.type in dialect.SCALARS]
     name = {"cast": dialect.CAST, "unregistered": "unreg.op"}.get(kind, f"{prefix}.{kind}")
-    if kind == "add" and scalars:
-        op = Operation(name, _summands(draw, shape, at, scalars), [scalars[0].type])
+    if kind in dialect.ADDERS and scalars:
+        types = [scalars[0].type] * (dialect.KINDS[kind].results or 1)
+        op = Operation(name, _summands(draw, shape, at, scalars), types)
         op.attributes = attributes
-    elif kind == "add" and not shape.properties:
+    elif kind in dialect.ADDERS and not shape.properties:
         op = Operation(f"{prefix}.pure", (), types, attributes=attributes)
-    elif kind in ("const", "add"):
+    elif kind in ("const", *dialect.ADDERS):
         types = [type for type in shape.types if type in dialect.SCALARS]
-        op = _constant(draw, draw.pick(types or ["i32"]), prefix)
+        op = constant(draw, draw.pick(types or ["i32"]), prefix)
     elif kind == "repack":
         op = _repack(draw, shape, at, f"{prefix}.copy")
     else:
@@ -148,11 +149,11 @@ def _summands(draw: Stream, shape: Shape, at: Cursor, scalars: list[Value]) -> l
     first = scalars[0]
     if not (draw.chance(40) and shape.properties):
         return [first, draw.pick([value for value in scalars if value.type == first.type])]
-    at.block.insert(constant := _constant(draw, first.type, "hi"))
-    return draw.pick(([*constant.results, first], [first, *constant.results]))
+    at.block.insert(new := constant(draw, first.type, "hi"))
+    return draw.pick(([*new.results, first], [first, *new.results]))
 
 
-def _constant(draw: Stream, type: Type, prefix: str) -> Operation:
+def constant(draw: Stream, type: Type, prefix: str) -> Operation:
     value = dialect.integer(draw.pick((0, 1, 0, 2, 1, 3)))
     return Operation(f"{prefix}.const", (), [type], properties={"value": value})
 
