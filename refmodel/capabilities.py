@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 from typing import get_args
 
 from refmodel import optional
 from refmodel.case import Case, Driver, GreedyConfig
+from refmodel.dialect import DIALECTS, LATER_KINDS, kind_of
 from refmodel.ir.parser import ParseError, parse
-from refmodel.patterns.language import Guard, Not, Pattern, Step
+from refmodel.patterns.language import Create, Guard, Not, Pattern, Step
 from refmodel.switches import BY_CAPABILITY, switched_on
 
 Capabilities = frozenset[str]
@@ -22,6 +24,7 @@ DESCRIPTIONS = {
     "listener": "Outcomes have `events` when the case asks for a listener",
     "benefit": "Patterns are ordered by benefit",
     "any-op": "A pattern may have no root",
+    "dialect:folders": "The kinds `sum` and `addc`, which fold as real ops do",
     "verify:locations": "Outcomes have `faulty_op`",
     **{capability: switch.meaning for capability, switch in BY_CAPABILITY.items()},
     "greedy:flags": "Outcomes have `changed` and `all_erased`",
@@ -53,6 +56,8 @@ ALL: Capabilities = frozenset({*DESCRIPTIONS, CORE, *OPTIONAL})
 
 IR_JSON = "ir-json"
 """No case needs this, so `ALL` lacks it. It only changes the form in which IR travels."""
+
+_LATER_OP = re.compile(rf'"(?:{"|".join(DIALECTS)})\.(?:{"|".join(LATER_KINDS)})"')
 
 
 def granted(declared: Iterable[str]) -> Capabilities:
@@ -90,6 +95,8 @@ def _required_besides_ir(case: Case) -> Capabilities:
     needs.update(
         f"{case.driver}:{each.capability}" for each in switched_on(case) if each.capability
     )
+    if _LATER_OP.search(case.ir):
+        needs.add("dialect:folders")
     return frozenset(needs | {"listener"} if case.listener else needs)
 
 
@@ -110,6 +117,8 @@ def required_by_pattern(pattern: Pattern, driver: str) -> Iterator[str]:
     for step in pattern.steps:
         yield f"step:{step.tag()}"
         yield from step.needs(driver)
+        if isinstance(step, Create) and kind_of(step.name) in LATER_KINDS:
+            yield "dialect:folders"
     yield from optional.used_by_pattern(pattern)
 
 

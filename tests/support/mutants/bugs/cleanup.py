@@ -4,7 +4,7 @@ from copy import copy
 
 from mutants.mutant import mutants_of
 from mutants.quiet import SchedulerHearsWhispers, quietly
-from refmodel.dialect import MODULE, traits
+from refmodel.dialect import CAST, MODULE, traits
 from refmodel.events import OpErased
 from refmodel.greedy.block_merging import BlockMerger
 from refmodel.greedy.branches import passed_to
@@ -33,7 +33,20 @@ class FoldInPlaceIsNotAnnounced(Folder):
 @mutant
 class DeclinedConstantCountsAsAChange(Folder):
     def replace(self, op, results):
-        return super().replace(op, results) or op.name.endswith(".add")
+        return super().replace(op, results) or op.name != CAST
+
+
+@mutant
+class FoldResultsAreSwapped(Folder):
+    def replace(self, op, results):
+        same_types = len({result.type for result in op.results}) == 1
+        return super().replace(op, results[::-1] if same_types and op.name != CAST else results)
+
+
+@mutant
+class OnlySingleResultsFold(Folder):
+    def fold(self, op):
+        return (len(op.results) == 1 or op.name == CAST) and super().fold(op)
 
 
 def region_in(constant, is_barrier):
@@ -154,6 +167,14 @@ class MergingSharesOneArgumentPerValue(BlockMerger):
     def differences(self, cluster):
         first, differences = {}, super().differences(cluster)
         return [(use, first.setdefault(column[0], column)) for use, column in differences]
+
+
+@mutant
+class MergingSharesNoArgument(BlockMerger):
+    """The shape of llvm/llvm-project#63230."""
+
+    def sharing(self, differences):
+        return [use for use, _ in differences]
 
 
 @mutant
