@@ -30,21 +30,18 @@ class PatternSet:
         self, ops: Sequence[Operation], features: set[str], config: GreedyConfig, able: Capabilities
     ) -> None:
         self.features, self.capabilities = features, able
-        self.scoped = config.scope is not None and config.ops is None
         live = [op for op in ops if not is_trivially_dead(op)] or ops
         self.sites = [Site(op.name, op) for op in live]
-        if self.scoped and config.region:  # A function holds the driver's region, so must stay.
+        if config.scope and config.region:  # A function holds the driver's region, so must stay.
             self.sites = [site for site in self.sites if site.kind != "func"]
         self.products: list[Site] = []
         self.marks: list[tuple[str, str]] = []  # Each mark, and the name of an op that gets it.
         self.patterns: list[lang.Pattern] = []
 
     def allows(self, template: Template) -> bool:
-        return (
-            (template.keeps_meaning or "meaning" not in self.features)
-            and (template.local or not self.scoped)
-            and not (template.nests and {"cycles", "unreachable"} <= self.features)
-        )
+        if template.nests and {"cycles", "unreachable"} <= self.features:
+            return False
+        return template.keeps_meaning or "meaning" not in self.features
 
     def add(self, draw: Stream, choices: Sequence[Template]) -> None:
         """Add a pattern from the first template, from a drawn one on, that fits some op."""

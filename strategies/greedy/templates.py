@@ -72,7 +72,6 @@ class Template:
     kinds: Sequence[str | None]
     lowers: bool = False  # It needs a dialect below its root's.
     keeps_meaning: bool = True
-    local: bool = True  # It changes only its root, and what is within it or uses it.
     nests: bool = False  # It moves a use into a new region, where dominance is always checked.
 
 
@@ -244,7 +243,7 @@ CLONE_AGAIN = replace(CLONE, marks=None)
 TEMPLATES = (
     *[Template(rename, TEST_KINDS, lowers=True)] * 6,
     *[Template(MARK, ANY_KIND)] * 4,
-    *[Template(mark_neighbour, ANY_KIND, local=False)] * 2,
+    *[Template(mark_neighbour, ANY_KIND)] * 2,
     *[Template(expand, PLAIN, lowers=True)] * 2,
     Template(wrap, PLAIN, lowers=True, nests=True),
     *[Template(inline, ("scope",))] * 2,
@@ -262,7 +261,7 @@ TEMPLATES = (
     Template(CLONE, PLAIN),
     *[Template(CLONE, HOLDERS)] * 2,
     Template(hoist, ("const", "pure")),
-    Template(hoist_out, ("const", "pure"), local=False),
+    Template(hoist_out, ("const", "pure")),
     Template(sink, ("const", "pure", "copy", *dialect.ADDERS)),
     Template(split, PLAIN),
     Template(take_branch, ("cond_br",), keeps_meaning=False),
