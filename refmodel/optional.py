@@ -63,7 +63,11 @@ def used_by_pattern(pattern: lang.Pattern) -> Iterator[str]:
                 yield from _used_by_op(step.name, step.properties, step.successors, step.regions)
             case lang.Modify() if step.properties or step.sync_function_type:
                 yield PROPERTIES
-            case lang.CreateBlock(op, region, None) | lang.InlineRegion(_, _, op, region, None):
+            case (
+                lang.CreateBlock(op, region, None)
+                | lang.InlineRegion(_, _, op, region, None)
+                | lang.CloneRegion(_, _, op, region, None)
+            ):
                 filled[op, region] += 1
                 if filled[op, region] > 1 or not _starts_empty(op, pattern):
                     yield SEVERAL_BLOCKS

@@ -27,6 +27,24 @@ class Rewriter:
     def insert_op(self, op: Operation, at: InsertPoint) -> None:
         """Insert a new op. If it is a clone, all that it holds is new too."""
         at.block.insert(op, at.op)
+        self.note_clone(op)
+
+    def insert_detached(self, op: Operation, at: InsertPoint) -> None:
+        """Insert an op whose contents the rewriter already knows, as it put them there."""
+        at.block.insert(op, at.op)
+        self.note_new_op(op)
+
+    def insert_cloned_blocks(
+        self, blocks: Sequence[Block], region: Region, before: Block | None
+    ) -> None:
+        for block in blocks:
+            region.insert(block, before)
+        for block in blocks:
+            self.note_new_block(block)
+            for op in block.ops():
+                self.note_clone(op)
+
+    def note_clone(self, op: Operation) -> None:
         for new in op.walk():
             self.note_new_op(new)
             for region in new.regions:

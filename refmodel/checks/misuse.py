@@ -42,6 +42,7 @@ class CheckedRewrite(Rewrite):
         self.rewriter = cast(Rewriter, CheckedRewriter(self.check))
         self.check.start(self.pattern.name, self.find.root)
         applied = super().run_steps()
+        self.check.require(not self.find.detached, "a detached op is never inserted")
         (self.check.success if applied else self.check.failure)()
         return applied
 
@@ -52,6 +53,10 @@ class CheckedRewrite(Rewrite):
     def clone(self, step: lang.Clone) -> None:
         self.check.clone(self.find.op(step.op))
         super().clone(step)
+
+    def clone_region(self, step: lang.CloneRegion) -> None:
+        self.check.clone(self.find.op(step.op))
+        super().clone_region(step)
 
     def replace_uses(self, step: lang.ReplaceUses) -> None:
         old = item(self.find.values([step.value]), 0)

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 
-from refmodel.dialect import CAST, is_driver_cast, traits
+from refmodel.dialect import CAST, MODULE, is_driver_cast, traits
 from refmodel.errors import MisuseError
 from refmodel.ir.core import Block, InsertPoint, Operation, Region, Value, types_of
 from refmodel.ir.dominance import Dominance, NearbyDominance, reachable_blocks
@@ -79,6 +79,18 @@ class Checker:
             whole and ("value" in op.properties or not traits(op).constant), "malformed op"
         )
         self.will_use(op.walk())
+
+    def insert_detached(self, op: Operation, at: InsertPoint) -> None:
+        self.require(op.block is None and op.name != MODULE, "the op is not detached")
+        self.require(not _encloses(op, at.block), "an op cannot be inserted into itself")
+        self.insert_op(op, at)
+
+    def insert_cloned_blocks(
+        self, blocks: Sequence[Block], region: Region, before: Block | None
+    ) -> None:
+        self.require(blocks, "an empty region cannot be cloned")
+        self.change_region(region)
+        self.will_use(op for block in blocks for op in block.walk())
 
     def modify(self, op: Operation, step: Modify) -> None:
         mutated = self.mutated

@@ -29,7 +29,9 @@ class CreateOp(Entry):
         commit.emit(events.OpInserted(self.op))
 
     def rollback(self, rewriter: ConversionRewriter) -> None:
-        self.op.erase()
+        """What the op got while it was detached has older entries, which take it out again."""
+        self.op.detach()
+        self.op.drop_references()
 
 
 @dataclass

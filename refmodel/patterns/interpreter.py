@@ -74,20 +74,41 @@ class Rewrite:
             regions=step.regions,
             id=self.new_id,
         )
-        self._insert(op, step.at)
+        if step.detached:
+            self.find.detached.add(op)
+        else:
+            self.rewriter.insert_op(op, self.find.place(step.at))
+        self.find.created_ops[self.index] = op
+
+    def insert(self, step: lang.Insert) -> None:
+        op = self.find.op(step.op)
+        self.rewriter.insert_detached(op, self.find.place(step.at))
+        self.find.detached.discard(op)
 
     def clone(self, step: lang.Clone) -> None:
-        copy = clone(self.find.op(step.op))
+        copy = self._copy(self.find.op(step.op))
+        self.rewriter.insert_op(copy, self.find.place(step.at))
+        self.find.created_ops[self.index] = copy
+
+    def clone_region(self, step: lang.CloneRegion) -> None:
+        holder = self._copy(original := self.find.op(step.op))
+        blocks = list(item(holder.regions, step.region).blocks)
+        for block in blocks:
+            block.detach()
+        for ours, theirs in zip(holder.results, original.results, strict=True):
+            ours.replace_all_uses_with(theirs)  # In a graph region, an op may use its own results.
+        holder.erase()
+        region, before = self._destination(step.into, step.into_region, step.before)
+        self.rewriter.insert_cloned_blocks(blocks, region, before)
+
+    def _copy(self, original: Operation) -> Operation:
+        copy = clone(original)
         for op in copy.walk():
             op.id = self.new_id if op is copy else f"{self.new_id}/{op.id}"
             for block in (block for region in op.regions for block in region.blocks):
                 for argument in block.arguments:
                     argument.id = f"{self.new_id}/{argument.id}"
-        self._insert(copy, step.at)
-
-    def _insert(self, op: Operation, place: ref.Place) -> None:
-        self.rewriter.insert_op(op, self.find.place(place))
-        self.find.created_ops[self.index] = op
+        return copy
 
     def replace(self, step: lang.Replace) -> None:
         self.rewriter.replace_op(self.find.op(step.op), self.find.values(step.values))

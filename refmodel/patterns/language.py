@@ -91,7 +91,9 @@ class Call:
 class Create(Node, Call, frozen=True):
     """`create` an op with empty regions. Its id is `ROOT/PATTERN.STEP`.
 
-    With `like`, it starts from that op's attributes, properties and successors.
+    With `like`, it starts from that op's attributes, properties and successors. A `detached` op
+    is made by `Operation::create`, unknown to the rewriter, and `at` is not read. Later steps may
+    fill its regions, and one of them must `insert` it.
     """
 
     defines = "op"
@@ -103,6 +105,17 @@ class Create(Node, Call, frozen=True):
     properties: dict[str, str] = {}
     successors: tuple[BlockRef, ...] = ()
     regions: Annotated[int, msgspec.Meta(ge=0, le=64)] = 0
+    at: Place = BEFORE_ROOT
+    detached: bool = False
+
+    def needs(self, driver: str) -> list[str]:
+        return ["step:insert"] if self.detached else []
+
+
+class Insert(Node, Call, frozen=True):
+    """`insert` an op that an earlier step created detached."""
+
+    op: OpRef
     at: Place = BEFORE_ROOT
 
 
@@ -230,6 +243,20 @@ class InlineRegion(Node, Call, frozen=True):
     before: BlockRef | None = None
 
 
+class CloneRegion(Node, Call, frozen=True):
+    """`cloneRegionBefore`, with the fields of `inline_region`. The region must have a block.
+
+    Each op and block argument of the copy has the id `ROOT/PATTERN.STEP/`, then its original's.
+    """
+
+    changes_blocks = adds_block = True
+    op: OpRef = ROOT
+    region: int = 0
+    into: OpRef = ROOT
+    into_region: int = 0
+    before: BlockRef | None = None
+
+
 class Retype(Node, frozen=True):
     """The argument becomes arguments of these types. With none, it is dropped."""
 
@@ -289,6 +316,8 @@ Step = (
     | ConvertSignature
     | ConvertRegionTypes
     | Fail
+    | Insert
+    | CloneRegion
 )
 
 

@@ -42,6 +42,7 @@ class Matcher:
         self.root = root
         self.adaptor = [[value] for value in root.operands] if adaptor is None else adaptor
         self.created_ops: dict[int, Operation] = {}
+        self.detached: set[Operation] = set()  # The created ops that wait to be inserted.
         self.created_blocks: dict[int, Block] = {}
 
     def matches(self, pattern: lang.Pattern) -> bool:
@@ -77,7 +78,8 @@ class Matcher:
             case ref.Root():
                 return _not_erased(self.root)
             case ref.Created():
-                return _not_erased(present(self.created_ops.get(op.step)))
+                made = present(self.created_ops.get(op.step))
+                return made if made in self.detached else _not_erased(made)
             case ref.Definer():
                 return present(item(self.values([op.values]), 0).defining_op)
             case ref.User():
