@@ -41,6 +41,8 @@ FEATURES: FeatureTable = {
     "forks": (40, optional.SEVERAL_BLOCKS),  # Some blocks are nearly alike.
     "diamonds": (3, optional.SEVERAL_BLOCKS),  # Whole chains of blocks are nearly alike.
     "few-patterns": (8,),
+    "detached": (30, "step:insert"),  # A new op gets its regions before it is inserted.
+    "cloned-regions": (20, "step:clone_region"),  # Regions are copied, and not moved.
     "inner-scope": (100, optional.INNER_SCOPE),  # A scope may lie within the driver's region.
     "constants": (10,),
     "casts": (10,),

@@ -68,6 +68,10 @@ class PatternSet:
             rewrite = rewrite(site, draw["steps"])
         if not all(map(Matcher(NO_CASE, site.op).holds, rewrite.guards)):
             return None
+        if "cloned-regions" in self.features and draw["cloned"].chance(60):
+            rewrite = templates.with_cloned_regions(rewrite, site)
+        if "detached" in self.features and draw["detached"].chance(60):
+            rewrite = templates.with_detached_holder(rewrite)
         pattern = with_mark(rewrite, f"p{len(self.patterns)}", site.name)
         if "benefit" in self.features:
             pattern = replace(pattern, benefit=benefit)

@@ -11,6 +11,8 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 
+from msgspec import structs
+
 from refmodel import dialect
 from refmodel.ir.core import Operation
 from refmodel.patterns import language as lang
@@ -94,6 +96,26 @@ def renamed(site: Site, name: str) -> Rewrite:
     steps: list[lang.Step] = [rebuild(name, regions=len(counts)), *moves]
     steps.append(lang.Replace(results_of(0)))
     return Rewrite(steps, [lang.HasBlocks(counts)] if site.kind in HOLDERS else [])
+
+
+def with_cloned_regions(rewrite: Rewrite, site: Site) -> Rewrite:
+    """The same rewrite, but it copies each of the root's regions that it would have moved."""
+    steps = [
+        lang.CloneRegion(*structs.astuple(step))
+        if isinstance(step, lang.InlineRegion) and site.op.regions[step.region].blocks
+        else step
+        for step in rewrite.steps
+    ]
+    return replace(rewrite, steps=steps)
+
+
+def with_detached_holder(rewrite: Rewrite) -> Rewrite:
+    """The same rewrite, but a new op with regions is inserted only before it replaces the root."""
+    match rewrite.steps:
+        case [lang.Create() as holder, *filling, lang.Replace() as last] if holder.regions:
+            detached = structs.replace(holder, detached=True)
+            return replace(rewrite, steps=[detached, *filling, lang.Insert(ref.Created(0)), last])
+    return rewrite
 
 
 def rename(site: Site, draw: Stream) -> Rewrite:
