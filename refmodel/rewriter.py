@@ -6,11 +6,13 @@ primitives gets the rest for free.
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from refmodel import events
 from refmodel.ir.core import Block, InsertPoint, Operation, Region, Value
 from refmodel.ir.dominance import postorder
+
+UserFilter = Callable[[Operation], bool]
 
 
 class Rewriter:
@@ -86,6 +88,13 @@ class Rewriter:
         for user, index in list(reversed(old.uses)):
             user.set_operand(index, new)
             self.emit(events.OpModified(user))
+
+    def replace_uses_if(self, old: Value, new: Sequence[Value], chosen: UserFilter) -> None:
+        """Only a conversion takes other than one new value."""
+        for user, index in list(reversed(old.uses)):
+            if chosen(user):
+                user.set_operand(index, new[0])
+                self.emit(events.OpModified(user))
 
     def replace_op(self, op: Operation, values: Sequence[Value]) -> None:
         self.emit(events.OpReplaced(op))

@@ -13,6 +13,7 @@ from refmodel.ir.dominance import Dominance
 from refmodel.ir.verifier import Verifier
 from refmodel.patterns.language import Modify
 from refmodel.patterns.matcher import Groups
+from refmodel.rewriter import UserFilter
 
 
 class ConversionChecker(Checker):
@@ -70,6 +71,11 @@ class ConversionChecker(Checker):
         self.replace_uses(old, new)
         spared = any(value.owner is user for value in new for user in old.users())
         self.require(not spared, "the replacement is computed from the value that it replaces")
+
+    def replace_uses_if(self, old: Value, new: Sequence[Value], chosen: UserFilter) -> None:
+        self.require(not self.rewriter.can_roll_back, "rollback mode replaces all uses or none")
+        self.replace_uses(old, new)
+        self.replaced_at_once.remove(old)
 
     def behind(self, values: Sequence[Value]) -> set[Value]:
         """The values, and all that they stand for through replacements and the driver's casts."""

@@ -17,7 +17,7 @@ from refmodel.ir.verifier import Verifier
 from refmodel.patterns.interpreter import misuse
 from refmodel.patterns.language import Modify, Step
 from refmodel.patterns.matcher import Groups
-from refmodel.rewriter import Rewriter
+from refmodel.rewriter import Rewriter, UserFilter
 
 Where = tuple[int, Step] | None
 
@@ -134,6 +134,9 @@ class Checker:
         self.will_use(old.users())
 
     def replace_uses_step(self, old: Value, new: Sequence[Value]) -> None:
+        self.replace_uses(old, new)
+
+    def replace_uses_if(self, old: Value, new: Sequence[Value], chosen: UserFilter) -> None:
         self.replace_uses(old, new)
 
     def erase_op(self, op: Operation) -> None:

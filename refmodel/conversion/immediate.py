@@ -9,6 +9,7 @@ from refmodel.conversion.mapping import ValueMapping, Values
 from refmodel.conversion.rewriter import ConversionRewriter
 from refmodel.ir.core import Block, Operation, Value, types_of
 from refmodel.parts import Context
+from refmodel.rewriter import UserFilter
 
 
 class CastsInIR(ValueMapping):
@@ -58,6 +59,9 @@ class ImmediateRewriter(ConversionRewriter):
 
     def replace_value(self, old: Value, new: Sequence[Value]) -> None:
         self.replace_later_uses(old, self.well_typed(old, new))
+
+    def replace_uses_if(self, old: Value, new: Sequence[Value], chosen: UserFilter) -> None:
+        self.replace_later_uses(old, self.well_typed(old, new), chosen)
 
     def well_typed(self, old: Value, new: Sequence[Value]) -> Value:
         if not old.uses:

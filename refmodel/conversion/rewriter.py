@@ -12,7 +12,7 @@ from refmodel.conversion.casts import Casts, Materialization
 from refmodel.conversion.mapping import ValueMapping, Values
 from refmodel.ir.core import Block, InsertPoint, Operation, Type, Value, types_of
 from refmodel.parts import Context
-from refmodel.rewriter import Rewriter
+from refmodel.rewriter import Rewriter, UserFilter
 from refmodel.subscribers import id_of
 
 
@@ -96,11 +96,12 @@ class ConversionRewriter(Rewriter, ABC):
     def replace_all_uses(self, old: Value, new: Value) -> None:
         self.replace_value(old, [new])
 
-    def replace_later_uses(self, old: Value, new: Value) -> None:
+    def replace_later_uses(self, old: Value, new: Value, chosen: UserFilter = bool) -> None:
         """Spare the uses that precede `new` in its block: it may well be computed from them."""
         definer = new.defining_op
         for user, index in list(reversed(old.uses)):
-            if definer is None or user.block is not definer.block or definer.is_before(user):
+            later = definer is None or user.block is not definer.block or definer.is_before(user)
+            if later and chosen(user):
                 user.set_operand(index, new)
                 self.emit(events.OpModified(user))
 

@@ -117,6 +117,15 @@ class Rewrite:
         old, new = item(self.find.values([step.value]), 0), self.find.values(step.values)
         self.rewriter.replace_all_uses(old, new[0])
 
+    def replace_uses_if(self, step: lang.ReplaceUsesIf) -> None:
+        old, new = item(self.find.values([step.value]), 0), self.find.values(step.values)
+        self.rewriter.replace_uses_if(old, new, lambda user: user.name in step.users)
+
+    def replace_uses_except(self, step: lang.ReplaceUsesExcept) -> None:
+        old, new = item(self.find.values([step.value]), 0), item(self.find.values(step.values), 0)
+        spared = self.find.op(step.op)
+        self.rewriter.replace_uses_if(old, [new], lambda user: user is not spared)
+
     def erase(self, step: lang.Erase) -> None:
         self.rewriter.erase_op(self.find.op(step.op))
 

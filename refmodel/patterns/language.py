@@ -156,6 +156,28 @@ class ReplaceUses(Node, Call, frozen=True):
         return ["conversion:replace-uses"] if driver == "conversion" else []
 
 
+class ReplaceUsesIf(Node, Call, frozen=True):
+    """`replaceUsesWithIf`, for the users with one of these names. Rollback mode forbids it."""
+
+    value: Values
+    values: tuple[Values, ...] = ()
+    users: tuple[str, ...] = ()
+
+    def needs(self, driver: str) -> list[str]:
+        return ["conversion:replace-uses"] if driver == "conversion" else []
+
+
+class ReplaceUsesExcept(Node, Call, frozen=True):
+    """`replaceAllUsesExcept`, with one new value and one spared `op`. Rollback mode forbids it."""
+
+    value: Values
+    values: tuple[Values, ...] = ()
+    op: OpRef = ROOT
+
+    def needs(self, driver: str) -> list[str]:
+        return ["conversion:replace-uses"] if driver == "conversion" else []
+
+
 class Erase(Node, Call, frozen=True):
     """`eraseOp`."""
 
@@ -304,6 +326,8 @@ Step = (
     | Replace
     | ReplaceWithMultiple
     | ReplaceUses
+    | ReplaceUsesIf
+    | ReplaceUsesExcept
     | Erase
     | Modify
     | MoveOp

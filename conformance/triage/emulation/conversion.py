@@ -23,6 +23,7 @@ from refmodel.conversion.legalizer import FatalError, Legalizer
 from refmodel.dialect import FoldResult, is_driver_cast, kind_of
 from refmodel.events import Event
 from refmodel.ir.core import Operation, Value
+from refmodel.rewriter import UserFilter
 
 SELF_FOLD = "self-folding-cast-erased"
 SELF_FOLD_LOOPS = "self-fold-counts-as-change"
@@ -105,10 +106,10 @@ class AbortNamesErasedOps(Legalizer):
 class ReplacedUsesAreUnheard(ImmediateRewriter):
     """Without rollback, the users of a replaced value are changed behind the listener's back."""
 
-    def replace_later_uses(self, old: Value, new: Value) -> None:
+    def replace_later_uses(self, old: Value, new: Value, chosen: UserFilter = bool) -> None:
         lost: list[Event] = []
         emit, self.emit = self.emit, lost.append
-        super().replace_later_uses(old, new)
+        super().replace_later_uses(old, new, chosen)
         self.emit = emit
         if lost and self.context.case.listener:
             fire(UNHEARD)
