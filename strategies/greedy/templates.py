@@ -165,6 +165,22 @@ def forward_first(site: Site, draw: Stream) -> Rewrite:
     return Rewrite([lang.ReplaceUses(result, (operand,))], guards, ref.ROOT)
 
 
+def forward_to_some(site: Site, draw: Stream) -> Rewrite:
+    """Only the users of one or two kinds get the operand."""
+    operand, result = ref.Pick(OPERANDS), ref.Pick(RESULTS)
+    users = names(*draw.pick((("op",), ("op", "yield"), ("pure", "copy"))))
+    step = lang.ReplaceUsesIf(result, (operand,), users)
+    return Rewrite([step], [same_types(operand, result)], ref.ROOT)
+
+
+def interpose(site: Site, draw: Stream) -> Rewrite:
+    """A copy of the first result takes over all its other users."""
+    result = ref.Pick(RESULTS)
+    copy = lang.Create(site.lower("copy"), (result,), (ref.TypesOf(result),), at=ref.After())
+    step = lang.ReplaceUsesExcept(result, results_of(0), ref.Created(0))
+    return Rewrite([copy, step], [same_types(result, result)], ref.ROOT)
+
+
 def look_through_copy(site: Site, draw: Stream) -> Rewrite:
     copy = ref.Definer(OPERANDS)
     one = (ref.TypesOf(ref.Pick(OPERANDS)),)
@@ -272,6 +288,8 @@ TEMPLATES = (
     Template(FORWARD, ("copy",)),
     Template(FORWARD, ("op", "pure"), keeps_meaning=False),
     Template(forward_first, ("copy",)),
+    Template(forward_to_some, ("copy",)),
+    Template(interpose, PLAIN, lowers=True),
     Template(look_through_copy, VARIADIC),
     Template(to_constant, (*VARIADIC, "scope"), lowers=True, keeps_meaning=False),
     Template(set_constant, ("const",), keeps_meaning=False),
