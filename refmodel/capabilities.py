@@ -35,6 +35,7 @@ DESCRIPTIONS = {
     "conversion:convert-once": "`convert_region_types` does not convert its new types again",
     "conversion:remap-to-n": "A dropped argument may be remapped to several values",
     "conversion:replace-uses": "`replace_uses` in a conversion",
+    "conversion:unknown-ops": "A target may have a dynamic rule for `unknown` ops",
     **{f"guard:{guard.tag()}": f"The guard `{guard.tag()}`" for guard in get_args(Guard)},
     **{f"step:{step.tag()}": f"The step `{step.tag()}`" for step in get_args(Step)},
 }
@@ -128,6 +129,8 @@ def _patterns(case: Case) -> set[str]:
 
 def _conversion(case: Case) -> set[str]:
     needs = _patterns(case)
+    if case.target.unknown:
+        needs.add("conversion:unknown-ops")
     for types in case.converter.rules.values():
         needs.add("conversion:types")
         if types is not None and len(types) != 1:

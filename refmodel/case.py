@@ -37,10 +37,18 @@ class Legality(Data, frozen=True):
 
 
 class Target(Data, frozen=True):
-    """Legality by op name, else by dialect. An op that neither lists is unknown."""
+    """Legality by op name, else by dialect. An op that neither lists is unknown.
+
+    `unknown` is a `dynamic` rule for all such ops, as set by `markUnknownOpDynamicallyLegal`.
+    """
 
     ops: dict[str, Legality] = {}
     dialects: dict[str, Legality] = {}
+    unknown: Legality | None = None
+
+    def __post_init__(self) -> None:
+        if self.unknown and self.unknown.action != "dynamic":
+            raise ValueError("the rule for unknown ops must be dynamic")
 
 
 class Materializer(Data, frozen=True):

@@ -16,7 +16,8 @@ class ConversionTarget:
         self.converter = case.converter
 
     def rule_for(self, name: str) -> Legality | None:
-        return self.rules.ops.get(name) or self.rules.dialects.get(dialect_of(name))
+        listed = self.rules.ops.get(name) or self.rules.dialects.get(dialect_of(name))
+        return listed or self.rules.unknown
 
     def is_legal(self, op: Operation) -> bool:
         rule = self.rule_for(op.name)
