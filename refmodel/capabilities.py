@@ -20,6 +20,7 @@ DESCRIPTIONS = {
     "verify": "The verifier",
     "greedy": "The region-based greedy driver, which erases dead ops",
     "conversion": "Partial conversion",
+    "walk": "The walk driver, which visits each op once",
     "trace": "Outcomes have a `trace`",
     "listener": "Outcomes have `events` when the case asks for a listener",
     "benefit": "Patterns are ordered by benefit",
@@ -143,5 +144,6 @@ def _conversion(case: Case) -> set[str]:
 _BY_DRIVER: dict[Driver, Callable[[Case], set[str]]] = {
     "verify": lambda case: set(),
     "greedy": _patterns,
+    "walk": _patterns,
     "conversion": _conversion,
 }

@@ -13,8 +13,8 @@ from refmodel.patterns.references import Data
 
 FORMAT = 1
 
-Driver = Literal["verify", "greedy", "conversion"]
-DRIVERS: tuple[Driver, ...] = ("verify", "conversion", "greedy")
+Driver = Literal["verify", "greedy", "conversion", "walk"]
+DRIVERS: tuple[Driver, ...] = ("verify", "conversion", "greedy", "walk")
 
 Claim = Literal["terminating", "confluent", "meaning-preserving"]
 """What a case's author knows of its patterns. Some laws hold only under a claim."""
@@ -131,7 +131,7 @@ class Case(Data, frozen=True, omit_defaults=False, kw_only=True):
 
     @property
     def config(self) -> Data | None:
-        """The config of the case's driver, from the field of that name. A verifier has none."""
+        """The config of the case's driver, from the field of that name. Some drivers have none."""
         return getattr(self, self.driver, None)
 
     def has_specified_ir(self, status: str, failure: str | None) -> bool:

@@ -68,13 +68,18 @@ def _greedy(case: Case, outcome: Outcome) -> Iterator[str]:
             in_pattern = event.kind == "pattern-begin"
 
 
+def _walk(case: Case, outcome: Outcome) -> Iterator[str]:
+    for attempt in outcome.trace:
+        yield f"pattern {attempt.pattern} {_RESULTS[attempt.result]} on '{attempt.op}'"
+
+
 def _conversion(case: Case, outcome: Outcome) -> Iterator[str]:
     story = _Story(context := Context(case, RELEASE))
     DRIVERS[case.driver](context, parse(case.ir))
     yield from story.lines
 
 
-_ACCOUNTS = {"verify": _verifier, "greedy": _greedy, "conversion": _conversion}
+_ACCOUNTS = {"verify": _verifier, "greedy": _greedy, "conversion": _conversion, "walk": _walk}
 
 
 class _Story:

@@ -17,6 +17,7 @@ from refmodel.ir.verifier import Verifier, verify
 from refmodel.outcome import Outcome
 from refmodel.parts import Context, Parts
 from refmodel.subscribers import Listener, Trace
+from refmodel.walk import WalkDriver
 
 RELEASE = Parts(*quirks.ALL, *checks.FUEL)
 """The model as a release build: it takes the patterns to be correct, but still stops a loop."""
@@ -35,6 +36,7 @@ DRIVERS: dict[str, Callable[[Context, Operation], Outcome]] = {
     "verify": run_verifier,
     "conversion": lambda context, module: context.parts[Conversion](context).run(module),
     "greedy": run_greedy,
+    "walk": lambda context, module: context.parts[WalkDriver](context).run(module),
 }
 
 

@@ -77,6 +77,7 @@ _CONVERSION = (
 
 SWITCHES: dict[Driver, tuple[Switch, ...]] = {
     "verify": (),
+    "walk": (),
     "greedy": _GREEDY,
     "conversion": _CONVERSION,
 }

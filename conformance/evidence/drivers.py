@@ -24,5 +24,6 @@ DRIVERS: dict[str, DriverRecord] = {
         DriverRecord("verify", rewrites=False, fuzz_weight=1),
         DriverRecord("conversion", rewrites=True, fuzz_weight=12),
         DriverRecord("greedy", rewrites=True, fuzz_weight=7),
+        DriverRecord("walk", rewrites=True, fuzz_weight=1),
     )
 }

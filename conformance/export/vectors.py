@@ -156,6 +156,7 @@ def _determined_conversion(trial: Trial) -> list[str]:
 _DETERMINED = {
     "verify": _determined_verdict,
     "greedy": _determined_greedy,
+    "walk": lambda trial: ["status"],
     "conversion": _determined_conversion,
 }
 """The fields that no choice left to a driver can change. None, if the status is not one."""

@@ -87,6 +87,7 @@ def _heading(title: str, config: ref.Data, case: Case) -> str:
 
 _SETTINGS: dict[Driver, Callable[[Case], list[str]]] = {
     "verify": lambda case: [],
+    "walk": lambda case: ["walk driver" + " (listener)" * case.listener],
     "greedy": lambda case: [_heading("greedy driver", case.greedy, case)],
     "conversion": lambda case: [
         _heading(f"{case.conversion.mode} conversion", case.conversion, case),

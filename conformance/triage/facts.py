@@ -136,6 +136,7 @@ def _conversion(trial: Trial) -> Iterator[str]:
 _BY_DRIVER: dict[Driver, Callable[[Trial], Iterable[str]]] = {
     "verify": lambda trial: (f"fault:{diagnostic.kind}" for diagnostic in verify(trial.before)),
     "greedy": lambda trial: (),
+    "walk": lambda trial: (),
     "conversion": _conversion,
 }
 

@@ -7,6 +7,7 @@ from itertools import count
 
 from refmodel.dialect import traits
 from refmodel.events import PatternBegan, PatternEnded
+from refmodel.greedy.applicator import PatternApplicator
 from refmodel.greedy.dead_code import Liveness, UnreachableCode
 from refmodel.greedy.extent import Extent
 from refmodel.greedy.folding import ConstantPool, Folder
@@ -14,23 +15,19 @@ from refmodel.greedy.simplifier import Simplifier
 from refmodel.greedy.worklist import Scheduler
 from refmodel.ir.core import Operation, Region
 from refmodel.parts import Context
-from refmodel.patterns.interpreter import Rewrite
 from refmodel.patterns.language import Fail, Pattern
 from refmodel.patterns.matcher import Matcher
-from refmodel.rewriter import Rewriter
 
 
-class GreedyDriver:
+class GreedyDriver(PatternApplicator):
     def __init__(self, context: Context, extent: Extent) -> None:
-        self.context = context
+        super().__init__(context)
         self.config = context.case.greedy
         self.extent = extent
         self.scheduler = context.parts[Scheduler](context, extent)
         self.worklist = self.scheduler.worklist
-        self.rewriter = context.parts[Rewriter](context.emit)
         self.liveness = context.parts[Liveness]()
         self.folder = context.parts[Folder](self.rewriter)
-        self.ranked: dict[str, list[Pattern]] = {}
         self.changed = False
 
     def run(self) -> bool:
@@ -59,24 +56,11 @@ class GreedyDriver:
     def fold(self, op: Operation) -> bool:
         return self.config.fold and self.folder.fold(op)
 
-    def apply_best_pattern(self, op: Operation) -> bool:
-        return any(self.apply(pattern, op) for pattern in self.patterns_for(op))
-
     def apply(self, pattern: Pattern, op: Operation) -> bool:
         self.context.emit(PatternBegan(op, pattern))
-        applied = self.context.parts[Rewrite](self.context, self.rewriter, pattern, op).run()
+        applied = super().apply(pattern, op)
         self.context.emit(PatternEnded(op, pattern, applied))
         return applied
-
-    def patterns_for(self, op: Operation) -> list[Pattern]:
-        if op.name not in self.ranked:
-            rooted = [each for each in self.context.case.patterns if each.root in (op.name, None)]
-            self.ranked[op.name] = sorted(rooted, key=self.rank)
-        return self.ranked[op.name]
-
-    def rank(self, pattern: Pattern) -> tuple[float, float]:
-        """Highest benefit first; then those with a root; then in the order of registration."""
-        return -pattern.benefit, pattern.root is None
 
 
 class OpDriver(GreedyDriver):

@@ -60,6 +60,10 @@ def case(ir, *patterns, listener=False, claims=(), **config):
     )
 
 
+def walk(ir, *patterns):
+    return Case(driver="walk", ir=ir, patterns=patterns, listener=True)
+
+
 def mark(root, name="mark", *guards, benefit=1, op=ref.ROOT):
     unmarked = lang.Not(lang.HasAttribute(name, op=op))
     return lang.Pattern(

@@ -10,8 +10,10 @@ from refmodel.dialect import traits
 from refmodel.events import OpErased
 from refmodel.greedy.block_merging import BlockMerger, defined_in
 from refmodel.greedy.driver import GreedyDriver
-from refmodel.ir.core import Block, Value, types_of
+from refmodel.ir.core import Block, Operation, Value, types_of
+from refmodel.outcome import Outcome
 from refmodel.parts import Context
+from refmodel.walk import WalkDriver
 
 NO_TERMINATOR = "merging-asks-module-for-terminator"
 UNREACHABLE_USER = "erased-before-unreachable-user"
@@ -101,11 +103,18 @@ class ImmediateErasureExpectsNoUsers(ImmediateRewriter):
             context.on(OpErased, _expect_no_users)
 
 
+class WalkErasureExpectsNoUsers(WalkDriver):
+    def run(self, top: Operation) -> Outcome:
+        if self.context.case.listener:
+            self.context.on(OpErased, _expect_no_users)
+        return super().run(top)
+
+
 BUGS = [
     Bug(NO_TERMINATOR, (AsksForTerminator,), needs_assertions=True),
     Bug(
         UNREACHABLE_USER,
-        (GreedyErasureExpectsNoUsers, ImmediateErasureExpectsNoUsers),
+        (GreedyErasureExpectsNoUsers, ImmediateErasureExpectsNoUsers, WalkErasureExpectsNoUsers),
         needs_assertions=True,
     ),
 ]

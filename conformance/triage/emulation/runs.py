@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import cache
 
 import refmodel
+from conformance.evidence.drivers import DRIVERS
 from conformance.implementations.interface import Build
 from conformance.triage.emulation import (
     consequences,
@@ -14,6 +15,7 @@ from conformance.triage.emulation import (
     greedy,
     greedy_assertions,
     mapping,
+    walk,
 )
 from conformance.triage.emulation.bug import RUN, Bug, Run, Stop
 from refmodel.case import Case
@@ -37,7 +39,9 @@ def _by_name(*bugs: Bug) -> dict[str, Bug]:
     return merged
 
 
-EMULATED = _by_name(*mapping.BUGS, *conversion.BUGS, *greedy.BUGS, *greedy_assertions.BUGS)
+EMULATED = _by_name(
+    *mapping.BUGS, *conversion.BUGS, *greedy.BUGS, *greedy_assertions.BUGS, *walk.BUGS
+)
 
 
 @dataclass(frozen=True)
@@ -85,7 +89,7 @@ def _outcome(case: Case, parts: Parts, run: Run) -> Outcome | None:
         return None  # A bug has broken the IR further than the model can follow.
     finally:
         RUN.reset(token)
-    if case.config is not None and case.has_specified_ir(outcome.status, outcome.failure):
+    if DRIVERS[case.driver].rewrites and case.has_specified_ir(outcome.status, outcome.failure):
         outcome.verifies = not _dangles(module) and not refmodel.verify(module)
         outcome.ir = print_op(module, ids=True)
     return outcome

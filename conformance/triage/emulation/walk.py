@@ -1,0 +1,84 @@
+"""The bug of MLIR's walk driver."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import zip_longest
+from typing import NoReturn
+
+from conformance.triage.emulation.bug import Bug, Stop, fire, undefined
+from refmodel.ir.core import Block, Operation, Region
+from refmodel.walk import WalkDriver
+
+CHANGED_IR = "walk-follows-changed-ir"
+
+ENDLESS = 500
+"""So many visits beyond those that were due may be a loop."""
+
+
+class FollowsChangedIR(WalkDriver):
+    """MLIR keeps only a pointer to the next op, and follows the links of the IR from there.
+
+    So it visits a new op that was put further on, visits an op again that was moved there, and
+    misses one that was moved back. If the next op has gone to another block, as when its block is
+    split, the walk misses the end of the list and takes that for an op.
+    """
+
+    def schedule(self, top: Operation) -> Iterator[Operation]:
+        surplus = 0
+        for op, due in zip_longest(self.follow(top), super().schedule(top)):
+            if op is not due:
+                fire(CHANGED_IR)
+            surplus += due is None
+            if surplus == ENDLESS:
+                undefined(CHANGED_IR, "timeout")
+            if op is not None:
+                yield op
+
+    def follow(self, top: Operation) -> Iterator[Operation]:
+        walks = [self.within(top)]
+        while walks:
+            op, contents_done = next(walks[-1], (None, False))
+            if op is None:
+                walks.pop()
+            elif contents_done:
+                yield op
+            else:
+                walks.append(self.within(op))
+
+    def within(self, owner: Operation) -> Iterator[tuple[Operation, bool]]:
+        """Each op directly in `owner`, once before its contents and once after them."""
+        starts = [(region, self.blocks_of(region)) for region in owner.regions if region.blocks]
+        for region, blocks, first in [(*start, start[1][0].first) for start in starts]:
+            block: Block | None = blocks[0]
+            while block is not None:
+                yield from self.ops_from(first, block)
+                block = self.next_block(block, region, blocks)
+                first = block.first if block else None
+
+    def ops_from(self, op: Operation | None, block: Block) -> Iterator[tuple[Operation, bool]]:
+        while op is not None:
+            yield op, False
+            following, was_in = op.next, op.block
+            if was_in is None:
+                _run_off()
+            yield op, True
+            if following is None and was_in is not block:
+                _run_off()
+            op = following
+
+    def next_block(self, block: Block, region: Region, reachable: list[Block]) -> Block | None:
+        if block.region is not region:
+            _run_off()
+        following = block.next_block()
+        while following is not None and following not in reachable:
+            following = following.next_block()
+        return following
+
+
+def _run_off() -> NoReturn:
+    undefined(CHANGED_IR, "crash", "timeout", "fatal", assertions=("isKnownSentinel()",))
+    raise Stop(None)
+
+
+BUGS = [Bug(CHANGED_IR, (FollowsChangedIR,))]

@@ -1,0 +1,32 @@
+"""The choice of a pattern for an op, which the greedy drivers and the walk driver share."""
+
+from __future__ import annotations
+
+from refmodel.ir.core import Operation
+from refmodel.parts import Context
+from refmodel.patterns.interpreter import Rewrite
+from refmodel.patterns.language import Pattern
+from refmodel.rewriter import Rewriter
+
+
+class PatternApplicator:
+    def __init__(self, context: Context) -> None:
+        self.context = context
+        self.rewriter = context.parts[Rewriter](context.emit)
+        self.ranked: dict[str, list[Pattern]] = {}
+
+    def apply_best_pattern(self, op: Operation) -> bool:
+        return any(self.apply(pattern, op) for pattern in self.patterns_for(op))
+
+    def apply(self, pattern: Pattern, op: Operation) -> bool:
+        return self.context.parts[Rewrite](self.context, self.rewriter, pattern, op).run()
+
+    def patterns_for(self, op: Operation) -> list[Pattern]:
+        if op.name not in self.ranked:
+            rooted = [each for each in self.context.case.patterns if each.root in (op.name, None)]
+            self.ranked[op.name] = sorted(rooted, key=self.rank)
+        return self.ranked[op.name]
+
+    def rank(self, pattern: Pattern) -> tuple[float, float]:
+        """Highest benefit first; then those with a root; then in the order of registration."""
+        return -pattern.benefit, pattern.root is None
