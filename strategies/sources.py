@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from hypothesis.lowlevel import many
 
 from refmodel.case import Case, Driver
-from strategies import verify
+from strategies import verify, walk
 from strategies.choices import AVERAGE_OPS, AVERAGE_PATTERNS, Choices, Profile, Stream
 from strategies.conversion import cases as conversion
 from strategies.greedy import cases as greedy
@@ -19,6 +19,7 @@ GENERATORS: dict[Driver, Callable[[Choices, Profile], Case]] = {
     "verify": verify.generate,
     "conversion": conversion.generate,
     "greedy": greedy.generate,
+    "walk": walk.generate,
 }
 ANY = Profile()
 MAX_OPS, MAX_PATTERNS = 60, 16

@@ -61,10 +61,10 @@ def drop_claims(case: Case) -> Iterator[Case]:
 @one_at_a_time
 def flip_switches(case: Case) -> Iterator[Case]:
     """Give one switch of the config, or one flag of a pattern, each of its other values."""
-    if case.config is None:
-        return
-    yield replace(case, listener=not case.listener)
-    yield from (replace(case, **{case.driver: each}) for each in _flipped(case.config))
+    if case.patterns or case.config is not None:
+        yield replace(case, listener=not case.listener)
+    if case.config is not None:
+        yield from (replace(case, **{case.driver: each}) for each in _flipped(case.config))
     for index, pattern in enumerate(case.patterns if _converts(case) else ()):
         yield from (_with_pattern(case, index, each) for each in _flipped(pattern))
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
+from conformance.evidence.drivers import DRIVERS
 from conformance.evidence.screening import Unjudgeable, running_the_model
 from conformance.evidence.trial import Trial
 from conformance.implementations.model import Model
@@ -32,7 +33,7 @@ def flaws(case: Case) -> Iterator[str]:
         return
     yield from (f"a fault of {fault.kind} at {fault.op.id}" for fault in faults)
     yield from (f"it needs {part}" for part in required(case) & OPTIONAL)
-    if case.config is None:
+    if not DRIVERS[case.driver].rewrites:
         return
     # An implementation may try a pattern where the model does not, so one order is not enough.
     for order, each in (("as given", case), ("in another order", _reordered(case))):
