@@ -65,7 +65,7 @@ def measure(implementation, options):
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("driver", choices=["conversion", "greedy"])
+    parser.add_argument("driver", choices=["conversion", "greedy", "walk"])
     parser.add_argument("count", type=int)
     parser.add_argument("seed")
     parser.add_argument("--impl", default="mlir")

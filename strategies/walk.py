@@ -9,8 +9,9 @@ from strategies.greedy import cases as greedy
 from strategies.greedy import templates
 from strategies.greedy.patterns import PatternSet
 
-ONLY_GREEDY = {*greedy.CONFIG, "confluent", "region", "inner-scope", "few-patterns", "diamonds"}
+ONLY_GREEDY = {*greedy.CONFIG, "confluent", "region", "inner-scope", "diamonds"}
 FEATURES = {name: row for name, row in greedy.FEATURES.items() if name not in ONLY_GREEDY}
+FEATURES["splits"] = (20,)  # A pattern may split the block that is being walked.
 TEMPLATES = [each for each in templates.TEMPLATES if each.rewrite is not templates.erase_user]
 """In a walk, a pattern may erase nothing outside its root."""
 
@@ -19,8 +20,11 @@ def generate(choices: Choices, profile: Profile) -> Case:
     features = profile.features(choices, FEATURES)
     module = greedy.draw_program(choices, features, profile.capabilities)
     patterns = PatternSet(module.walk()[1:], features, GreedyConfig(), profile.capabilities)
-    for draw in choices.patterns:
-        patterns.add(draw, TEMPLATES)
+    usable = [
+        each for each in TEMPLATES if "splits" in features or each.rewrite is not templates.split
+    ]
+    for draw in choices.patterns[: 1 if "few-patterns" in features else None]:
+        patterns.add(draw, usable)
     claims: tuple[Claim, ...] = ("terminating", "meaning-preserving")
     return Case(
         driver="walk",

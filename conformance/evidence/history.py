@@ -20,7 +20,14 @@ from refmodel.dialect import is_bridge
 from refmodel.ir.core import Operation
 from refmodel.outcome import Attempt, Event, Outcome, TracedValue
 from refmodel.patterns import references as ref
-from refmodel.patterns.language import Create, Fail, Modify, Pattern
+from refmodel.patterns.language import (
+    Create,
+    Fail,
+    Modify,
+    Pattern,
+    ReplaceUsesExcept,
+    ReplaceUsesIf,
+)
 from refmodel.subscribers import traced
 
 Operands = list[TracedValue]
@@ -99,6 +106,8 @@ class History:
             attempt, steps = call.attempt, call.pattern.steps
             rewired = [s for s in steps if isinstance(s, Modify) and s.operands is not None]
             if any(not isinstance(step.op, ref.Root | ref.Created) for step in rewired):
+                return {}
+            if any(isinstance(step, ReplaceUsesIf | ReplaceUsesExcept) for step in steps):
                 return {}
             for index, step in enumerate(steps):
                 if isinstance(step, Create):

@@ -65,7 +65,7 @@ def with_step_on_root(case: Case, *kinds: type[Erase | Replace]) -> set[str]:
 def may_fold(case: Case, top: Operation) -> bool:
     """Whether a conversion may meet an op that has a folder, with folding on."""
     names = {op.name for op in top.walk()} | created_names(steps_of(case))
-    folders = any(name == dialect.CAST or dialect.kind_of(name) == "add" for name in names)
+    folders = any(map(dialect.has_folder, names))
     return folders and case.conversion.folding != "never"
 
 

@@ -21,7 +21,7 @@ from conformance.storage.cases import count_ops
 from conformance.triage.verdicts import judge
 from refmodel.capabilities import ALL, OPTIONAL, required
 from refmodel.case import Case, Driver
-from refmodel.dialect import CAST, is_bridge, kind_of
+from refmodel.dialect import has_folder
 from refmodel.errors import CaseError
 from refmodel.ir.verifier import verify
 from strategies import seeded_case
@@ -167,5 +167,5 @@ def _conversion_has_a_choice(trial: Trial) -> bool:
     case = trial.case
     roots = [pattern.root for pattern in case.patterns]
     rivals = len(set(roots)) < len(roots) or (None in roots and len(roots) > 1)
-    foldable = any(op.name == CAST or kind_of(op.name) == "add" for op in trial.before.walk())
+    foldable = any(has_folder(op.name) for op in trial.before.walk())
     return rivals or (foldable and case.conversion.folding != "never")

@@ -11,11 +11,11 @@ from refmodel.case import DRIVERS
 
 SOUNDNESS = "Basic soundness"
 MODEL = "The model, which follows MLIR 22"
-TANGLED = ("cycles", "graphs", "casts", "live")
+TANGLED = ("cycles", "graphs", "casts", "adders", "live")
 """Generator features for use-def cycles, which are what drivers most often crash or hang on."""
 
 
-@law("verify.no-crash", "greedy.no-crash", source=SOUNDNESS, on=TANGLED)
+@law("verify.no-crash", "greedy.no-crash", "walk.no-crash", source=SOUNDNESS, on=TANGLED)
 def no_crash(trial: Trial) -> bool:
     """The implementation neither crashes nor aborts."""
     outcome = trial.outcome
@@ -30,6 +30,12 @@ def terminates(trial: Trial) -> bool:
     if trial.outcome.status == "timeout":
         raise Violation("hang", "the run did not end")
     return trial.outcome.status != "unsupported"
+
+
+@law("walk.terminates", source=SOUNDNESS, on=TANGLED)
+def walk_terminates(trial: Trial) -> bool:
+    """The run ends if the case claims that its patterns terminate."""
+    return "terminating" in trial.case.claims and terminates(trial)
 
 
 @law("greedy.terminates", source=SOUNDNESS, on=TANGLED)
@@ -55,7 +61,7 @@ def conversion_output_verifies(trial: Trial) -> bool:
     return trial.succeeded and output_verifies(trial)
 
 
-@law("greedy.output-verifies", source=SOUNDNESS)
+@law("greedy.output-verifies", "walk.output-verifies", source=SOUNDNESS)
 def output_verifies(trial: Trial) -> bool:
     """A run leaves IR that both the model's verifier and its own accept, even at a limit."""
     if not trial.finished:

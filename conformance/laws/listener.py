@@ -24,6 +24,7 @@ GREEDY = "`GreedyRewriteConfig::listener`: it 'should be notified about IR modif
 @law(
     "conversion.listener-passive",
     "greedy.listener-passive",
+    "walk.listener-passive",
     source=SOURCE,
     needs=["listener"],
     rerun=True,
@@ -59,6 +60,12 @@ def greedy_listener_complete(trial: Trial) -> bool:
     It hears of no erasure of an op that stays. Constants are exempt: merging loses their ids.
     """
     return trial.case.listener and _all_heard(trial, lambda op: traits(op).constant)
+
+
+@law("walk.listener-complete", source=SOURCE, needs=["listener"], on=["listener"])
+def walk_listener_complete(trial: Trial) -> bool:
+    """The listener hears of each op that is inserted, erased, modified or given another parent."""
+    return trial.case.listener and _all_heard(trial, lambda op: False)
 
 
 def _all_heard(trial: Trial, exempt: Callable[[Operation], bool], ambiguous: str = "") -> bool:

@@ -10,6 +10,7 @@ from conformance.laws.law import REPACKING, law
 from refmodel import dialect
 from refmodel.interpreter import effects
 from refmodel.ir.core import Operation, Value
+from refmodel.optional import uses_ahead
 
 SOURCE = "Basic soundness: a driver adds no meaning of its own to its patterns"
 
@@ -17,6 +18,7 @@ SOURCE = "Basic soundness: a driver adds no meaning of its own to its patterns"
 @law(
     "conversion.meaning-preserved",
     "greedy.meaning-preserved",
+    "walk.meaning-preserved",
     source=SOURCE,
     on=[*REPACKING, "forks"],
     off=["analysis", "doomed"],
@@ -52,7 +54,7 @@ def cleanup_preserves_meaning(trial: Trial) -> bool:
 def _has_same_effects(trial: Trial) -> bool:
     if trial.after is None or not trial.rewrote:
         return False
-    if any(map(_is_lossy_cast, trial.before.walk())) or _uses_ahead(trial.before):
+    if any(map(_is_lossy_cast, trial.before.walk())) or uses_ahead(trial.before):
         return False
     forks = any(len(op.successors) > 1 for op in trial.before.walk())
     return sum(_compare(trial.before, trial.after, turn) for turn in range(1 + forks)) > 0
@@ -73,12 +75,3 @@ def _is_lossy_cast(op: Operation) -> bool:
         return sum(dialect.WIDTHS.get(value.type, 1) for value in values)
 
     return op.name == dialect.CAST and width(op.results) < width(op.operands)
-
-
-def _uses_ahead(module: Operation) -> bool:
-    seen: set[Operation] = set()
-    for op in module.children():
-        seen.update(op.walk())
-        if any(not seen.isdisjoint(result.users()) for result in op.results):
-            return True
-    return False

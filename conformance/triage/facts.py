@@ -37,6 +37,7 @@ DESCRIPTIONS = {
     },
     "target:dynamic": "A dynamic legality rule",
     "target:recursive": "A recursive legality rule",
+    "target:unknown": "A rule for unknown ops",
     "rule:1:1": "A type converts to one other type",
     "rule:1:N": "A type converts to several",
     "rule:1:0": "A type converts to none",
@@ -61,6 +62,8 @@ DESCRIPTIONS = {
     "ir:cast": "The input has a cast",
     "ir:const": "The input has a constant",
     "ir:add": "The input has an `add`",
+    "ir:sum": "The input has a `sum`",
+    "ir:addc": "The input has an `addc`",
     "ir:branch": "The input has an op with successors",
     "ir:unregistered": "The input has an unregistered op",
     "ir:nested-region": "The input has a region below those of the top-level ops",
@@ -77,7 +80,7 @@ DESCRIPTIONS = {
         f"fault:{kind}": f"The model's verifier finds a fault of {kind} in the input"
         for kind in ("isolation", "dominance", "structure")
     },
-    "ran:fold": "On the model, an `add` folds",
+    "ran:fold": "On the model, a test op folds",
     "ran:abort": "On the model, no-rollback mode aborts where it would have to roll back",
     "ran:failed-step": "On the model, a pattern fails after its guards held",
     "adaptor:cast": "On the model, an adaptor holds a cast of the driver's",
@@ -129,6 +132,7 @@ def _conversion(trial: Trial) -> Iterator[str]:
     case = trial.case
     for rule in (*case.target.ops.values(), *case.target.dialects.values()):
         yield from _held("target", dynamic=rule.action == "dynamic", recursive=rule.recursive)
+    yield from _held("target", unknown=case.target.unknown)
     yield from _types(case.converter)
     yield from _held("pattern", no_converter=not all(each.converter for each in case.patterns))
 
@@ -200,6 +204,8 @@ def _op(op: Operation, nested: bool) -> Iterator[str]:
         cast=op.name == dialect.CAST,
         const=kind == "const",
         add=kind == "add",
+        sum=kind == "sum",
+        addc=kind == "addc",
         branch=op.successors,
         unregistered=not traits.registered,
         nested_region=nested and op.regions,

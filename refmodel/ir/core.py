@@ -324,7 +324,10 @@ def types_of(values: Iterable[Value]) -> list[Type]:
 
 
 def clone(root: Operation) -> Operation:
-    """A detached deep copy, which shares the values and blocks from outside `root`."""
+    """A detached deep copy. It shares the values and blocks that are not defined within `root`.
+
+    So in a graph region, the copy of `%0 = op(%0)` uses the original's `%0`.
+    """
     values: dict[Value, Value] = {}
     blocks: dict[Block, Block] = {}
     copies: dict[Operation, Operation] = {}
@@ -339,7 +342,8 @@ def clone(root: Operation) -> Operation:
             regions=len(op.regions),
             id=op.id,
         )
-        values.update(zip(op.results, copy.results, strict=True))
+        if op is not root:
+            values.update(zip(op.results, copy.results, strict=True))
         if op.block in blocks:
             blocks[op.block].insert(copy)
         for region, new_region in zip(op.regions, copy.regions, strict=True):

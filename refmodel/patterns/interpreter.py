@@ -91,12 +91,10 @@ class Rewrite:
         self.find.created_ops[self.index] = copy
 
     def clone_region(self, step: lang.CloneRegion) -> None:
-        holder = self._copy(original := self.find.op(step.op))
+        holder = self._copy(self.find.op(step.op))
         blocks = list(item(holder.regions, step.region).blocks)
         for block in blocks:
             block.detach()
-        for ours, theirs in zip(holder.results, original.results, strict=True):
-            ours.replace_all_uses_with(theirs)  # In a graph region, an op may use its own results.
         holder.erase()
         region, before = self._destination(step.into, step.into_region, step.before)
         self.rewriter.insert_cloned_blocks(blocks, region, before)

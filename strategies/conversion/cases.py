@@ -55,6 +55,7 @@ def generate(choices: Choices, profile: Profile) -> Case:
 def _shape(features: Features, types: tuple[str, ...], profile: Profile) -> Shape:
     kinds = ["op", "op", "pure", "copy"]
     kinds += ["const", "const", "add", "add"] * ("folders" in features)
+    kinds += ["sum", "addc"] * ({"folders", "adders"} <= features)
     kinds += ["copy"] * ("forwarding" in features) + ["cast"] * ("casts" in features)
     kinds += ["repack"] * 3 * ("tuples" in features)
     kinds += ["unregistered"] * ("unregistered" in features)
@@ -114,19 +115,25 @@ def _draw_target_and_routes(choices: Choices, ops: list[Operation], patterns: Pa
         if rule is not None:
             rules.setdefault(example.name, rule)
         patterns.add_route(route, example, in_place=rule is not None and rule.attribute == DONE)
-    return Target(rules, dialects)
+    return Target(rules, dialects, _draw_unknown(draw["unknown"], features))
+
+
+def _draw_unknown(draw: Stream, features: Features) -> Legality | None:
+    """As in most real lowerings, an op that no rule lists may be legal if its types are."""
+    rules = Legality("dynamic"), Legality("dynamic", types=("operands", "results"))
+    return draw.pick(rules) if "unknown-rule" in features else None
 
 
 def _draw_doomed(draw: Stream, ops: list[Operation]) -> str:
     """An op that gets no pattern: a late one, so that much is rolled back, or one that may fold."""
-    foldable = [op for op in ops if dialect.kind_of(op.name) == "add"]
+    foldable = [op for op in ops if dialect.kind_of(op.name) in dialect.ADDERS]
     return draw.pick(draw.pick([ops[-3:], foldable or ops])).name
 
 
 def _likeness(op: Operation) -> tuple[object, ...]:
     """Ops with the same likeness can be lowered by the same patterns."""
     blocks = [[v.type for v in block.arguments] for r in op.regions for block in r.blocks]
-    fixed = op.results[0].type if dialect.traits(op).results == 1 else None
+    fixed = op.results[0].type if dialect.traits(op).results else None
     if dialect.kind_of(op.name) == "copy" and len(op.operands) != len(op.results):
         fixed = str([types_of(op.operands), types_of(op.results)])
     return op.name, fixed, str(blocks), *(len(region.blocks) for region in op.regions)

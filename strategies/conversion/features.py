@@ -38,11 +38,16 @@ FEATURES: FeatureTable = {
     "forwarding": (50,),  # Many patterns replace their root with its operands.
     "tuples": (35,),  # Copies take tuples apart, and put them together.
     "folders": (40,),
+    "adders": (40, "dialect:folders"),  # Among them, those with no guard, or two results.
     "late-folding": (25, "conversion:fold-after-patterns"),
     "no-folding": (15, "conversion:fold-never"),
     "casts": (20,),
     "unregistered": (15, optional.UNREGISTERED_OPS),
     "unknown": (50,),  # The target says nothing of unregistered ops.
+    "unknown-rule": (12, "conversion:unknown-ops"),
+    "some-uses": (50, "step:replace_uses_if"),  # Without rollback, only some uses are replaced.
+    "detached": (7, "step:insert"),  # Ops are filled before they are inserted.
+    "cloned-regions": (15, "step:clone_region"),
     "regions": (70,),
     "blocks": (55, optional.SEVERAL_BLOCKS),
     "jumps": (75,),

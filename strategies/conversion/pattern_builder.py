@@ -63,7 +63,7 @@ class PatternBuilder:
 
     @property
     def has_fixed_arity(self) -> bool:
-        return self.kind in ("const", "add", "br", "cond_br")
+        return self.kind in ("const", "br", "cond_br", *dialect.ADDERS)
 
     def guard(self, *guards: lang.Guard) -> None:
         self.guards += (guard for guard in guards if guard not in self.guards)

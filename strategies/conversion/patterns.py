@@ -19,6 +19,7 @@ from refmodel.patterns import language as lang
 from refmodel.patterns import references as ref
 from strategies.choices import Stream
 from strategies.conversion import regions, signatures, templates
+from strategies.conversion.detached import with_detached_ops
 from strategies.conversion.features import Features
 from strategies.conversion.pattern_builder import (
     ADAPTOR,
@@ -155,6 +156,8 @@ class PatternSet:
             self._guard_regions(build)
             if not template(build):
                 continue
+            if "detached" in self.features:
+                build.steps = with_detached_ops(draw["detached"], build.steps)
             pattern = lang.Pattern(
                 f"p{len(self.patterns)}",
                 root or example.name,
@@ -209,9 +212,17 @@ def _rotated(draw: Stream, options: Sequence[Template], favour: int = 0) -> list
 def _spoiled(draw: Stream, steps: list[lang.Step]) -> tuple[lang.Step, ...]:
     """The steps, cut short by a failure or joined by an op that nothing can legalize."""
     if draw.chance(55):
-        return (*steps[: len(steps) - draw.below(len(steps) + 1)], lang.Fail())
+        end = len(steps) - draw.below(len(steps) + 1)
+        while _leaves_detached(steps[:end]):
+            end += 1
+        return (*steps[:end], lang.Fail())
     # No reference names the last step, so it can be pushed back.
     return (*steps[:-1], lang.Create(DEAD_END), steps[-1])
+
+
+def _leaves_detached(steps: list[lang.Step]) -> bool:
+    detached = sum(isinstance(step, lang.Create) and step.detached for step in steps)
+    return detached > sum(isinstance(step, lang.Insert) for step in steps)
 
 
 def _declared(pattern: lang.Pattern) -> lang.Pattern:

@@ -82,7 +82,12 @@ def bind_argument(build: PatternBuilder) -> bool:
     argument = build.draw.pick(arguments)
     types = build.rules.convert(argument.type) or (argument.type,)
     values = tuple(_fresh_value(build, ref.Body(), type) for type in types)
-    build.add(lang.ReplaceUses(ref.Pick(ref.Arguments(ref.Body()), argument.index), values))
+    old = ref.Pick(ref.Arguments(ref.Body()), argument.index)
+    if {"some-uses", "no-rollback"} <= build.features:
+        users = tuple(dict.fromkeys(user.name for user in argument.users()[::2]))
+        build.add(lang.ReplaceUsesIf(old, values, users))
+    else:
+        build.add(lang.ReplaceUses(old, values))
     build.add(lang.Modify(attributes={BOUND: "unit"}))
     build.mark_done()
     return True

@@ -26,16 +26,28 @@ from strategies.conversion.pattern_builder import (
 def rename(build: PatternBuilder) -> bool:
     """A new op takes over the root's operands, regions and users."""
     before_moving = build.draw.chance(50)
+    cloning = _clones_regions(build)
+    before_moving &= not cloning
     if before_moving:
         signatures.convert(build, ref.ROOT)
     types = build.result_types()
     new = build.lower_root(build.operands(), types)
-    for index in range(len(build.example.regions)):
-        build.add(lang.InlineRegion(region=index, into=new, into_region=index))
+    for index, region in enumerate(build.example.regions):
+        step = lang.CloneRegion if cloning and region.blocks else lang.InlineRegion
+        build.add(step(region=index, into=new, into_region=index))
     if not before_moving:
         signatures.convert(build, new)
     signatures.sync_function_type(build, new)
     build.replace_root(ref.Results(new), types)
+    return True
+
+
+def _clones_regions(build: PatternBuilder) -> bool:
+    """As with `clone`, only an op that no pattern has touched is sure to hold no driver's cast."""
+    wanted = "cloned-regions" in build.features and build.draw["clone"].chance(50)
+    if not wanted or not build.example.regions or dialect.dialect_of(build.example.name) != "hi":
+        return False
+    build.guard(lacks(DONE))
     return True
 
 

@@ -44,10 +44,10 @@ ERASED_IF_DEAD = {
 }
 
 
-def sum_of(dialect: str, constant: int, operands: str) -> str:
+def sum_of(dialect: str, constant: int, operands: str, kind: str = "add") -> str:
     return f"""
         %c = "{dialect}.const"() <{{value = {constant} : i32}}> : () -> i32
-        %0 = "{dialect}.add"({operands}) : (i32, i32) -> i32
+        %0 = "{dialect}.{kind}"({operands}) : (i32, i32) -> i32
         "hi.op"(%0) : (i32) -> ()"""
 
 
@@ -56,6 +56,11 @@ FOLDED = {
     "add folds to a value": sum_of("hi", 0, "%a, %c"),
     "add folds in place": sum_of("hi", 1, "%c, %a"),
     "mid builds no constant": sum_of("mid", 1, "%c, %c"),
+    "sum folds": sum_of("hi", 1, "%c, %c", "sum"),
+    "addc folds to a sum and a carry": """
+        %c = "hi.const"() <{value = -1 : i32}> : () -> i32
+        %0:2 = "hi.addc"(%c, %c) : (i32, i32) -> (i32, i32)
+        "hi.op"(%0#0, %0#1) : (i32, i32) -> ()""",
     "a cast folds": f"""
         %0 = "{CAST}"(%a) {{tag = 1 : i32}} : (i32) -> f32
         %1 = "{CAST}"(%0) {{tag = 2 : i32}} : (f32) -> i32

@@ -27,6 +27,7 @@ from refmodel.case import (
     RegionRef,
     Target,
 )
+from refmodel.dialect import MODULE
 from refmodel.patterns import language as lang
 from refmodel.patterns import references as ref
 
@@ -135,6 +136,9 @@ def _target() -> Iterator[Probe]:
     }
     for name, ops in rules.items():
         yield Probe(f"target {name}", replace(case, target=Target(ops, LOWER_DIALECTS)))
+    untagged_are_illegal = Target({}, LOWER_DIALECTS, unknown=Legality("dynamic", "tag"))
+    partly = replace(case, target=replace(untagged_are_illegal, ops={MODULE: Legality("legal")}))
+    yield Probe("target for unknown ops", partly)
     target = Target({"hi.op": Legality("dynamic", types=("operands",))}, LOWER_DIALECTS)
     converter = Converter({"i64": ("f64",)})
     yield Probe("target dynamic, on types", replace(case, target=target, converter=converter))

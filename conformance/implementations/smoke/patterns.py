@@ -72,7 +72,7 @@ def _probe(
 
 def _steps() -> Iterator[Probe]:
     yield from _probe("step replace", USED, lang.Replace((ADAPTOR,)))
-    yield from _probe("step erase", LONE, lang.Erase())
+    yield from _probe("step erase", LONE, lang.Erase(), drivers=(*BOTH, "walk"))
     yield from _probe("step fail", LONE, lang.Fail())
     entries = {"tag": "5 : i32", "flag": "unit"}
     create = lang.Create("lo.func", types=("f32",), attributes=entries, regions=2)
@@ -83,6 +83,12 @@ def _steps() -> Iterator[Probe]:
     yield from _probe("step move_op", AFTER_BLOCK, lang.MoveOp(_end(), DEFINER), DONE)
     uses = lang.ReplaceUses(ref.Pick(ref.Arguments(INNER)), (ref.Pick(ADAPTOR, 1),))
     yield from _probe("step replace_uses", AFTER_GRAPH, uses, DONE)
+    some = lang.ReplaceUsesIf(uses.value, uses.values, ("lo.op",))
+    yield from _probe("step replace_uses_if", AFTER_GRAPH, some, DONE, drivers=GREEDY)
+    others = lang.ReplaceUsesExcept(uses.value, uses.values, ref.Last(INNER))
+    yield from _probe("step replace_uses_except", AFTER_GRAPH, others, DONE, drivers=GREEDY)
+    detached = lang.Create("lo.op", detached=True)
+    yield from _probe("step insert", AMID, detached, lang.Insert(ref.Created(0), _end()), DONE)
     several = lang.ReplaceWithMultiple((ref.Group((ADAPTOR,)),))
     yield from _probe("step replace_with_multiple", USED, several, drivers=CONVERSION)
     modify = lang.Modify(
@@ -119,6 +125,8 @@ def _block_steps() -> Iterator[Probe]:
         lang.InlineRegion(DEFINER, into=ref.Created(0), into_region=1),
     )
     yield from _probe("step inline_region", AFTER_REGION, holder, inline_region, DONE)
+    clone_region = lang.CloneRegion(DEFINER, into=ref.Created(0), into_region=1)
+    yield from _probe("step clone_region", AFTER_REGION, holder, clone_region, DONE)
     signature = lang.ConvertSignature(INNER, (lang.Retype(("f32",)), lang.Retype()), ("i16",))
     yield from _probe("step convert_signature", AFTER_BLOCK, signature, DONE, drivers=CONVERSION)
     remap = lang.ConvertSignature(INNER, (lang.Remap((ref.Pick(ADAPTOR, 1),)),))

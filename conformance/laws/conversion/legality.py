@@ -50,8 +50,8 @@ def _changed_from_within(case: Case, op: Operation) -> bool:
     rule = ConversionTarget(case).rule_for(op.name)
     if rule is None or "arguments" not in rule.types or not op.regions:
         return False
-    steps = steps_of(case)
-    return any(isinstance(s, lang.CreateBlock | lang.InlineRegion) and s.before for s in steps)
+    steps, adding = steps_of(case), lang.CreateBlock | lang.InlineRegion | lang.CloneRegion
+    return any(isinstance(s, adding) and s.before for s in steps)
 
 
 @law(

@@ -59,4 +59,4 @@ def folding_switched_off(trial: Trial) -> bool:
     for attempt in trial.outcome.trace:
         if attempt.pattern is None:
             raise Violation("folded", f"op '{attempt.op}' was folded, with folding off")
-    return any(dialect.kind_of(op.name) == "add" for op in trial.before.walk())
+    return any(dialect.kind_of(op.name) in dialect.ADDERS for op in trial.before.walk())

@@ -164,7 +164,6 @@ def _check_casts_from_nothing(after: Operation, history: History) -> None:
     source="llvm-project pull request 151747: the lookup does not depend on other patterns",
     needs=HISTORY,
     on=["types", "listener", "converterless"],
-    since=22,
 )
 def plain_adaptor(trial: Trial) -> bool:
     """A pattern without a converter gets no cast that was made for another pattern.

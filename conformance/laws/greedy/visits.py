@@ -18,6 +18,7 @@ from refmodel.patterns import language as lang
 
 @law(
     "greedy.benefit-order",
+    "walk.benefit-order",
     source=f"{GUIDE}: it applies 'the patterns that locally have the most benefit'",
     needs=["benefit", "trace"],
     on=["benefit"],
@@ -187,7 +188,7 @@ def _due_for_a_visit(trial: Trial, listed: set[OpKey]) -> set[OpKey]:
 def _only_erasure_drops_uses(trial: Trial) -> bool:
     """If a pattern takes a use away in place, the driver does not revisit the value's definer."""
     return not any(
-        isinstance(step, lang.ReplaceUses)
+        isinstance(step, lang.ReplaceUses | lang.ReplaceUsesIf | lang.ReplaceUsesExcept)
         or (isinstance(step, lang.Modify) and step.operands is not None)
         for step in steps_of(trial.case)
     )

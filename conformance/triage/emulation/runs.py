@@ -15,6 +15,7 @@ from conformance.triage.emulation import (
     greedy,
     greedy_assertions,
     mapping,
+    rollback,
     walk,
 )
 from conformance.triage.emulation.bug import RUN, Bug, Run, Stop
@@ -40,7 +41,12 @@ def _by_name(*bugs: Bug) -> dict[str, Bug]:
 
 
 EMULATED = _by_name(
-    *mapping.BUGS, *conversion.BUGS, *greedy.BUGS, *greedy_assertions.BUGS, *walk.BUGS
+    *mapping.BUGS,
+    *conversion.BUGS,
+    *rollback.BUGS,
+    *greedy.BUGS,
+    *greedy_assertions.BUGS,
+    *walk.BUGS,
 )
 
 

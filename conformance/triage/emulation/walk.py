@@ -10,7 +10,7 @@ from conformance.triage.emulation.bug import Bug, Stop, fire, undefined
 from refmodel.ir.core import Block, Operation, Region
 from refmodel.walk import WalkDriver
 
-CHANGED_IR = "walk-follows-changed-ir"
+CHANGED_IR = "walk-runs-off-split-block"
 
 ENDLESS = 500
 """So many visits beyond those that were due may be a loop."""
@@ -20,8 +20,8 @@ class FollowsChangedIR(WalkDriver):
     """MLIR keeps only a pointer to the next op, and follows the links of the IR from there.
 
     So it visits a new op that was put further on, visits an op again that was moved there, and
-    misses one that was moved back. If the next op has gone to another block, as when its block is
-    split, the walk misses the end of the list and takes that for an op.
+    misses one that was moved back. MLIR's own tests expect that, and no law forbids it. But if the
+    next op has gone to another block, the walk misses the end of the list and takes it for an op.
     """
 
     def schedule(self, top: Operation) -> Iterator[Operation]:

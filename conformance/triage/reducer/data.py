@@ -24,6 +24,8 @@ S = TypeVar("S", bound=msgspec.Struct)
 SETTINGS = ("claims", "target", "converter", "conversion", "greedy", "listener")
 """The fields of a case that have a default, patterns aside."""
 
+PLAIN_KINDS = ("pure", "copy", "const", *dialect.ADDERS)
+
 _fields = cache(msgspec.structs.fields)
 
 
@@ -141,7 +143,7 @@ def skip_patterns(case: Case) -> Iterator[Case]:
 def plainer_ops(case: Case) -> Iterator[Case]:
     """Turn one kind of op into `op` everywhere at once, so that the patterns still match."""
     for name in dialect.TRAITS:
-        if dialect.kind_of(name) in ("pure", "copy", "add", "const") and _mentions(case, name):
+        if dialect.kind_of(name) in PLAIN_KINDS and _mentions(case, name):
             yield _respelled(case, name, f"{dialect.dialect_of(name)}.op")
 
 

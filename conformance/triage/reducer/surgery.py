@@ -44,7 +44,7 @@ def drop_operand(op: Operation, index: int) -> None:
         if index in positions and positions.index(index) < len(arguments):
             drop_argument(arguments[positions.index(index)])
             return
-    if dialect.kind_of(op.name) == "add":
+    if dialect.kind_of(op.name) in dialect.ADDERS:
         change_kind(op, "pure")
     _remove_operands(op, [index])
 

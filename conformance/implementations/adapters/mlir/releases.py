@@ -23,6 +23,7 @@ ADDED = {
         "conversion:fold-after-patterns",
         "conversion:one-to-one-patterns",
         "conversion:convert-once",
+        "walk",
     },
     23: {"no:inner-scope"},
 }

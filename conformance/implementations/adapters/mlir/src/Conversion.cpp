@@ -151,6 +151,8 @@ static void addLegality(Run &run, ConversionTarget &target) {
     if (rule["recursive"].flag() && action != "illegal")
       target.markOpRecursivelyLegal(name, {});
   }
+  if (Node rule = run.input["target"]["unknown"])
+    target.markUnknownOpDynamicallyLegal(condition(run, rule));
 }
 
 /// An error about a materialization lists its types, and one about an illegal

@@ -1,4 +1,4 @@
-// Hands a case to one of the two greedy drivers.
+// Hands a case to one of the two greedy drivers, or to the walk driver.
 
 #include "Dialects.h"
 #include "Release.h"
@@ -68,6 +68,18 @@ static GreedyRewriteConfig greedyConfig(Run &run, Node given, Region *scope) {
   return release::greedyConfig(options);
 }
 
+static RewritePatternSet greedyPatterns(Run &run) {
+  RewritePatternSet set(&run.session.context);
+  for (Node pattern : run.input["patterns"].items())
+    GreedyPattern::add(set, run, pattern);
+  return set;
+}
+
+void runWalk(Run &run, Operation *top) {
+  release::walk(top, FrozenRewritePatternSet(greedyPatterns(run)),
+                run.listener());
+}
+
 void runGreedy(Run &run, Operation *top) {
   DenseMap<StringRef, Operation *> byId;
   top->walk([&](Operation *op) { byId[idOf(op->getLoc())] = op; });
@@ -78,10 +90,7 @@ void runGreedy(Run &run, Operation *top) {
     return &item(op->getRegions(), reference["region"].integer());
   };
 
-  RewritePatternSet set(&run.session.context);
-  for (Node pattern : run.input["patterns"].items())
-    GreedyPattern::add(set, run, pattern);
-  FrozenRewritePatternSet patterns(std::move(set));
+  FrozenRewritePatternSet patterns = greedyPatterns(run);
   Node given = run.input["greedy"];
   GreedyRewriteConfig config =
       greedyConfig(run, given, findRegion(given["scope"], nullptr));

@@ -20,8 +20,8 @@ namespace adapter {
 using namespace mlir;
 using namespace OpTrait;
 
-/// Is told the result of each call of an `add`'s folder.
-inline std::function<void(Operation *, OpFoldResult)> onFold;
+/// Is told of each call of a test op's folder, and whether it folded.
+inline std::function<void(Operation *, bool)> onFold;
 
 inline DictionaryAttr propertiesOf(Operation *op) {
   auto found = dyn_cast_or_null<DictionaryAttr>(op->getPropertiesAsAttribute());
@@ -48,6 +48,21 @@ inline Operation *buildConstant(OpBuilder &builder, StringRef dialect,
   state.propertiesAttr =
       builder.getDictionaryAttr(builder.getNamedAttr("value", value));
   return builder.create(state);
+}
+
+// The op's own result stands for a fold in place.
+inline OpFoldResult foldSum(Operation *op, ArrayRef<Attribute> constants) {
+  auto a = dyn_cast_or_null<IntegerAttr>(constants[0]);
+  auto b = dyn_cast_or_null<IntegerAttr>(constants[1]);
+  Value left = op->getOperand(0), result = op->getResult(0);
+  if (a && b)
+    return IntegerAttr::get(a.getType(), a.getValue() + b.getValue());
+  if (b && b.getValue().isZero() && left.getType() == result.getType())
+    return left;
+  if (!a)
+    return {};
+  op->setOperands({op->getOperand(1), left});
+  return result;
 }
 
 // An op that may have any properties. None of them doubles as an attribute.
@@ -105,22 +120,46 @@ struct AddOp : TestOp<AddOp, ZeroRegions, ZeroSuccessors, NOperands<2>::Impl,
   KINDS("add")
   void getEffects(SmallVectorImpl<MemoryEffects::EffectInstance> &) {}
   OpFoldResult fold(ArrayRef<Attribute> constants) {
+    bool usesItself = getOperand(0) == (*this)->getResult(0);
+    OpFoldResult folded = usesItself ? nullptr : foldSum(*this, constants);
+    onFold(*this, bool(folded)); // Not exported.
+    return folded;
+  }
+};
+
+// An `add` without the guard, like `arith.addi`.
+struct SumOp : TestOp<SumOp, ZeroRegions, ZeroSuccessors, NOperands<2>::Impl,
+                      OneResult, MemoryEffectOpInterface::Trait> {
+  KINDS("sum")
+  void getEffects(SmallVectorImpl<MemoryEffects::EffectInstance> &) {}
+  OpFoldResult fold(ArrayRef<Attribute> constants) {
+    OpFoldResult folded = foldSum(*this, constants);
+    onFold(*this, bool(folded)); // Not exported.
+    return folded;
+  }
+};
+
+// The sum and its carry, like `arith.addui_extended`.
+struct AddcOp : TestOp<AddcOp, ZeroRegions, ZeroSuccessors, NOperands<2>::Impl,
+                       NResults<2>::Impl, MemoryEffectOpInterface::Trait> {
+  KINDS("addc")
+  void getEffects(SmallVectorImpl<MemoryEffects::EffectInstance> &) {}
+  LogicalResult fold(ArrayRef<Attribute> constants,
+                     SmallVectorImpl<OpFoldResult> &results) {
     auto a = dyn_cast_or_null<IntegerAttr>(constants[0]);
     auto b = dyn_cast_or_null<IntegerAttr>(constants[1]);
-    Value left = getOperand(0), result = (*this)->getResult(0);
-    OpFoldResult folded;
-    if (a && b) {
-      folded = IntegerAttr::get(a.getType(), a.getValue() + b.getValue());
-    } else if (b && b.getValue().isZero() &&
-               left.getType() == result.getType()) {
-      // Returning the op's own result would claim a fold in place.
-      folded = left == result ? OpFoldResult() : left;
-    } else if (a) {
-      (*this)->setOperands({getOperand(1), left});
-      folded = result;
-    }
-    onFold(*this, folded); // Not exported.
-    return folded;
+    bool carry = false;
+    if (a && b)
+      results.push_back(IntegerAttr::get(
+          a.getType(), a.getValue().uadd_ov(b.getValue(), carry)));
+    else if (b && b.getValue().isZero() &&
+             getOperand(0).getType() == getResult(0).getType())
+      results.push_back(getOperand(0));
+    else
+      return failure();
+    results.push_back(IntegerAttr::get(b.getType(), carry));
+    onFold(*this, true); // Not exported.
+    return success();
   }
 };
 

@@ -8,23 +8,18 @@
 #include <dlfcn.h>
 #include <execinfo.h>
 #include <poll.h>
-#include <sys/mman.h>
 #include <sys/resource.h>
 #include <thread>
 #include <unistd.h>
 
-// The adapter leaks broken IR on purpose. A sanitizer reserves terabytes that
-// it never touches, so it has to bound the memory itself.
-extern "C" const char *__asan_default_options() {
-  return "detect_leaks=0:hard_rss_limit_mb=4096";
-}
+// The adapter leaks broken IR on purpose.
+extern "C" const char *__asan_default_options() { return "detect_leaks=0"; }
 extern "C" const char *__ubsan_default_options() {
   return "halt_on_error=1:print_stacktrace=1";
 }
 
 namespace adapter {
 
-constexpr rlim_t memoryLimit = rlim_t(1) << 30;
 constexpr int overflowDepth = 2048; // A stack this deep is taken for a runaway.
 constexpr int framesShown = 6;
 constexpr int secondsToReport = 2;
@@ -75,14 +70,8 @@ static void onSignal(int received) {
   raise(received); // The handler has been reset.
 }
 
-/// Either a loop has filled the memory, or one size was read from garbage.
-/// Only in the second case does the place of the allocation mean anything.
 [[noreturn]] static void onFailedAllocation() {
-  if (mmap(nullptr, memoryLimit / 4 * 3, PROT_READ | PROT_WRITE,
-           MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) == MAP_FAILED)
-    say({"crashed: out of memory\n"});
-  else
-    reportCrash("failed allocation");
+  reportCrash("failed allocation");
   _exit(1);
 }
 
@@ -100,14 +89,12 @@ static void reportSignals() {
 }
 
 void guardProcess() {
-  rlimit noCore{0, 0}, memory{memoryLimit, memoryLimit};
+  rlimit noCore{0, 0};
   setrlimit(RLIMIT_CORE, &noCore);
   void *frame;
-  backtrace(&frame, 1); // The first call loads the unwinder, which allocates.
-  if (!HAS_SHADOW_MEMORY) { // Such a sanitizer reports crashes itself.
-    setrlimit(RLIMIT_DATA, &memory);
+  backtrace(&frame, 1);   // The first call loads the unwinder, which allocates.
+  if (!HAS_SHADOW_MEMORY) // Such a sanitizer reports crashes itself.
     reportSignals();
-  }
   std::set_new_handler(onFailedAllocation);
   llvm::install_bad_alloc_error_handler(
       [](void *, const char *, bool) { onFailedAllocation(); });

@@ -3,7 +3,7 @@
 
 namespace adapter {
 
-/// Bounds the memory, reports crashes, and exits when nobody reads stdout.
+/// Reports crashes, and exits when nobody reads stdout.
 void guardProcess();
 
 } // namespace adapter

@@ -5,6 +5,9 @@
 #include "Node.h"
 #include "mlir/Transforms/DialectConversion.h"
 #include "mlir/Transforms/GreedyPatternRewriteDriver.h"
+#if __has_include("mlir/Transforms/WalkPatternRewriteDriver.h")
+#include "mlir/Transforms/WalkPatternRewriteDriver.h"
+#endif
 
 /// Defines the constant `name`: whether the expression compiles for `Class`,
 /// which it calls `T`. It may use `it`, an object of that class.
@@ -45,7 +48,7 @@ inline std::vector<StringRef> capabilities() {
   // clang-format off
   std::vector<StringRef> all = {
       "verify", "verify:locations", "greedy", "conversion", "trace", "listener",
-      "benefit", "any-op",
+      "benefit", "any-op", "dialect:folders",
 
       "greedy:ops", "greedy:top-down", "greedy:bottom-up", "greedy:strictness",
       "greedy:scope", "greedy:limits", "greedy:fold", "greedy:merge-constants",
@@ -53,6 +56,7 @@ inline std::vector<StringRef> capabilities() {
 
       "conversion:full", "conversion:analysis", "conversion:rollback",
       "conversion:fold-before-patterns", "conversion:types",
+      "conversion:unknown-ops",
 
       "guard:named", "guard:has_attribute", "guard:has_blocks",
       "guard:same_types", "guard:overlap", "guard:unused", "guard:not",
@@ -61,7 +65,8 @@ inline std::vector<StringRef> capabilities() {
       "step:erase", "step:modify", "step:move_op", "step:create_block",
       "step:erase_block", "step:split_block", "step:inline_block",
       "step:move_block", "step:inline_region", "step:convert_signature",
-      "step:convert_region_types", "step:fail"};
+      "step:convert_region_types", "step:fail", "step:insert",
+      "step:clone_region", "step:replace_uses_if", "step:replace_uses_except"};
   // clang-format on
   auto add = [&](bool has, std::initializer_list<StringRef> names) {
     if (has)
@@ -81,6 +86,8 @@ inline std::vector<StringRef> capabilities() {
   add(hasReplaceUses, {"conversion:one-to-one-patterns"});
   // Older drivers convert a pattern's new blocks again after it has returned.
   add(hasLegalize, {"conversion:convert-once"});
+  // The walk driver of releases 20 and 21 also enters unreachable blocks.
+  add(hasLegalize, {"walk"});
   // The region driver asserts that the scope encloses its region.
   add(hasTypedProperties, {"no:inner-scope"});
   return all;
@@ -142,6 +149,13 @@ template <typename... Args> LogicalResult applyToOps(Args &&...args) {
     return applyOpPatternsGreedily(args...);
   else
     return applyOpPatternsAndFold(args...);
+}
+
+template <typename... Args> void walk(Args &&...args) {
+  if constexpr (hasLegalize)
+    walkAndApplyPatterns(args...);
+  else
+    throw Unresolved();
 }
 
 template <typename Config = ConversionConfig>
@@ -213,6 +227,15 @@ template <typename Rewriter>
 void replaceAllUsesWith(Rewriter &rewriter, Value old, ValueRange values) {
   if constexpr (hasReplaceUses)
     rewriter.replaceAllUsesWith(old, values);
+  else
+    throw Unresolved();
+}
+
+template <typename Rewriter, typename Filter>
+void replaceUsesWithIf(Rewriter &rewriter, Value old, ValueRange values,
+                       Filter chosen) {
+  if constexpr (hasReplaceUses)
+    rewriter.replaceUsesWithIf(old, values, chosen);
   else
     throw Unresolved();
 }

@@ -42,10 +42,14 @@ LogicalResult Rewrite::apply() {
 bool Rewrite::perform(Node step) {
   static const llvm::StringMap<void (Rewrite::*)(Node)> methods = {
       {"create", &Rewrite::create},
+      {"insert", &Rewrite::insert},
       {"clone", &Rewrite::clone},
+      {"clone_region", &Rewrite::cloneRegion},
       {"replace", &Rewrite::replace},
       {"replace_with_multiple", &Rewrite::replaceWithMultiple},
       {"replace_uses", &Rewrite::replaceUses},
+      {"replace_uses_if", &Rewrite::replaceUsesIf},
+      {"replace_uses_except", &Rewrite::replaceUsesExcept},
       {"erase", &Rewrite::erase},
       {"modify", &Rewrite::modify},
       {"move_op", &Rewrite::moveOp},
@@ -84,26 +88,47 @@ void Rewrite::create(Node step) {
     state.addRegion();
   Place at = find.place(step["at"]);
 
-  Operation *op = Operation::create(state);
+  Operation *op = find.createdOps[index] = Operation::create(state);
   setProperties(op, properties);
+  if (step["detached"].flag())
+    return;
   rewriter.setInsertionPoint(at.block, at.before);
-  find.createdOps[index] = rewriter.insert(op);
+  rewriter.insert(op);
+}
+
+void Rewrite::insert(Node step) {
+  Place at = find.place(step["at"]);
+  rewriter.setInsertionPoint(at.block, at.before);
+  rewriter.insert(find.op(step["op"]));
+}
+
+Operation *Rewrite::copyWithNewIds(Operation *original) {
+  Operation *copy = original->clone();
+  copy->walk([&](Operation *op) {
+    op->setLoc(op == copy ? newLocation() : newLocation(op->getLoc()));
+  });
+  copy->walk([&](Block *block) {
+    for (BlockArgument argument : block->getArguments())
+      argument.setLoc(newLocation(argument.getLoc()));
+  });
+  return copy;
 }
 
 void Rewrite::clone(Node step) {
   Place at = find.place(step["at"]);
-  // The ids must be in place before any listener hears of the new ops.
-  Operation *draft = find.op(step["op"])->clone();
-  draft->walk([&](Operation *op) {
-    op->setLoc(op == draft ? newLocation() : newLocation(op->getLoc()));
-  });
-  draft->walk([&](Block *block) {
-    for (BlockArgument argument : block->getArguments())
-      argument.setLoc(newLocation(argument.getLoc()));
-  });
+  Operation *copy = copyWithNewIds(find.op(step["op"]));
   rewriter.setInsertionPoint(at.block, at.before);
-  find.createdOps[index] = rewriter.clone(*draft);
-  draft->erase();
+  find.createdOps[index] = rewriter.clone(*copy);
+  copy->erase();
+}
+
+void Rewrite::cloneRegion(Node step) {
+  unsigned source = find.region(step["op"], step["region"]).getRegionNumber();
+  auto [region, before] =
+      destination(step["into"], step["into_region"], step["before"]);
+  Operation *copy = copyWithNewIds(find.op(step["op"]));
+  rewriter.cloneRegionBefore(copy->getRegion(source), *region, before);
+  copy->erase();
 }
 
 void Rewrite::replace(Node step) {
@@ -134,6 +159,24 @@ void Rewrite::replaceUses(Node step) {
     release::replaceAllUsesWith(*conversion, old, values);
   else
     rewriter.replaceAllUsesWith(old, item(values, 0));
+}
+
+void Rewrite::replaceUsesIf(Node step) {
+  Value old = item(find.values(step["value"]), 0);
+  Values values = find.values(step["values"].items());
+  auto chosen = [users = step["users"].texts()](OpOperand &use) {
+    return llvm::is_contained(users, use.getOwner()->getName().getStringRef());
+  };
+  if (conversion)
+    release::replaceUsesWithIf(*conversion, old, values, chosen);
+  else
+    rewriter.replaceUsesWithIf(old, item(values, 0), chosen);
+}
+
+void Rewrite::replaceUsesExcept(Node step) {
+  rewriter.replaceAllUsesExcept(item(find.values(step["value"]), 0),
+                                item(find.values(step["values"].items()), 0),
+                                find.op(step["op"]));
 }
 
 void Rewrite::erase(Node step) {

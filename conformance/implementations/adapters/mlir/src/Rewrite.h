@@ -16,10 +16,14 @@ private:
   bool perform(Node step);
 
   void create(Node step);
+  void insert(Node step);
   void clone(Node step);
+  void cloneRegion(Node step);
   void replace(Node step);
   void replaceWithMultiple(Node step);
   void replaceUses(Node step);
+  void replaceUsesIf(Node step);
+  void replaceUsesExcept(Node step);
   void erase(Node step);
   void modify(Node step);
   void moveOp(Node step);
@@ -34,6 +38,8 @@ private:
 
   /// The location of what this step makes, from `original` if it is a copy.
   Location newLocation(std::optional<Location> original = std::nullopt);
+  /// A detached copy with the new ids, so that a listener hears no others.
+  Operation *copyWithNewIds(Operation *original);
   DictionaryAttr updated(DictionaryAttr entries, Node changes);
   std::pair<Region *, Region::iterator> destination(Node op, Node region,
                                                     Node before);

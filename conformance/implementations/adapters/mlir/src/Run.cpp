@@ -63,8 +63,8 @@ static std::string printGeneric(Operation *top) {
 
 static void rewrite(Run &run, OwningOpRef<ModuleOp> &module) {
   static const llvm::StringMap<void (*)(Run &, Operation *)> drivers = {
-      {"greedy", runGreedy}, {"conversion", runConversion}};
-  onFold = [&run](Operation *op, OpFoldResult folded) {
+      {"greedy", runGreedy}, {"conversion", runConversion}, {"walk", runWalk}};
+  onFold = [&run](Operation *op, bool folded) {
     if (folded)
       run.outcome.trace.emplace_back(std::nullopt, op, "applied");
   };

@@ -51,6 +51,7 @@ struct Run {
 };
 
 void runGreedy(Run &run, Operation *top);
+void runWalk(Run &run, Operation *top);
 void runConversion(Run &run, Operation *top);
 void addTypeRules(Run &run);
 
