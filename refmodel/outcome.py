@@ -6,8 +6,11 @@ from typing import Literal
 
 import msgspec
 
-Status = Literal["success", "failure", "fatal", "unsupported", "crash", "timeout"]
-"""`fatal` is a deliberate abort. An adapter never sends the last two: the suite observes them."""
+Status = Literal["success", "failure", "fatal", "unsupported", "crash", "timeout", "out-of-memory"]
+"""`fatal` is a deliberate abort."""
+
+LOST = ("crash", "timeout", "out-of-memory")
+"""The statuses of a case to which no reply came. An adapter never sends these."""
 
 FailureClass = Literal[
     "illegal-op", "materialization", "not-converged", "isolation", "dominance", "structure"

@@ -12,7 +12,8 @@ from conformance.storage.pretty import printable
 
 MODULES = {
     "sessions": ("run", "fuzz", "diff"),
-    "cases": ("replay", "reduce", "explain", "export"),
+    "cases": ("replay", "reduce", "explain"),
+    "exports": ("export",),
     "results": ("report", "known", "laws", "smoke"),
     "model": ("serve", "verify"),
 }

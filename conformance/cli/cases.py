@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -12,10 +13,8 @@ import click
 
 from conformance.cli import options
 from conformance.errors import InputError
-from conformance.export import vectors
-from conformance.export.cpp import export_cpp
 from conformance.implementations import Implementation, start
-from conformance.implementations.adapters.mlir.releases import DEFAULT_RELEASE, RELEASES
+from conformance.implementations.model import collect_garbage_rarely
 from conformance.laws import Violation
 from conformance.reports import terminal, view
 from conformance.reports.results import Results
@@ -24,15 +23,15 @@ from conformance.runner import single
 from conformance.runner.findings import finding_of
 from conformance.runner.session.plan import select
 from conformance.storage import files
-from conformance.storage.cases import count_ops
+from conformance.storage.cases import count_ops, save_case
 from conformance.storage.pretty import printable
 from conformance.triage import known as known_failures
 from conformance.triage.excuses import Excuses
 from conformance.triage.failure import Failure
+from conformance.triage.harm import sentence_for
 from conformance.triage.reduction import (
     reduced,
 )
-from refmodel.case import DRIVERS, Driver
 from refmodel.explain import explain as explanation
 
 against = click.option(
@@ -48,19 +47,21 @@ def _replaying(
     keyword: str,
     exact: bool,
     timeout: float,
+    memory_limit: int,
     python: str | None,
     known: tuple[str, ...] = (),
     baseline: str | None = None,
 ) -> Iterator[single.Replay]:
     if against and (known or baseline):
         raise InputError("--against checks no laws, so --known and --baseline have none to excuse")
+    collect_garbage_rarely()
     laws, failures = select(keyword, exact), [known_failures.load(name) for name in known]
     if not single.is_seed(case):
         single.named_case(case)  # A bad file is refused before anything is built or started.
     with ExitStack() as stack:
 
         def started(spec: str) -> Implementation:
-            return stack.enter_context(start(spec, timeout, python))
+            return stack.enter_context(start(spec, timeout, python, memory_limit=memory_limit))
 
         if against:
             yield single.compare(case, started(impl), started(against))
@@ -83,6 +84,8 @@ def _show(result: single.Replay, failure: Failure) -> None:
 
 
 def _show_violation(failure: Failure) -> None:
+    if not failure.other:
+        terminal.say(sentence_for(failure.law), "bold red")
     terminal.say(f"BROKEN {failure.breach}: {failure.violation.message}", "bold red")
     if failure.signature:
         terminal.say(f"Signature: {failure.signature}")
@@ -98,7 +101,7 @@ def _show_violation(failure: Failure) -> None:
 @options.exact
 @options.known
 @options.baseline
-@options.timeout
+@options.limits
 @options.python
 def replay(**arguments: Any) -> None:
     """Run one case, and check the laws on it."""
@@ -124,21 +127,25 @@ def replay(**arguments: Any) -> None:
 @against
 @options.keyword
 @options.exact
-@click.option("--out", type=options.FILE, help="The file to write.  [default: NAME.reduced.json]")
+@click.option(
+    "--out", type=options.FILE, help="The file to write.  [default: NAME.reduced.mlir or .json]"
+)
 @click.option(
     "--seconds", type=options.Seconds(), default=120, show_default=True, help="The time budget."
 )
-@options.timeout
+@options.limits
 @options.python
 def reduce(case: str, out: Path | None, seconds: float, **arguments: Any) -> None:
     """Shrink a failing case to one that fails in the same way."""
+    given = Path(case if os.path.isfile(case) else "case.json")
+    out = out or given.with_suffix(".reduced.mlir" if given.suffix == ".mlir" else ".reduced.json")
+    files.refuse_to_overwrite(out, [case])
     with _replaying(case, **arguments) as result:
         if not result.failures:
             raise InputError(f"{case}: error: the case does not fail, so there is nothing to keep")
         first = result.failures[0]
         small = reduced(first, result.probe(first), seconds)
-        out = out or Path(case if Path(case).is_file() else "case").with_suffix(".reduced.json")
-        files.write(out, files.to_json(small.trial.case))
+        save_case(small.trial.case, out)
         _show(result, small)
     _show_violation(small)
     sizes = count_ops(first.trial.before), view.plural(count_ops(small.trial.before), "op")
@@ -149,50 +156,8 @@ def reduce(case: str, out: Path | None, seconds: float, **arguments: Any) -> Non
 @click.argument("case")
 def explain(case: str) -> None:
     """Show the model's reasoning on a case, step by step."""
+    collect_garbage_rarely()
     loaded = single.named_case(case)
     with single.blaming_the_case(case, loaded):
         text = explanation(loaded)
     click.echo(printable(text).rstrip("\n"))
-
-
-@click.command()
-@click.option(
-    "--cpp", metavar="CASE", help="Write this case as a C++ program that needs only MLIR."
-)
-@click.option(
-    "--release",
-    type=click.IntRange(RELEASES[0], RELEASES[-1]),
-    default=DEFAULT_RELEASE,
-    show_default=True,
-    help="The release of MLIR that the C++ is for.",
-)
-@options.driver
-@click.option(
-    "--examples",
-    type=click.IntRange(1, 1000),
-    default=10,
-    show_default=True,
-    help="Vectors per topic.",
-)
-@options.seed
-@click.option(
-    "--out",
-    type=click.Path(path_type=Path),
-    help="The corpus's folder, or the C++ file.  [default: conformance-vectors, or stdout]",
-)
-def export(
-    cpp: str | None, release: int, driver: Driver | None, examples: int, seed: str, out: Path | None
-) -> None:
-    """Write a corpus of test vectors, or one case as C++."""
-    if cpp is None:
-        out = out or Path("conformance-vectors")
-        written = vectors.export(out, (driver,) if driver else DRIVERS, examples, seed)
-        terminal.say(f"Wrote {view.plural(written, 'vector')} to {out}")
-        return
-    case = single.named_case(cpp)
-    with single.blaming_the_case(cpp, case):
-        program = export_cpp(case, release)
-    if out is None:
-        click.echo(program, nl=False)
-    else:
-        files.write(out, program)

@@ -2,19 +2,24 @@
 
 from __future__ import annotations
 
+import re
 import sys
+from bisect import bisect
+from collections.abc import Iterator
 from pathlib import Path
 
 import click
 
 from conformance.errors import InputError
 from conformance.implementations import protocol
-from conformance.implementations.model import Model
+from conformance.implementations.model import Model, collect_garbage_rarely
 from conformance.storage import files
 from conformance.storage.pretty import printable
 from refmodel.ir.core import Operation
 from refmodel.ir.parser import ParseError, parse
 from refmodel.ir.verifier import verify as diagnose
+
+_SPLIT_MARKER = re.compile(r"(?=// -----)")
 
 
 @click.command()
@@ -25,32 +30,52 @@ def serve() -> None:
 
 @click.command()
 @click.argument("paths", metavar="FILE...", nargs=-1, required=True, type=Path)
-def verify(paths: tuple[Path, ...]) -> None:
-    """Verify IR in MLIR's generic form."""
+@click.option(
+    "--split-input-file", "split", is_flag=True, help="Verify each part between `// -----` lines."
+)
+def verify(paths: tuple[Path, ...], split: bool) -> None:
+    """Verify IR in MLIR's generic form. The FILE `-` is stdin."""
+    collect_garbage_rarely()
     status = 0
     for path in paths:
         try:
-            errors = _errors(path, files.read_text(path))
+            text = files.read_text(path)
         except InputError as error:
             click.echo(printable(str(error)), err=True)
             status = error.status
             continue
-        click.echo(printable("\n".join(errors) or f"{path}: ok"))
+        name = "<stdin>" if path == files.STDIN else str(path)
+        errors = [
+            f"{name}:{first_line + line}:{column}: {message}"
+            for first_line, part in (_parts(text) if split else [(0, text)])
+            for line, column, message in _errors(part)
+        ]
+        click.echo(printable("\n".join(errors) or f"{name}: ok"))
         status = max(status, int(bool(errors)))
     sys.exit(status)
 
 
-def _errors(path: Path, text: str) -> list[str]:
-    def place(op: Operation) -> str:
-        return files.locate(path, text[: max(op.offset, 0)])
+def _parts(text: str) -> Iterator[tuple[int, str]]:
+    """Each part, after the number of lines before it."""
+    lines = 0
+    for part in _SPLIT_MARKER.split(text):
+        yield lines, part
+        lines += part.count("\n")
 
+
+def _errors(text: str) -> Iterator[tuple[int, int, str]]:
     try:
         diagnostics = diagnose(parse(text))
     except ParseError as error:
-        return [f"{path}:{error.line}:{error.column}: error: {error.message}"]
-    lines = []
+        yield error.line, error.column, f"error: {error.message}"
+        return
+    starts = [0, *(each.end() for each in re.finditer("\n", text))]
+
+    def place(op: Operation) -> tuple[int, int]:
+        line = bisect(starts, offset := max(op.offset, 0))
+        return line, offset - starts[line - 1] + 1
+
     for each in diagnostics:
-        lines.append(f"{place(each.op)}: error: {each.message}")
+        yield *place(each.op), f"error: {each.message}"
         if each.note:
-            lines.append(f"{place(each.note.op)}: note: {each.note.message}")
-    return lines
+            yield *place(each.note.op), f"note: {each.note.message}"

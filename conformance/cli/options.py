@@ -6,11 +6,12 @@ import math
 import os
 import shutil
 import sys
+from collections.abc import Callable
 from pathlib import Path
 
 import click
 
-from conformance.implementations import DEFAULT_TIMEOUT, SPECS
+from conformance.implementations import DEFAULT_MEMORY_LIMIT, DEFAULT_TIMEOUT, SPECS
 from conformance.reports.view import PROGRAM
 from refmodel.case import DRIVERS
 
@@ -36,12 +37,20 @@ class Seconds(click.FloatRange):
 
 impl = click.option("--impl", default="refmodel", show_default=True, metavar="I", help=f"{SPECS}.")
 python = click.option("--python", metavar="PATH", help="The interpreter for py: and xdsl.")
-timeout = click.option(
+_timeout = click.option(
     "--timeout",
     type=Seconds(),
     default=DEFAULT_TIMEOUT,
     show_default=True,
     help="How long one case may take before it counts as a hang.",
+)
+_memory_limit = click.option(
+    "--memory-limit",
+    type=click.IntRange(1),
+    default=DEFAULT_MEMORY_LIMIT,
+    show_default=True,
+    metavar="MIB",
+    help="How much memory an adapter may hold before it is stopped.",
 )
 keyword = click.option(
     "-k", "keyword", default="", metavar="EXPR", help="Select laws by id, as in pytest."
@@ -58,6 +67,10 @@ baseline = click.option(
 )
 driver = click.option("--driver", type=click.Choice(DRIVERS), help="Only cases for this driver.")
 seed = click.option("--seed", default="0", show_default=True, metavar="S", help="Picks the cases.")
+
+
+def limits(command: Callable[..., None]) -> Callable[..., None]:
+    return _timeout(_memory_limit(command))
 
 
 def program() -> str:

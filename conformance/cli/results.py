@@ -13,10 +13,12 @@ from conformance.errors import ImplementationError
 from conformance.implementations import start
 from conformance.implementations.smoke import smoke as probe
 from conformance.reports import documents, reference, terminal, view
-from conformance.reports.results import Results
+from conformance.reports.results import REPORT, Results
 from conformance.reports.to_known import extended
 from conformance.runner.session.plan import select
-from conformance.storage import files, pretty
+from conformance.storage import files
+from conformance.storage.folders import claiming
+from conformance.storage.text import to_text
 from conformance.triage import known as known_failures
 
 folders = click.argument(
@@ -46,7 +48,13 @@ def report(folders: tuple[Path, ...], out: Path) -> None:
     The exit status is that of the runs together.
     """
     results = _merged(folders)
-    documents.write_all(results, out)
+    inputs = {(each / REPORT if each.is_dir() else each).resolve() for each in folders}
+    if len(inputs) > 1:
+        files.refuse_to_overwrite(out / REPORT, inputs)
+    with claiming(out):
+        if (out / REPORT).resolve() not in inputs:
+            results.save(out)
+        documents.write_all(results, out)
     terminal.say(view.headline(results.report))
     terminal.say(f"Page: {out / 'report.html'}")
     sys.exit(results.exit_status)
@@ -85,11 +93,11 @@ def laws(keyword: str, markdown: bool) -> None:
 
 @click.command()
 @options.impl
-@options.timeout
+@options.limits
 @options.python
-def smoke(impl: str, timeout: float, python: str | None) -> None:
+def smoke(impl: str, timeout: float, memory_limit: int, python: str | None) -> None:
     """Try each guard, step and folder of an adapter singly."""
-    with start(impl, timeout, python) as implementation:
+    with start(impl, timeout, python, memory_limit=memory_limit) as implementation:
         results = probe(implementation)
     for result in results:
         if result.status != "unsupported":
@@ -97,8 +105,7 @@ def smoke(impl: str, timeout: float, python: str | None) -> None:
             terminal.say(f"{result.status}  {result.name}{problem}", terminal.STYLES[result.status])
     for result in [each for each in results if each.status == "failed" and each.case][:1]:
         assert result.case is not None
-        shown = pretty.setup(result.case), result.case.ir
-        terminal.say("\n".join([f"\nThe case of '{result.name}':", *filter(None, shown)]))
+        terminal.say(f"\nThe case of '{result.name}':\n{to_text(result.case)}")
     statuses: list[str] = [result.status for result in results]
     kinds = ("passed", "failed", "unsupported")
     terminal.say(", ".join(f"{statuses.count(kind)} {kind}" for kind in kinds), "bold")

@@ -19,6 +19,7 @@ from conformance.runner.session.controller import execute
 from conformance.runner.session.plan import Plan, select
 from conformance.runner.sufficiency import DEFAULT_EXAMPLES
 from conformance.storage.cases import load_case
+from conformance.storage.folders import claiming
 from conformance.triage import known as known_failures
 from refmodel.case import DRIVERS, Driver
 
@@ -84,7 +85,7 @@ out = click.option(
 @options.known
 @options.baseline
 @out
-@options.timeout
+@options.limits
 @options.python
 def run(examples: int, **common: Any) -> None:
     """Check each law on cases drawn for it."""
@@ -109,7 +110,7 @@ def run(examples: int, **common: Any) -> None:
 @options.known
 @options.baseline
 @out
-@options.timeout
+@options.limits
 @options.python
 def fuzz(seconds: float, shard: str, seed: str | None, out: Path, **common: Any) -> None:
     """Check all laws on new cases, for a time.
@@ -133,7 +134,7 @@ def fuzz(seconds: float, shard: str, seed: str | None, out: Path, **common: Any)
 @workers
 @remotes
 @out
-@options.timeout
+@options.limits
 @options.python
 def diff(first: str, second: str, driver: Driver | None, cases: int, **common: Any) -> None:
     """List the regressions, fixes and other changes from implementation I to J.
@@ -162,6 +163,7 @@ def _carry_out(
     remotes: tuple[str, ...],
     out: Path,
     timeout: float,
+    memory_limit: int,
     python: str | None,
 ) -> None:
     if workers is None:
@@ -171,10 +173,12 @@ def _carry_out(
         seed=seed,
         workers=workers + len(remotes),
         timeout=timeout,
+        memory_limit=memory_limit,
         python=python,
         folder=os.getcwd(),
     )
-    with terminal.progress(f"{plan.command} on {' and '.join(plan.specs)}, seed {seed}") as watch:
+    opening = f"{plan.command} on {' and '.join(plan.specs)}, seed {seed}"
+    with claiming(out), terminal.progress(opening) as watch:
         results = execute(plan, out, watch, remotes)
     terminal.show(results, out, options.program())
     sys.exit(results.exit_status)

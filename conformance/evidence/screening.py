@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import signal
-import threading
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 from conformance.errors import ConformanceError
 from conformance.evidence.trial import Trial
+from conformance.implementations.model import OutOfTime, cpu_limit
 from refmodel.case import Case
 from refmodel.errors import CaseError
 from refmodel.ir.parser import ParseError
@@ -46,8 +45,13 @@ def screen_reply(trial: Trial, expected: str | None = None) -> None:
 
 @contextmanager
 def running_the_model(case: Case) -> Iterator[None]:
-    with guarded("the model"), _cpu_limit(MODEL_SECONDS + len(case.ir) // MODEL_BYTES_PER_SECOND):
-        yield
+    seconds = MODEL_SECONDS + len(case.ir) // MODEL_BYTES_PER_SECOND
+    try:
+        with guarded("the model"), cpu_limit(seconds):
+            yield
+    except OutOfTime:
+        said = f"the model does not finish in {seconds} s: do the patterns loop?"
+        raise Unjudgeable(said) from None
 
 
 @contextmanager
@@ -62,20 +66,3 @@ def guarded(what: str) -> Iterator[None]:
     except Exception as error:
         place = traceback.extract_tb(error.__traceback__)[-1]
         raise Unjudgeable(f"{what} raised {error!r} at {place.filename}:{place.lineno}") from None
-
-
-@contextmanager
-def _cpu_limit(seconds: float) -> Iterator[None]:
-    def expire(*_: object) -> None:
-        raise Unjudgeable(f"the model does not finish in {seconds} s: do the patterns loop?")
-
-    if threading.current_thread() is not threading.main_thread():
-        yield
-        return
-    signal.signal(signal.SIGVTALRM, expire)
-    # It repeats, since an exception that is raised within a callback of the collector is lost.
-    signal.setitimer(signal.ITIMER_VIRTUAL, seconds, seconds)
-    try:
-        yield
-    finally:
-        signal.setitimer(signal.ITIMER_VIRTUAL, 0)

@@ -21,7 +21,7 @@ from conformance.storage.cases import count_ops
 from conformance.triage.verdicts import judge
 from refmodel.capabilities import ALL, OPTIONAL, required
 from refmodel.case import Case, Driver
-from refmodel.dialect import has_folder
+from refmodel.dialect import has_folder, is_bridge
 from refmodel.errors import CaseError
 from refmodel.ir.verifier import verify
 from strategies import seeded_case

@@ -15,8 +15,9 @@ from conformance.errors import ImplementationError, InputError
 from conformance.implementations.client import Client
 from conformance.implementations.interface import Implementation
 from conformance.implementations.model import Model
+from conformance.implementations.process import DEFAULT_MEMORY_LIMIT
 
-__all__ = ["DEFAULT_TIMEOUT", "SPECS", "Implementation", "start"]
+__all__ = ["DEFAULT_MEMORY_LIMIT", "DEFAULT_TIMEOUT", "SPECS", "Implementation", "start"]
 
 DEFAULT_TIMEOUT = 10.0
 SPECS = "refmodel, mlir, mlir:PREFIX, xdsl, cmd:COMMAND or py:MODULE:OBJECT"
@@ -28,13 +29,14 @@ def start(
     timeout: float = DEFAULT_TIMEOUT,
     python: str | None = None,
     folder: Path | None = None,
+    memory_limit: int = DEFAULT_MEMORY_LIMIT,
 ) -> Iterator[Implementation]:
-    """`timeout` is per case. `folder` is where adapters run and relative paths start."""
+    """`timeout` is per case, and `memory_limit` in MiB. `folder` is where adapters run."""
     if spec == "refmodel":
         yield Model()
         return
     folder = folder or Path.cwd()
-    client = Client(spec, _command(spec, python, folder), timeout, folder)
+    client = Client(spec, _command(spec, python, folder), timeout, folder, memory_limit)
     try:
         yield client
     finally:

@@ -14,12 +14,12 @@ from conformance.errors import ImplementationError
 from conformance.implementations import ir_json, signatures
 from conformance.implementations.interface import Build
 from conformance.implementations.losses import Losses
-from conformance.implementations.process import Died, Process
+from conformance.implementations.process import DEFAULT_MEMORY_LIMIT, Died, OverLimit, Process
 from conformance.implementations.protocol import PROTOCOL, Hello, Identity, Run
 from refmodel.capabilities import IR_JSON, granted
 from refmodel.case import Case
 from refmodel.errors import CaseError
-from refmodel.outcome import Outcome
+from refmodel.outcome import LOST, Outcome
 
 T = TypeVar("T")
 
@@ -28,9 +28,6 @@ MIN_SLOW_SECONDS = 0.05
 SLOW_FACTOR = 25
 RECHECK_PATIENCE = 5
 LOG_SHOWN = 2000
-
-LOST = ("crash", "timeout")
-"""The statuses of a case to which no reply came."""
 
 
 class _Versioned(msgspec.Struct):
@@ -51,8 +48,14 @@ class Client:
     """An implementation behind an adapter process, which is kept running between cases."""
 
     def __init__(
-        self, label: str, command: Sequence[str], timeout: float, folder: Path | None = None
+        self,
+        label: str,
+        command: Sequence[str],
+        timeout: float,
+        folder: Path | None = None,
+        memory_limit: int = DEFAULT_MEMORY_LIMIT,
     ) -> None:
+        self._memory_limit = memory_limit
         self._label = label
         self._command = command
         self._timeout = timeout
@@ -114,7 +117,7 @@ class Client:
             if first.status not in LOST:
                 return again
         if complaint := self._losses.record(first.status, used.requests - 1, self._runs):
-            log = first.message if first.status == "crash" else f"no reply in {self._timeout:g} s"
+            log = f"no reply in {self._timeout:g} s" if first.status == "timeout" else first.message
             raise self._error(f"{complaint}: {log}")
         return again
 
@@ -136,13 +139,15 @@ class Client:
             process.close(grace)
 
     def _start(self) -> Identity:
-        process = self._process = Process(self._command, self._folder)
+        process = self._process = Process(self._command, self._folder, self._memory_limit)
         seconds = max(MIN_START_SECONDS, 3 * self._timeout)
         try:
             process.send(msgspec.json.encode(Hello(PROTOCOL)))
             line = self._receive(process, seconds)
         except Died as death:
             raise self._error(_with_log(f"{death} before it answered `hello`", process)) from None
+        except OverLimit as excess:
+            raise self._error(f"{excess} before it answered `hello`") from None
         except TimeoutError:
             message = f"did not answer `hello` within {seconds:g} s (does it flush its stdout?)"
             raise self._error(_with_log(message, process)) from None
@@ -179,6 +184,8 @@ class Client:
             message = _with_log(f"the adapter {death}", process)
             signature = signatures.of_crash(process.log, death.ending)
             return Outcome("crash", message=message, signature=signature)
+        except OverLimit as excess:
+            return Outcome("out-of-memory", message=f"the adapter {excess}")
         except TimeoutError:
             return Outcome("timeout", message=_with_log(f"no reply in {seconds:.3g} s", process))
         if outcome.status in LOST:

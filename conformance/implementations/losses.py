@@ -17,7 +17,11 @@ class Limit(NamedTuple):
 
 
 # Each hang costs the whole timeout, and honest adapters hang by chance far less than they crash.
-LIMITS = {"crash": Limit("dying", 5, 3), "timeout": Limit("hanging", 3, 2)}
+LIMITS = {
+    "crash": Limit("dying", 5, 3),
+    "timeout": Limit("hanging", 3, 2),
+    "out-of-memory": Limit("running out of memory", 5, 3),
+}
 EARLY = 10  # Below this position in a process, two losses often coincide by chance.
 HANGS_PER_CHECK = 8
 

@@ -3,6 +3,10 @@
 from __future__ import annotations
 
 import gc
+import signal
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import refmodel
 from conformance import __version__
@@ -16,6 +20,30 @@ def collect_garbage_rarely() -> None:
     """IR is cyclic garbage, on which the default settings spend up to a third of the time."""
     gc.freeze()
     gc.set_threshold(50_000, 20, 100)
+
+
+class OutOfTime(BaseException):
+    """It is no `Exception`, so that the code which it interrupts does not catch it."""
+
+
+@contextmanager
+def cpu_limit(seconds: float) -> Iterator[None]:
+    """Raise `OutOfTime` in the code within. Only the main thread can be interrupted."""
+
+    def expire(*_: object) -> None:
+        raise OutOfTime
+
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    previous = signal.signal(signal.SIGVTALRM, expire)
+    # It repeats, since an exception that is raised within a callback of the collector is lost.
+    outer = signal.setitimer(signal.ITIMER_VIRTUAL, seconds, seconds)
+    try:
+        yield
+    finally:
+        signal.setitimer(signal.ITIMER_VIRTUAL, *outer)
+        signal.signal(signal.SIGVTALRM, previous or expire)
 
 
 class Model:

@@ -11,11 +11,16 @@ import time
 from collections.abc import Sequence
 from pathlib import Path
 
+import psutil
+
 from conformance.errors import ImplementationError
 from conformance.implementations.protocol import MAX_LINE_BYTES
 
 LOG_BYTES = 2**16  # Enough for the whole report of a sanitizer.
 CHUNK_BYTES = 2**16
+DEFAULT_MEMORY_LIMIT = 2048  # In MiB.
+WEIGHING_SECONDS = 0.02
+LEAK_CHECK_REQUESTS = 16
 
 # Leads the adapter's process group, and kills it when our end of its stdin closes. The system
 # closes that even if we are killed outright, so no adapter or child of one outlives us.
@@ -30,8 +35,13 @@ class Died(Exception):
         self.ending = ending
 
 
+class OverLimit(Exception):
+    """The process holds more memory than it may."""
+
+
 class Process:
-    def __init__(self, command: Sequence[str], folder: Path | None) -> None:
+    def __init__(self, command: Sequence[str], folder: Path | None, memory_limit: int) -> None:
+        self._memory_limit = memory_limit
         pipe = subprocess.PIPE
         self._watchdog = subprocess.Popen(WATCHDOG, stdin=pipe, process_group=0)
         try:
@@ -78,10 +88,16 @@ class Process:
         self._write()
 
     def receive(self, seconds: float) -> bytes:
-        """The reply. Raises `Died`, or `TimeoutError`, after which it may be called again."""
-        deadline = time.monotonic() + seconds
-        while (left := deadline - time.monotonic()) > 0:
-            for pipe, _ in self._poll.poll(min(left, 60) * 1000):
+        """The reply. Raises `Died`, `OverLimit`, or `TimeoutError`, which allows another call."""
+        weighed = time.monotonic()
+        deadline = weighed + seconds
+        if self.requests % LEAK_CHECK_REQUESTS == 0:
+            self._weigh(with_children=False)
+        while (now := time.monotonic()) < deadline:
+            if now - weighed >= WEIGHING_SECONDS:
+                self._weigh(with_children=True)
+                weighed = time.monotonic()
+            for pipe, _ in self._poll.poll(min(deadline - now, WEIGHING_SECONDS) * 1000):
                 if pipe == self._stdin:
                     self._write()
                 elif pipe == self._stderr:
@@ -89,6 +105,16 @@ class Process:
                 elif self._read_reply():
                     return bytes(self._reply)
         raise TimeoutError
+
+    def _weigh(self, with_children: bool) -> None:
+        """Only resident memory counts, as sanitizers reserve far more than they use."""
+        resident = 0
+        with contextlib.suppress(psutil.Error):  # If it has just ended, its stdout will tell.
+            process = psutil.Process(self._child.pid)
+            for each in [process, *(process.children(recursive=True) if with_children else ())]:
+                resident += each.memory_info().rss
+        if resident > self._memory_limit * 2**20:
+            raise OverLimit(f"went over the --memory-limit of {self._memory_limit} MiB")
 
     def _write(self) -> None:
         try:

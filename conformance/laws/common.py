@@ -26,7 +26,9 @@ def no_crash(trial: Trial) -> bool:
 
 @law("verify.terminates", "conversion.terminates", source=SOUNDNESS, on=TANGLED)
 def terminates(trial: Trial) -> bool:
-    """The run ends."""
+    """The run ends, within the limits on time and memory."""
+    if trial.outcome.status == "out-of-memory":
+        raise Violation("out-of-memory", trial.outcome.message)
     if trial.outcome.status == "timeout":
         raise Violation("hang", "the run did not end")
     return trial.outcome.status != "unsupported"

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -12,12 +11,11 @@ from conformance.laws import LAWS
 from conformance.reports import view
 from conformance.reports.results import Results
 from conformance.storage import files
-from conformance.storage.pretty import printable
+from conformance.storage.pretty import fenced, inline, printable
 from conformance.triage import facts
 
 
 def write_all(results: Results, folder: Path) -> None:
-    results.save(folder)
     files.write(folder / "junit.xml", junit(results))
     files.write(folder / "summary.md", _render("summary.md", results))
     files.write(folder / "report.html", _render("report.html", results))
@@ -69,16 +67,6 @@ def junit(results: Results) -> str:
     return ElementTree.tostring(root, encoding="unicode", xml_declaration=True) + "\n"
 
 
-def _inline(text: object) -> str:
-    """Text that Markdown shows as it is, on one line."""
-    return re.sub(r"[\\`*_\[\]<>|&!#~@$]", r"\\\g<0>", " ".join(str(text).split()))
-
-
-def _fenced(text: str, language: str = "") -> str:
-    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
-    return f"{fence}{language}\n{text}\n{fence}"
-
-
 def _render(template: str, results: Results) -> str:
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("conformance.reports"),
@@ -88,7 +76,7 @@ def _render(template: str, results: Results) -> str:
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
-    environment.filters |= {"inline": _inline, "fenced": _fenced, "number": "{:,}".format}
+    environment.filters |= {"inline": inline, "fenced": fenced, "number": "{:,}".format}
     report = results.report
     labels, rows = view.law_rows(report)
     page = environment.get_template(template).render(

@@ -113,6 +113,12 @@ class Results(msgspec.Struct):
             finding.against = finding.against and labels.get(finding.against, finding.against)
 
     @property
+    def has_begun(self) -> bool:
+        """Whether the implementations started, and were given work."""
+        report = self.report
+        return bool(report.laws or report.cases or report.unsupported or self.cases)
+
+    @property
     def has_news(self) -> bool:
         """Whether a case was added or taken back, which should not wait to be saved."""
         report = self.report

@@ -19,6 +19,7 @@ from conformance.reports.view import FindingView, Listing, plural
 from conformance.storage.pretty import printable
 
 LOG_SECONDS = 10
+MOST_SUMMARIZED = 15
 STYLES = {"passed": "green", "failed": "bold red", "known failures": "yellow"}
 STYLES |= {"declined": "bold red", "unsettled": "yellow"}
 HEADINGS = {"regression": "Regressions", "fix": "Fixes", "other": "Other changes of behaviour"}
@@ -79,7 +80,7 @@ def show(results: Results, folder: Path, program: str) -> None:
     report = results.report
     findings = view.views(results, folder, program)
     changes = view.views(results, folder, program, changes=True)
-    if report.identical is not None:
+    if report.identical is not None and results.has_begun:
         _changes([*findings, *changes], report)
     else:
         for finding in findings:
@@ -89,19 +90,33 @@ def show(results: Results, folder: Path, program: str) -> None:
         for entry in report.known:
             if entry.matched:
                 say(f"Excused on {entry.implementation}: {entry.name} ({entry.matched:,})")
+        _summary(findings)
     for subject in report.implementations:
         say(f"Tested: {subject.description}")
     for remark in view.remarks(report):
         say(remark, "yellow")
-    say(view.headline(report), "bold red" if results.exit_status else "bold green")
-    say(f"Report: {folder / REPORT}")
+    if results.has_begun:
+        say(view.headline(report), "bold red" if results.exit_status else "bold green")
+        say(f"Report: {folder / REPORT}")
     for problem in report.problems:
         case = f"\nThe case is {folder / problem.case}" if problem.case else ""
         say(f"error: {problem.message}{case}", "red", error=True)
 
 
+def _summary(findings: list[FindingView]) -> None:
+    """With the lines after it, this fits a screen."""
+    if findings:
+        say("\nFindings, the worst first:", "bold")
+    for shown in findings[:MOST_SUMMARIZED]:
+        finding = shown.finding
+        say(f"- {finding.breach}, {plural(finding.ops, 'op')}: {finding.bug or 'no known bug'}")
+    if more := len(findings[MOST_SUMMARIZED:]):
+        say(f"- and {more} more")
+
+
 def show_finding(shown: FindingView) -> None:
-    say(f"\n== {shown.title}", "bold red")
+    say(f"\n== {shown.sentence}", "bold red")
+    say(shown.title)
     say(shown.finding.message)
     if shown.finding.signature:
         say(f"Signature: {shown.finding.signature}")

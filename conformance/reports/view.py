@@ -11,7 +11,7 @@ from conformance.laws import LAWS
 from conformance.reports.results import Results
 from conformance.reports.schema import Finding, LawCounts, Report, Result
 from conformance.storage import pretty
-from conformance.triage.harm import harm_of
+from conformance.triage.harm import harm_of, sentence_for
 from refmodel.case import Case
 
 PROGRAM = "mlir-conformance"
@@ -29,13 +29,18 @@ class Listing:
 class FindingView:
     finding: Finding
     title: str
+    sentence: str
     listings: list[Listing]
     replay: str
 
     @property
-    def text(self) -> str:
+    def without_files(self) -> str:
         listings = (f"{listing.title}:\n{listing.text}" for listing in self.listings)
-        return "\n\n".join([self.finding.message, *listings, self.replay])
+        return "\n\n".join([f"{self.sentence}\n{self.title}\n{self.finding.message}", *listings])
+
+    @property
+    def text(self) -> str:
+        return f"{self.without_files}\n\n{self.replay}"
 
 
 def views(
@@ -48,6 +53,7 @@ def views(
         FindingView(
             finding,
             title(finding),
+            sentence(finding),
             listings(finding, results.cases[finding.case]),
             shlex.join([program, *_replay(finding, results.report, folder)]),
         )
@@ -72,18 +78,18 @@ def title(finding: Finding) -> str:
     return f"{change}{finding.law}: {finding.symptom} ({size}){bug}"
 
 
+def sentence(finding: Finding) -> str:
+    """What went wrong, in words that need no knowledge of the suite."""
+    if finding.against and not finding.also:
+        return "The two implementations give different results."
+    return sentence_for(finding.also[0].partition("/")[0] if finding.against else finding.law)
+
+
 def listings(finding: Finding, case: Case) -> list[Listing]:
-    shown = []
-    if setup := pretty.setup(case):
-        shown.append(Listing("Setup", setup))
+    shown = [Listing("Case", pretty.case_text(case))]
     change = finding.ir and pretty.ir_diff(case.ir, finding.ir, "input", finding.implementation)
     if change and not finding.against:
         shown.append(Listing("IR before and after", change, is_diff=True))
-    else:
-        unchanged = finding.ir and not change
-        shown.append(
-            Listing("Input, unchanged" if unchanged else "Input", pretty.plain_ir(case.ir))
-        )
     other = finding.against or "the model"
     if finding.ir and finding.expected_ir:
         gap = pretty.ir_diff(finding.ir, finding.expected_ir, finding.implementation, other)

@@ -17,6 +17,7 @@ from conformance.triage.failure import Failure
 from conformance.triage.reduction import difference
 from refmodel.capabilities import supports
 from refmodel.case import Case
+from refmodel.outcome import LOST
 
 
 class Diff:
@@ -45,7 +46,7 @@ class Diff:
             if was_cut_short(first) or was_cut_short(second):
                 first, second, differs = difference(case, self._pair, LONG_WAIT)
             statuses = {first.outcome.status, second.outcome.status}
-            self._answered |= statuses.isdisjoint(("crash", "timeout"))
+            self._answered |= statuses.isdisjoint(LOST)
             if "unsupported" in statuses:
                 self._tally.results.report.unsupported += 1
                 return True

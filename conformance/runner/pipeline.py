@@ -25,6 +25,7 @@ from conformance.triage.verdicts import Verdicts, check, is_basic, judge, lacks
 from refmodel.capabilities import supports
 from refmodel.case import Case, Driver
 from refmodel.errors import CaseError
+from refmodel.outcome import LOST
 
 HOPELESS_AFTER = 6
 UNCONFIRMED_LIMIT = 3
@@ -90,7 +91,7 @@ class Pipeline:
         except CaseError:
             restart(self.implementation)  # Misuse may have corrupted its memory.
             raise
-        if verdicts.trial.outcome.status not in ("crash", "timeout"):
+        if verdicts.trial.outcome.status not in LOST:
             self._answered.add(case.driver)
         return verdicts, failures
 

@@ -68,27 +68,28 @@ class Replay:
             return None
 
 
-def replay(name: str, excuses: Excuses, laws: list[Law]) -> Replay:
+def replay(name: str | Case, excuses: Excuses, laws: list[Law]) -> Replay:
     """Check the laws on one case."""
     implementation = excuses.attribution.implementation
     baseline = excuses.baseline.implementation if excuses.baseline else None
-    case = _runnable_case(name, implementation, baseline or implementation)
+    screened = _runnable(name, implementation, baseline or implementation)
+    case = screened.case
     if not laws_of(case.driver, laws):
         raise InputError(f"none of the selected laws is for a {case.driver} case")
     laws = [law for law in laws if not lacks(implementation, law, baseline)]
     with _blaming_the_implementation():
-        verdicts = check(new_trial(case, implementation), laws)
+        verdicts = check(new_trial(case, implementation, like=screened), laws)
     _require_an_answer(verdicts.trial)
     if not verdicts.checked:
         raise ImplementationError(f"{implementation.name} supports none of the selected laws")
-    failures = excuses.attribution.failures(verdicts)
+    failures = sorted(excuses.attribution.failures(verdicts), key=lambda each: each.harm)
     held = [law for law in verdicts.exercised if all(each.law != law.id for each in failures)]
     return Replay([implementation], verdicts.trial, None, held, failures, excuses.probe, excuses)
 
 
 def compare(name: str, first: Implementation, second: Implementation) -> Replay:
     """Compare the outcomes of one case."""
-    pair, case = (first, second), _runnable_case(name, first, second)
+    pair, case = (first, second), _runnable(name, first, second).case
     with _blaming_the_implementation():
         trial, other, differs = difference(case, pair, None)
     _require_an_answer(trial, other)
@@ -96,14 +97,17 @@ def compare(name: str, first: Implementation, second: Implementation) -> Replay:
     return Replay(pair, trial, other, [], failures, lambda like: difference_probe(like, pair))
 
 
-def _runnable_case(name: str, first: Implementation, second: Implementation) -> Case:
-    case = named_case(name, first.capabilities & second.capabilities)
-    with blaming_the_case(name, case):
-        Trial(case, first).model  # noqa: B018
+def _runnable(name: str | Case, first: Implementation, second: Implementation) -> Trial:
+    """The case, with the model's outcome."""
+    both = first.capabilities & second.capabilities
+    case = name if isinstance(name, Case) else named_case(name, both)
+    screened = Trial(case, first)
+    with blaming_the_case(name if isinstance(name, str) else "the case", case):
+        screened.model  # noqa: B018
     for each in (first, second):
         if missing := required(case) - each.capabilities:
             raise ImplementationError(f"{each.name} lacks {', '.join(sorted(missing))}")
-    return case
+    return screened
 
 
 @contextmanager

@@ -63,13 +63,15 @@ def for_each_case(
             raise end.__cause__ from None
 
 
-def run_law(pipeline: Pipeline, law: Law, examples: int, seed: str) -> None:
+def run_law(
+    pipeline: Pipeline, law: Law, examples: int, seed: str, until: Callable[[], bool] = bool
+) -> None:
     """Check a law on cases drawn for it, and on the way every law that needs no further run."""
     laws = [each for each in pipeline.laws if each is law or not each.rerun]
     enough = pipeline.deaths + ENOUGH_DEATHS
 
     def visit(case: Case) -> bool:
-        if pipeline.deaths >= enough or pipeline.is_hopeless(law.driver):
+        if pipeline.deaths >= enough or pipeline.is_hopeless(law.driver) or until():
             return False
         pipeline.process(case, laws, focus=law)
         return True

@@ -3,25 +3,35 @@
 from __future__ import annotations
 
 import hashlib
+import re
 from collections import Counter
-from collections.abc import Iterator
-from itertools import count
 from pathlib import Path
 
 import msgspec
 from msgspec.structs import replace
 
 from conformance.errors import InputError
-from conformance.storage import files
+from conformance.storage import files, ids
+from conformance.storage.text import from_text, to_text
 from refmodel.case import Case
 from refmodel.dialect import MODULE
-from refmodel.ir.core import Operation, Value
+from refmodel.ir.core import Operation
 from refmodel.ir.parser import ParseError, parse
 from refmodel.ir.printer import print_op
 
+_JSON_OBJECT = re.compile(r'\s*\{\s*["}]')
+
 
 def load_case(path: Path) -> Case:
-    return completed(files.load(path, Case, "case"), path)
+    """A case in either form. Any name will do for either, but `.json` is always JSON."""
+    text = files.read_text(path)
+    if path.suffix == ".json" or _JSON_OBJECT.match(text):
+        return completed(files.decode(text, path, Case, "case"), path)
+    return from_text(text, path)
+
+
+def save_case(case: Case, path: Path) -> None:
+    files.write(path, to_text(case) if path.suffix == ".mlir" else files.to_json(case))
 
 
 def completed(case: Case, path: Path, where: str = "$") -> Case:
@@ -36,27 +46,8 @@ def completed(case: Case, path: Path, where: str = "$") -> Case:
         raise InputError(f"{path}: error: {error.message} at {place}") from None
     if module.name != MODULE:
         raise InputError(f"{path}: error: `{where}.ir` must be one {MODULE}")
-    _assign_ids(module)
+    ids.assign(module)
     return replace(case, ir=print_op(module, ids=True))
-
-
-def _assign_ids(module: Operation) -> None:
-    holders = list(_id_holders(module))
-    taken = {holder.id for holder in holders}
-    unused = (str(number) for number in count() if str(number) not in taken)
-    seen = {""}
-    for holder in holders:
-        if holder.id in seen:
-            holder.id = next(unused)
-        seen.add(holder.id)
-
-
-def _id_holders(module: Operation) -> Iterator[Operation | Value]:
-    for op in module.walk():
-        yield op
-        for region in op.regions:
-            for block in region.blocks:
-                yield from block.arguments
 
 
 def digest(case: Case) -> str:

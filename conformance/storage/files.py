@@ -2,7 +2,11 @@
 
 from __future__ import annotations
 
+import os
 import re
+import sys
+from collections.abc import Iterable
+from contextlib import nullcontext
 from pathlib import Path
 from typing import TypeVar
 
@@ -15,6 +19,7 @@ T = TypeVar("T")
 FORMAT = 1
 MAX_BYTES = 16 * 2**20
 MAX_NESTING = 100
+STDIN = Path("-")
 
 _STRING_OR_BRACKET = re.compile(r'"(?:[^"\\]++|\\.)*+"?|[][{}]', re.DOTALL)
 
@@ -25,7 +30,7 @@ class _Versioned(msgspec.Struct):
 
 def read_text(path: Path) -> str:
     try:
-        with path.open("rb") as file:
+        with nullcontext(sys.stdin.buffer) if path == STDIN else path.open("rb") as file:
             data = file.read(MAX_BYTES + 1)
     except OSError as error:
         raise InputError(f"{path}: error: {error.strerror}") from None
@@ -46,7 +51,10 @@ def locate(path: Path, before: str) -> str:
 
 def load(path: Path, type: type[T], kind: str) -> T:
     """Read a versioned JSON file. `kind` says what it should be, for messages."""
-    text = read_text(path)
+    return decode(read_text(path), path, type, kind)
+
+
+def decode(text: str, path: Path, type: type[T], kind: str) -> T:
     _check_nesting(path, text)
     try:
         if (format := msgspec.json.decode(text, type=_Versioned).format) != FORMAT:
@@ -78,6 +86,12 @@ def _check_nesting(path: Path, text: str) -> None:
 
 def to_json(value: object) -> str:
     return msgspec.json.format(msgspec.json.encode(value), indent=2).decode() + "\n"
+
+
+def refuse_to_overwrite(out: Path, inputs: Iterable[str | Path]) -> None:
+    for each in map(Path, inputs):
+        if out.is_file() and os.path.isfile(each) and out.samefile(each):
+            raise InputError(f"{out}: error: this is an input too, so give --out another name")
 
 
 def write(path: Path, text: str) -> None:

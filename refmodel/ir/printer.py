@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from itertools import count
 
 from refmodel.ir.core import Attributes, Block, Operation, Value
@@ -12,8 +12,8 @@ from refmodel.ir.scanner import quote
 _BARE_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_$.]*")
 
 
-def print_op(op: Operation, *, ids: bool = False) -> str:
-    """With `ids`, each op and block argument has its id as its location."""
+def print_op(op: Operation, *, ids: bool | Container[str] = False) -> str:
+    """With `ids`, each op and block argument has its id as its location; or only those listed."""
     printer = _Printer(op, ids)
     lines: list[str] = []
     pending: list[Iterator[str | Operation]] = [iter([op])]
@@ -35,7 +35,7 @@ Operation.printer = print_op
 
 
 class _Printer:
-    def __init__(self, top: Operation, ids: bool) -> None:
+    def __init__(self, top: Operation, ids: bool | Container[str]) -> None:
         self.ids = ids
         self.values: dict[Value, str] = {}
         self.labels: dict[Block, int] = {}
@@ -107,7 +107,8 @@ class _Printer:
         return f"^bb{self.labels[block]}" if block in self.labels else "^INVALIDBLOCK"
 
     def location(self, id: str) -> str:
-        return f" loc({quote(id) if id else 'unknown'})" if self.ids else ""
+        shown = self.ids if isinstance(self.ids, bool) else id in self.ids
+        return f" loc({quote(id) if id else 'unknown'})" if shown else ""
 
 
 def _dictionary(attributes: Attributes) -> str:

@@ -11,7 +11,10 @@ from functools import lru_cache
 
 STRING = r'"(?:[^"\\\n]++|\\.)*+"'
 
-_COMMENT = re.compile(rf'^((?:[^"\n/]++|{STRING}|/(?!/))*+)(//.*)', re.MULTILINE)
+_DIALECT_BODY = r"[#!][\w$.-]++<"
+_NEXT_COMMENT = re.compile(
+    rf'(?:[^"/#!]++|{STRING}?|/(?!/)|(?!{_DIALECT_BODY})[#!])*+(?:(//[^\n\r]*+)|{_DIALECT_BODY})'
+)
 _SPACE = re.compile(r"\s*")
 _PUNCTUATION = re.compile(rf'{STRING}|->|<=|[<>()\[\]{{}},"\n]')
 _FLAT_GROUP = re.compile(r'(?:\(([^()"]*)\)|\{([^{}"]*)\}|<(\{[^{}"]*\})>)\s*')
@@ -35,7 +38,7 @@ class Scanner:
     """A position in a text. It always rests on a token, never on white space or a comment."""
 
     def __init__(self, text: str) -> None:
-        self.text = _COMMENT.sub(_blank_comment, text) if "//" in text else text
+        self.text = _without_comments(text) if "//" in text else text
         self.move_to(int(text.startswith("\ufeff")))
 
     def move_to(self, position: int) -> None:
@@ -91,8 +94,29 @@ class Scanner:
             yield token, depth
 
 
-def _blank_comment(found: re.Match[str]) -> str:
-    return found[1] + " " * len(found[2])
+def comments(text: str) -> Iterator[tuple[int, int]]:
+    """Where each comment starts and ends.
+
+    The body of a dialect's type or attribute has none: `#foo.url<http://x>` is all one attribute.
+    """
+    position = 0
+    while found := _NEXT_COMMENT.match(text, position):
+        position = found.end()
+        if found[1]:
+            yield found.span(1)
+        else:
+            ends = (token.end() for token, depth in _nesting(text, position - 1) if depth <= 0)
+            position = next(ends, len(text))
+
+
+def _without_comments(text: str) -> str:
+    """Spaces take their place, so that every position stays as it is."""
+    pieces: list[str] = []
+    position = 0
+    for start, end in comments(text):
+        pieces += text[position:start], " " * (end - start)
+        position = end
+    return "".join([*pieces, text[position:]])
 
 
 def _nesting(text: str, start: int) -> Iterator[tuple[re.Match[str], int]]:

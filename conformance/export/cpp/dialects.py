@@ -85,6 +85,7 @@ class Dialects:
 
 
 def _constants(names: set[str]) -> list[str]:
-    """The constants that folding may build: one for the dialect of each `add`."""
+    """The constants that folding may build: one for the dialect of each op that adds."""
     folds = any(dialect.kind_of(name) == "const" for name in names)
-    return [name.replace(".add", ".const") for name in names if folds]
+    adders = (name for name in names if dialect.kind_of(name) in dialect.ADDERS)
+    return [f"{dialect.dialect_of(name)}.const" for name in adders if folds]

@@ -1,4 +1,4 @@
-"""The statements of `main` that set up a driver and leave its result in `status`."""
+"""The statements that set up a driver and leave its result in `status`."""
 
 from __future__ import annotations
 
@@ -10,19 +10,19 @@ from refmodel.case import Case, Converter, GreedyConfig, Legality, Materializer,
 from refmodel.dialect import SOURCE_MATERIALIZATION, TARGET_MATERIALIZATION
 
 LISTENER = """\
-struct PrintingListener : RewriterBase::Listener {
-  void say(const Twine &event) { llvm::outs() << "listener: " << event << "\\n"; }
-  void say(StringRef event, Operation *op) { say(event + op->getName().getStringRef()); }
+struct TellingListener : RewriterBase::Listener {
+  void hear(const Twine &event) { say("listener: " + event); }
+  void hear(StringRef event, Operation *op) { hear(event + op->getName().getStringRef()); }
   void notifyOperationInserted(Operation *op, OpBuilder::InsertPoint from) override {
-    say(from.isSet() ? "moved " : "inserted ", op);
+    hear(from.isSet() ? "moved " : "inserted ", op);
   }
-  void notifyOperationModified(Operation *op) override { say("modified ", op); }
-  void notifyOperationReplaced(Operation *op, ValueRange) override { say("replaced ", op); }
-  void notifyOperationErased(Operation *op) override { say("erased ", op); }
+  void notifyOperationModified(Operation *op) override { hear("modified ", op); }
+  void notifyOperationReplaced(Operation *op, ValueRange) override { hear("replaced ", op); }
+  void notifyOperationErased(Operation *op) override { hear("erased ", op); }
   void notifyBlockInserted(Block *, Region *from, Region::iterator) override {
-    say(from ? "block-moved" : "block-inserted");
+    hear(from ? "block-moved" : "block-inserted");
   }
-  void notifyBlockErased(Block *) override { say("block-erased"); }
+  void notifyBlockErased(Block *) override { hear("block-erased"); }
 } listener;"""
 
 GREEDY_SETTERS = {
@@ -57,8 +57,11 @@ def _greedy(case: Case, release: int) -> Iterator[str]:
         yield f"SmallVector<Operation *> ops{ops};"
         yield "bool allErased = false;"
         yield f"LogicalResult status = {driver}(ops, {rest}, &allErased);"
-        yield 'llvm::outs() << "allErased: " << allErased << "\\n";'
-    yield 'llvm::outs() << "changed: " << changed << "\\n";'
+
+
+def _walk(case: Case, release: int) -> Iterator[str]:
+    yield f"walkAndApplyPatterns(top, std::move(patterns){', &listener' * case.listener});"
+    yield "LogicalResult status = success();"
 
 
 def _greedy_fields(config: GreedyConfig, listener: bool) -> dict[str, str]:
@@ -103,7 +106,7 @@ def _conversion(case: Case, release: int) -> Iterator[str]:
     driver = f"apply{camel_case(config.mode)}Conversion"
     yield f"LogicalResult status = {driver}(top, target, std::move(patterns), config);"
     if config.mode == "analysis":
-        say = 'llvm::outs() << "legalizable: " << op->getName() << "\\n";'
+        say = 'say("legalizable: " + op->getName().getStringRef());'
         yield from block(
             "top->walk<WalkOrder::PreOrder>([&](Operation *op)",
             ["if (legalizable.count(op))", f"  {say}"],
@@ -126,6 +129,8 @@ def _target(target: Target) -> Iterator[str]:
             yield f"target.add{camel_case(rule.action)}Op({op});"
         if rule.recursive and rule.action != "illegal":
             yield f"target.markOpRecursivelyLegal({op}, {{}});"
+    if target.unknown:
+        yield f"target.markUnknownOpDynamicallyLegal({_condition(target.unknown)});"
 
 
 def _condition(rule: Legality) -> str:
@@ -191,6 +196,7 @@ class Driver:
 DRIVERS = {
     "verify": Driver(None),
     "greedy": Driver(_greedy, ("op",)),
+    "walk": Driver(_walk, ("op", "pure", "copy", "yield", "jump")),
     "conversion": Driver(
         _conversion, ("op", "pure", "copy", "source", "target", "yield", "jump"), has_adaptors=True
     ),

@@ -14,14 +14,17 @@ from refmodel.patterns.matcher import UnresolvedError
 CONVERSION_STEPS = lang.ReplaceWithMultiple | lang.ConvertSignature | lang.ConvertRegionTypes
 
 
-def pattern_class(name: str, pattern: lang.Pattern, conversion: bool, release: int) -> Lines:
+def pattern_class(
+    name: str, pattern: lang.Pattern, conversion: bool, release: int, announce: bool
+) -> Lines:
     one_to_n = conversion and not pattern.one_to_one and release >= 20
     base = "ConversionPattern" if conversion else "RewritePattern"
     body = _body(pattern, Expressions(one_to_n), conversion, release)
-    if conversion:
+    if conversion and announce:
         # Some faults show only in what a pattern is given, and leave no mark on the IR.
         given = "join(adaptor)" if one_to_n else "adaptor"
         body.insert(0, f"announce(getDebugName(), op, {given});")
+    if conversion:
         adaptor = "ArrayRef<ValueRange>" if one_to_n else "ArrayRef<Value>"
         parameters = f"{adaptor} adaptor,\n{' ' * 32}ConversionPatternRewriter &rewriter"
     else:
@@ -109,8 +112,15 @@ class Step:
             yield f"{state}.propertiesAttr = {properties}.getDictionary(context);"
         elif like:
             yield f"{state}.propertiesAttr = {like}->getPropertiesAsAttribute();"
+        if step.detached:
+            yield f"{self._declare('Operation', 'op')} = Operation::create({state});"
+            return
         yield self._move_to(step.at)
         yield f"{self._declare('Operation', 'op')} = rewriter.create({state});"
+
+    def insert(self, step: lang.Insert) -> Iterator[str]:
+        yield self._move_to(step.at)
+        yield f"rewriter.insert({self.find.op(step.op)});"
 
     def clone(self, step: lang.Clone) -> Iterator[str]:
         yield self._move_to(step.at)
@@ -145,6 +155,20 @@ class Step:
         values = f"ValueRange({self.find.values(step.values)})"
         new = values if self.conversion else f"{values}.front()"
         yield f"rewriter.replaceAllUsesWith({self.find.first(step.value)}, {new});"
+
+    def replace_uses_if(self, step: lang.ReplaceUsesIf) -> Iterator[str]:
+        values = f"ValueRange({self.find.values(step.values)})"
+        new = values if self.conversion else f"{values}.front()"
+        name = "use.getOwner()->getName().getStringRef()"
+        chosen = " || ".join(f"{name} == {literal(each)}" for each in step.users) or "false"
+        head = (
+            f"rewriter.replaceUsesWithIf({self.find.first(step.value)}, {new}, [](OpOperand &use)"
+        )
+        yield from block(head, [f"return {chosen};"], ");")
+
+    def replace_uses_except(self, step: lang.ReplaceUsesExcept) -> Iterator[str]:
+        old, new = self.find.first(step.value), f"ValueRange({self.find.values(step.values)})"
+        yield f"rewriter.replaceAllUsesExcept({old}, {new}.front(), {self.find.op(step.op)});"
 
     def erase(self, step: lang.Erase) -> Iterator[str]:
         yield f"rewriter.eraseOp({self.find.op(step.op)});"
@@ -213,6 +237,11 @@ class Step:
         source = self.find.region(step.op, step.region)
         region, before = self._destination(step.into, step.into_region, step.before)
         yield f"rewriter.inlineRegionBefore({source}, {region}, {before});"
+
+    def clone_region(self, step: lang.CloneRegion) -> Iterator[str]:
+        source = self.find.region(step.op, step.region)
+        region, before = self._destination(step.into, step.into_region, step.before)
+        yield f"rewriter.cloneRegionBefore({source}, {region}, {before});"
 
     def _destination(
         self, op: ref.OpRef, index: int, before: ref.BlockRef | None

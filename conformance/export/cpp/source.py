@@ -82,14 +82,22 @@ SmallVector<Value> join(ArrayRef<ValueRange> groups) {
 }""",
     "announce": """\
 void announce(StringRef pattern, Operation *op, ValueRange adaptor) {
-  llvm::outs() << "pattern " << pattern << " on " << op->getName() << ", given (";
-  llvm::interleaveComma(adaptor, llvm::outs(), [](Value value) {
+  std::string given;
+  llvm::raw_string_ostream out(given);
+  llvm::interleaveComma(adaptor, out, [&](Value value) {
     auto cast = value.getDefiningOp<UnrealizedConversionCastOp>();
     auto internal = [](NamedAttribute each) { return each.getName().strref().starts_with("__"); };
     bool ofDriver = cast && llvm::all_of(cast->getDiscardableAttrDictionary(), internal);
-    llvm::outs() << (ofDriver ? "cast to " : "") << value.getType();
+    out << (ofDriver ? "cast to " : "") << value.getType();
   });
-  llvm::outs() << ")\\n";
+  say("pattern " + pattern + " on " + op->getName().getStringRef() + ", given (" + given + ")");
+}""",
+    "printed": """\
+std::string printed(Operation *op) {
+  std::string text;
+  llvm::raw_string_ostream out(text);
+  op->print(out << "\\n", OpPrintingFlags().printGenericOpForm());
+  return text;
 }""",
     "joinTypes": """\
 SmallVector<Type> joinTypes(ArrayRef<TypeRange> groups) {

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from conformance.export.cpp.drivers import DRIVERS
+from conformance.storage.pretty import plain_ir
 from refmodel.case import Case
 from refmodel.ir.parser import parse
 from refmodel.outcome import Outcome
@@ -16,31 +17,34 @@ def transcript(case: Case, outcome: Outcome) -> Iterator[str]:
         yield _verdict(outcome.status == "success")
         return
     if driver.has_adaptors:
-        yield from _calls(outcome)
-    yield from _events(outcome)
+        yield from calls(outcome)
+    yield from events(outcome)
     flags = {"allErased": outcome.all_erased, "changed": outcome.changed}
     yield from (f"{name}: {flag:d}" for name, flag in flags.items() if flag is not None)
-    for op in parse(case.ir).walk():
-        if op.id in (outcome.legalizable or ()):
-            yield f"legalizable: {op.name}"
+    yield from legalizable(case, outcome)
     yield f"status: {outcome.status}"
     if outcome.ir is not None:
         yield _verdict(bool(outcome.verifies))
-        yield from str(parse(outcome.ir)).splitlines()
+        yield from plain_ir(outcome.ir).splitlines()
+
+
+def legalizable(case: Case, outcome: Outcome) -> Iterator[str]:
+    listed = outcome.legalizable or ()
+    return (f"legalizable: {op.name}" for op in parse(case.ir).walk() if op.id in listed)
 
 
 def _verdict(valid: bool) -> str:
     return f"verifier: {'valid' if valid else 'invalid'}"
 
 
-def _calls(outcome: Outcome) -> Iterator[str]:
+def calls(outcome: Outcome) -> Iterator[str]:
     for call in (attempt for attempt in outcome.trace if attempt.pattern is not None):
         values = (value for group in call.adaptor for value in group)
         given = ", ".join("cast to " * (each.inputs is not None) + each.type for each in values)
         yield f"pattern {call.pattern} on {call.name}, given ({given})"
 
 
-def _events(outcome: Outcome) -> Iterator[str]:
+def events(outcome: Outcome) -> Iterator[str]:
     for event in outcome.events:
         if not event.kind.startswith("pattern"):
             yield f"listener: {event.kind} {event.name}".rstrip()

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import math
 import os
 import signal
 import tempfile
@@ -34,7 +35,8 @@ class Controller:
         self._plan = plan
         self._out = out
         self._watcher = watcher
-        self._started = self._saved = time.monotonic()
+        self._started = time.monotonic()
+        self._saved = -math.inf
         self._first_result: float | None = None
         self._tests = self._finished = 0
         self._local_workers: dict[str, int] = {}
@@ -127,6 +129,8 @@ class Controller:
     def save(self, complete: bool) -> None:
         """Until the end the report says that it was interrupted, as it will be if we are killed."""
         results = self.results
+        if not results.has_begun:
+            return  # A run that could not start leaves the last report as it was.
         self._written |= {path for path in results.cases if not (self._out / path).exists()}
         report = replace(results.report, interrupted=results.report.interrupted or not complete)
         Results(report, results.cases).save(self._out)
@@ -152,7 +156,6 @@ class Controller:
 def execute(plan: Plan, out: Path, watcher: Watcher, remotes: Sequence[str] = ()) -> Results:
     """Run a plan on its workers, of which `remotes` are xdist's `--tx`, and save the report."""
     controller = Controller(plan, out.absolute(), watcher)
-    controller.save(complete=False)
     arguments = ["--pyargs", "conformance.runner.session.items", "--config-file=" + os.devnull]
     arguments += ["--noconftest", "--disable-plugin-autoload", "-pxdist.plugin", "--assert=plain"]
     arguments += [f"-pno:{name}" for name in ("terminal", "cacheprovider", "faulthandler")]

@@ -13,8 +13,7 @@ from conformance.laws import LAWS
 from conformance.runner import sources
 from conformance.runner.session.plan import DIFF_BATCH, plan_of
 from conformance.runner.session.worker import Worker
-from conformance.triage.known import Entry
-from conformance.triage.stale import is_stale
+from conformance.triage.stale import stale_entries
 from conformance.triage.verdicts import laws_of
 from refmodel.case import Case
 
@@ -27,7 +26,7 @@ def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
     laws = sorted(plan.laws, key=lambda id: (not LAWS[id].rerun, LAWS[id].driver))
     parameters = {
         "stored": plan.stored,
-        "entry": [entry for known in plan.known for entry in known.entries],
+        "known_law": sorted({entry.law for known in plan.known for entry in known.entries}),
         "law": laws if plan.command == "run" else (),
         "fuzz_batch": range(plan.batches if plan.command == "fuzz" else 0),
         "diff_batch": range(plan.batches if plan.command == "diff" else 0),
@@ -50,16 +49,12 @@ def test_stored_finding(worker: Worker, request: pytest.FixtureRequest, stored: 
             worker.pipeline.process(stored, laws)
 
 
-def test_known_failure(worker: Worker, request: pytest.FixtureRequest, entry: Entry) -> None:
+def test_known_failures(worker: Worker, request: pytest.FixtureRequest, known_law: str) -> None:
     with worker.testing(request.node):
-        pipeline = worker.pipeline
-        own = (known for known in worker.plan.known if known.is_for(pipeline.implementation))
-        is_due = LAWS[entry.law] in pipeline.laws and any(entry in known.entries for known in own)
-        if is_due and is_stale(entry, pipeline.implementation):
-            counts = worker.tally.results.known(
-                entry.name, pipeline.label, entry.reason, entry.cause
-            )
-            counts.stale = True
+        pipeline, results = worker.pipeline, worker.tally.results
+        laws = [law for law in pipeline.laws if law.id == known_law]
+        for entry in stale_entries(worker.plan.known, pipeline.implementation, laws):
+            results.known(entry.name, pipeline.label, entry.reason, entry.cause).stale = True
 
 
 def test_law(worker: Worker, request: pytest.FixtureRequest, law: str) -> None:

@@ -9,7 +9,7 @@ import msgspec
 import pytest
 
 from conformance.errors import InputError
-from conformance.implementations import DEFAULT_TIMEOUT
+from conformance.implementations import DEFAULT_MEMORY_LIMIT, DEFAULT_TIMEOUT
 from conformance.laws import LAWS, Law
 from conformance.runner.session.internals import keyword_matcher
 from conformance.runner.sufficiency import DEFAULT_EXAMPLES
@@ -29,6 +29,7 @@ class Plan(msgspec.Struct, frozen=True, kw_only=True):
     specs: tuple[str, ...] = ("refmodel",)
     python: str | None = None
     timeout: float = DEFAULT_TIMEOUT
+    memory_limit: int = DEFAULT_MEMORY_LIMIT
     folder: str = "."
     seed: str = "0"
     laws: tuple[str, ...] = tuple(id for id, law in LAWS.items() if law.kind == "contract")

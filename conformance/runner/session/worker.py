@@ -59,7 +59,8 @@ class Worker:
     def _start(self, spec: str) -> Implementation:
         plan = self.plan
         folder = Path(plan.folder) if Path(plan.folder).is_dir() else None  # It may be remote.
-        implementation = self._stack.enter_context(start(spec, plan.timeout, plan.python, folder))
+        starting = start(spec, plan.timeout, plan.python, folder, plan.memory_limit)
+        implementation = self._stack.enter_context(starting)
         self._started.append(implementation)
         self.tally.introduce(implementation, Subject.of(implementation, spec, plan.python))
         return implementation

@@ -12,7 +12,7 @@ from refmodel import dialect
 from refmodel.capabilities import Capabilities
 from refmodel.case import Case
 from refmodel.ir.printer import print_op
-from refmodel.outcome import Event, Outcome, Status, is_assertion
+from refmodel.outcome import LOST, Event, Outcome, Status, is_assertion
 
 _BRIDGES = (dialect.CAST, *dialect.MATERIALIZATIONS)
 _REPORTED_WITH = {
@@ -52,7 +52,7 @@ def can_cause(
     """Whether the undefined step can account for the outcome. `ours` is that of a lucky run."""
     if theirs.status == "crash" and (text := _assertion(theirs)):
         return any(own in text for own in hazard.assertions)
-    if theirs.status in ("crash", "timeout", "fatal"):
+    if theirs.status in (*LOST, "fatal"):
         return _status(theirs) in hazard.symptoms
     if "dangling" not in hazard.symptoms or theirs.verifies is not False or ours is None:
         return False
@@ -62,7 +62,7 @@ def can_cause(
 
 def _status(outcome: Outcome) -> Status:
     """An endless loop that allocates may run out of memory before it runs out of time."""
-    return "timeout" if outcome.signature == "out of memory" else outcome.status
+    return "timeout" if outcome.status == "out-of-memory" else outcome.status
 
 
 def _assertion(outcome: Outcome) -> str:

@@ -34,6 +34,7 @@ class Entry(
     bug: str = ""
     reason: Text
     upstream: str = ""
+    command: str = ""  # A shell command that shows the bug with stock tools.
     law: str
     symptom: str
     also: tuple[str, ...] = ()

@@ -1,0 +1,100 @@
+"""What a program and a unit test share: the case's ops and patterns, and the call of its driver."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from msgspec.structs import replace
+
+from conformance.export.cpp import drivers
+from conformance.export.cpp.dialects import Dialects
+from conformance.export.cpp.patterns import pattern_class
+from conformance.export.cpp.source import Lines, helpers_for, raw_literal
+from conformance.implementations.adapters.mlir.releases import capabilities_of
+from refmodel.capabilities import required
+from refmodel.case import Case
+from refmodel.errors import CaseError
+from refmodel.ir.parser import parse
+from refmodel.ir.printer import print_op
+
+HEADERS = {
+    "AsmParser/AsmParser.h": "(text, context)",
+    "Dialect/Func/IR/FuncOps.h": "func::FuncDialect",
+    "IR/BuiltinOps.h": "",
+    "IR/RegionKindInterface.h": "RegionKindInterface",
+    "IR/Verifier.h": "",
+    "Interfaces/ControlFlowInterfaces.h": "BranchOpInterface",
+    "Interfaces/SideEffectInterfaces.h": "Effect",
+    "Parser/Parser.h": "",
+    "Transforms/DialectConversion.h": "Conver",
+    "Transforms/GreedyPatternRewriteDriver.h": "Greed",
+    "Transforms/WalkPatternRewriteDriver.h": "walkAndApply",
+}
+"""A header is included if the code contains the text beside it."""
+
+USING = "using namespace mlir;\nusing namespace mlir::OpTrait;"
+
+
+class Translation:
+    """Raises `CaseError` if the case cannot run on that release of MLIR.
+
+    The listener, and with `announce` each conversion pattern, pass what they see to `say`, which
+    the caller must define.
+    """
+
+    def __init__(self, case: Case, release: int, announce: bool) -> None:
+        if missing := required(case) - capabilities_of(release):
+            lacking = ", ".join(sorted(missing))
+            raise CaseError(f"the case needs {lacking}, which MLIR {release} lacks")
+        self.driver = drivers.DRIVERS[case.driver]
+        self.case = case if self.driver.call else replace(case, patterns=(), listener=False)
+        self._release = release
+        self._module = parse(case.ir)
+        self._dialects = Dialects(self.case, self._module, self.driver.unregistered)
+        self._patterns = {f"Pattern{n}": each for n, each in enumerate(self.case.patterns)}
+        classes = [
+            pattern_class(name, pattern, self.driver.has_adaptors, release, announce)
+            for name, pattern in self._patterns.items()
+        ]
+        self._classes = ["\n".join(lines) for lines in [*self._dialects.definitions(), *classes]]
+        self._classes += [drivers.LISTENER] * self.case.listener
+        self._call = list(self._call_driver())
+        code = "\n".join(self._classes + self._call)
+        self._converts = "converter" in "\n".join([*helpers_for(code), code])
+
+    def setup(self) -> Iterator[str]:
+        """Statements that parse the input into `module`, which is null if that fails."""
+        yield "MLIRContext ownContext(MLIRContext::Threading::DISABLED);"
+        yield "context = &ownContext;"
+        yield "context->allowUnregisteredDialects();"
+        if classes := self._dialects.classes():
+            yield f"context->loadDialect<{', '.join(classes)}>();"
+        yield "ParserConfig parserConfig(context, /*verifyAfterParse=*/false);"
+        yield "OwningOpRef<ModuleOp> module = parseSourceString<ModuleOp>(input, parserConfig);"
+
+    def run(self) -> Lines:
+        """Statements that run the driver on `top`, and leave its results in variables."""
+        converter = drivers.type_converter(self.case.converter, self._release)
+        return ["Operation *top = *module;", "", *([*converter, ""] * self._converts), *self._call]
+
+    def _call_driver(self) -> Iterator[str]:
+        if self.driver.call:
+            yield "RewritePatternSet patterns(context);"
+            yield from (f"patterns.add(std::make_unique<{name}>());" for name in self._patterns)
+            yield from self.driver.call(self.case, self._release)
+
+    def input(self) -> str:
+        uses_ids = any("findOp(" in line for line in self._call)  # Otherwise they are noise.
+        return f"const char *input = {raw_literal(print_op(self._module, ids=uses_ids).rstrip())};"
+
+    def code(self, say: str, entry: Lines) -> str:
+        """All definitions, down to the function `entry` that has the statements above."""
+        parts = [*self._classes, "\n".join(entry)]
+        parts = [*helpers_for("\n".join(parts)), *parts]
+        variables = "MLIRContext *context;" + "\nTypeConverter *converter;" * self._converts
+        says = any("say(" in part for part in parts)
+        return "\n\n".join([variables, *[say] * says, *parts])
+
+
+def includes(code: str) -> Lines:
+    return [f'#include "mlir/{header}"' for header, sign in HEADERS.items() if sign in code]

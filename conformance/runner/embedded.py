@@ -1,0 +1,103 @@
+"""The engine within a user's own program or pytest suite. `conformance` exports these names."""
+
+from __future__ import annotations
+
+import os
+import warnings
+from collections.abc import Callable, Iterable
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+
+from conformance.errors import ConformanceError
+from conformance.implementations import Implementation, start
+from conformance.implementations.in_process import InProcess
+from conformance.laws import Law
+from conformance.reports import view
+from conformance.reports.results import Results
+from conformance.runner import single, sources
+from conformance.runner.pipeline import Pipeline
+from conformance.runner.session.plan import select
+from conformance.runner.sufficiency import DEFAULT_EXAMPLES, why_not_passed
+from conformance.runner.tally import Tally
+from conformance.storage.cases import completed
+from conformance.storage.pretty import printable
+from conformance.triage import known as known_failures
+from conformance.triage.excuses import Excuses
+from conformance.triage.known import KnownFailures
+from conformance.triage.stale import stale_entries
+from conformance.triage.verdicts import lacks
+from refmodel.case import Case
+
+Name = str | os.PathLike[str]
+
+
+@dataclass(frozen=True)
+class Violation:
+    """A law that a case breaks. `bug` names the known bug that causes it, if one does."""
+
+    law: str
+    symptom: str
+    message: str
+    bug: str | None
+
+
+def check(case: Case | Name, driver: object) -> list[Violation]:
+    """The contract laws that the driver breaks on one case, the worst first."""
+    given = completed(case, Path("the case")) if isinstance(case, Case) else os.fspath(case)
+    with _started(driver) as implementation:
+        result = single.replay(given, Excuses(implementation), select("", exact=False))
+    return [
+        Violation(each.law, each.violation.symptom, each.violation.message, each.bug)
+        for each in result.failures
+    ]
+
+
+def law_tests(
+    driver: object, examples: int = DEFAULT_EXAMPLES, known: Name | Iterable[Name] | None = None
+) -> Callable[..., None]:
+    """A pytest test for each contract law. Assign it to a name that starts with `test_`."""
+    names = [known] if isinstance(known, str | os.PathLike) else known or ()
+    failures = [known_failures.load(os.fspath(name)) for name in names]
+
+    @pytest.mark.parametrize("law", select("", exact=False), ids=lambda law: law.id)
+    def test_law(law: Law) -> None:
+        try:
+            with _started(driver) as implementation:
+                complaints = _complaints(implementation, law, examples, failures)
+        except ConformanceError as error:
+            complaints = [str(error)]
+        if complaints:
+            pytest.fail(printable("\n\n".join(complaints)), pytrace=False)
+
+    return test_law
+
+
+def _started(driver: object) -> AbstractContextManager[Implementation]:
+    return start(driver) if isinstance(driver, str) else nullcontext(InProcess(driver))
+
+
+def _complaints(
+    implementation: Implementation, law: Law, examples: int, known: list[KnownFailures]
+) -> list[str]:
+    if why := lacks(implementation, law):
+        pytest.skip(f"unsupported: {why}")
+    results = Results()
+    tally = Tally(results.merge)
+    pipeline = Pipeline(implementation, [law], tally, known)
+    sources.run_law(pipeline, law, examples, seed="0", until=lambda: results.exit_status != 0)
+    tally.flush()
+    report = results.report
+    complaints = [shown.without_files for shown in view.views(results)]
+    complaints += [problem.message for problem in report.problems]
+    for entry in stale_entries(known, implementation, [law]):
+        complaints.append(f"The known failure {entry.name} no longer fails: remove its entry.")
+    for remark in view.remarks(report):
+        warnings.warn(remark, stacklevel=1)
+    if complaints or not (why := why_not_passed(report, "run", examples)):
+        return complaints
+    if examples < DEFAULT_EXAMPLES and report.laws[0].result == "never exercised":
+        pytest.skip(f"none of the {examples} examples exercised it")
+    return [why]
