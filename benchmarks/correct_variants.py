@@ -1,6 +1,8 @@
 """Whether every contract law accepts every correct variant of the model.
 
 Usage: python benchmarks/correct_variants.py [CASES [FIRST SEED [PART OF A NAME]]]
+
+For a variant that has none yet, it also stores a small case on which it differs from the model.
 """
 
 import sys
@@ -10,7 +12,7 @@ from pathlib import Path
 from conformance.implementations.model import collect_garbage_rarely
 
 sys.path.append(str(Path(__file__).parents[1] / "tests/support"))
-from variants.trials import VARIANTS, differs, verdicts
+from variants.trials import VARIANTS, differs, store_difference, verdicts
 
 if __name__ == "__main__":
     cases = int(sys.argv[1]) if sys.argv[1:] else 2000
@@ -21,7 +23,9 @@ if __name__ == "__main__":
     for name in (name for name in VARIANTS if words in name):
         different, breaches = [], Counter()
         for seed, verdict in verdicts(name, range(first, first + cases)):
-            different += [seed] * differs(verdict.trial)
+            if differs(verdict.trial):
+                different.append(seed)
+                store_difference(name, verdict.trial.case)
             for law, violation in verdict.violations:
                 breaches[breach := f"{law.id}/{violation.symptom}"] += 1
                 if breaches[breach] == 1:

@@ -1,13 +1,13 @@
 """What other correct conversion drivers might do with a case.
 
 MLIR's documentation leaves open in which order blocks are visited, whether unreachable ones are,
-and which of two equally good patterns goes first. These choices can decide whether a conversion
-succeeds, so the model's own success does not show that a failure is wrong.
+which of two equally good patterns goes first, and whether casts are reused. These choices can
+decide whether a conversion succeeds, so the model's success does not show that a failure is wrong.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from random import Random
 
@@ -17,9 +17,10 @@ from conformance.evidence.queries import has_unreachable_block
 from refmodel.case import Case
 from refmodel.conversion.casts import Casts
 from refmodel.conversion.cost import CostModel
+from refmodel.conversion.mapping import ValueMapping, Values
 from refmodel.conversion.target import ConversionTarget
 from refmodel.errors import CaseError
-from refmodel.ir.core import Block, Operation, Region, types_of
+from refmodel.ir.core import Block, Operation, Region, Value, types_of
 from refmodel.ir.dominance import reachable_blocks
 from refmodel.outcome import Outcome
 from refmodel.patterns.language import Pattern
@@ -72,8 +73,9 @@ def may_fail_for_dead_code(case: Case, top: Operation) -> bool:
 
 
 def permitted_runs(case: Case) -> Iterator[PermittedRun]:
-    """The model's own run, and then runs that make each open choice at random."""
+    """The model's own run, one that reuses no cast, and runs that choose at random."""
     yield _observed(PermittedRun(case))
+    yield _observed(PermittedRun(case), NoReuse)
     for seed in range(SAMPLES):
         run = PermittedRun(case)
         yield _observed(run, *_choosing(run, Random(seed)))
@@ -121,6 +123,13 @@ def _in_a_permitted_order(patterns: list[Pattern], random: Random) -> list[Patte
         for place, pattern in zip(places, ranked, strict=True):
             order[place] = pattern
     return order
+
+
+class NoReuse(ValueMapping):
+    """Each pattern gets casts of its own."""
+
+    def remember_cast(self, inputs: Values, results: Sequence[Value]) -> None:
+        self.targets.update(results)
 
 
 class InBlockOrder(ConversionTarget):

@@ -72,6 +72,7 @@ DESCRIPTIONS = {
     "ir:multi-block": "The input has a region of several blocks",
     "ir:unreachable-block": "The input has an unreachable block",
     "ir:block-argument": "The input has a block argument",
+    "ir:escaping-argument": "An argument of a block that is no entry is used in another block",
     "ir:capture": "An input op uses a value from another region",
     "ir:use-before-def": "An input op uses a value that is defined later in its block, or by it",
     "ir:self-use": "An input op uses its own result",
@@ -225,6 +226,12 @@ def _region(region: Region) -> Iterator[str]:
         multi_block=len(blocks) > 1,
         unreachable_block=len(blocks) > 1 and len(reachable_blocks(region)) < len(blocks),
         block_argument=any(block.arguments for block in blocks),
+        escaping_argument=any(
+            user.block is not block
+            for block in blocks[1:]
+            for argument in block.arguments
+            for user in argument.users()
+        ),
     )
 
 

@@ -41,6 +41,7 @@ class Scheduler:
         self.worklist = context.parts[Worklist]()
         self.scope = extent.scope
         self.admitted = set(extent.ops)
+        self.out_of_scope: set[Operation] = set()  # Those that could not be enqueued.
         context.on(OpInserted, lambda event: self.op_inserted(event.op))
         context.on(OpMoved, lambda event: self.op_moved(event.op))
         context.on(OpModified, lambda event: self.op_modified(event.op))
@@ -49,6 +50,13 @@ class Scheduler:
     def op_inserted(self, op: Operation) -> None:
         self.admit_new(op)
         self.enqueue(op)
+        for nested in self.changed_while_detached(op):
+            self.enqueue(nested)
+
+    def changed_while_detached(self, op: Operation) -> list[Operation]:
+        """What it holds was out of scope until now. The region driver's next round finds that."""
+        is_op_based = self.case.greedy.ops is not None
+        return [each for each in op.walk()[1:] if each in self.out_of_scope] if is_op_based else []
 
     def op_moved(self, op: Operation) -> None:
         self.enqueue(op)
@@ -79,7 +87,9 @@ class Scheduler:
 
     def enqueue(self, op: Operation) -> None:
         """A pattern may look inside its root, so the ops around `op` are enqueued too."""
-        for each in self.within_scope(op):
+        if not (chain := self.within_scope(op)):
+            self.out_of_scope.add(op)
+        for each in chain:
             if self.admits(each):
                 self.worklist.push(each)
 

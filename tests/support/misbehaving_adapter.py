@@ -38,6 +38,9 @@ def run(number):
             time.sleep(600)
         case "hangs":
             time.sleep(600)
+        case "eats-memory":
+            hoard = b"x" * 2**27
+            time.sleep(len(hoard))
         case "no-newline":
             print('{"status": "success"}', end="", flush=True)
         case "garbage":

@@ -199,4 +199,4 @@ def _is_harmless(step: lang.Step) -> bool:
         return isinstance(step.op, ref.Created)
     if isinstance(step, lang.Replace | lang.ReplaceWithMultiple):
         return step.op == ref.ROOT
-    return not isinstance(step, lang.Fail | lang.Clone)
+    return not isinstance(step, lang.Fail | lang.Clone | lang.CloneRegion)

@@ -132,8 +132,9 @@ def analysis_predicts(trial: Trial) -> bool:
     """An analysis calls an op legalizable exactly if a partial conversion does not list it as
     unlegalized.
 
-    An op that the conversion failed to legalize and later erased may be in neither list. An illegal
-    op does not make the analysis fail, though an unreachable block may.
+    An op that the conversion failed to legalize and later erased may be in neither list, and so
+    may one that was legal from the start. An illegal op does not make the analysis fail, though an
+    unreachable block may.
     """
     case = trial.case
     if case.conversion.mode != "analysis":
@@ -147,12 +148,14 @@ def analysis_predicts(trial: Trial) -> bool:
         return False
     legalizable = set(trial.outcome.legalizable)
     unlegalized = set(partial.outcome.unlegalized or ())
-    visited = {op.id for op in ConversionTarget(case).ops_to_convert(trial.before)}
+    target = ConversionTarget(case)
+    due = {op.id for op in target.ops_to_convert(trial.before) if not target.is_legal(op)}
+    given = {op.id for op in trial.before.walk()}
     survivors = {op.id for op in partial.after.walk() if not dialect.is_driver_cast(op)}
     for symptom, ids in {
         "in-both": legalizable & unlegalized,
-        "in-neither": (visited & survivors) - legalizable - unlegalized,
-        "not-visited": (legalizable | unlegalized) - visited,
+        "in-neither": (due & survivors) - legalizable - unlegalized,
+        "not-visited": (legalizable | unlegalized) - given,
     }.items():
         if ids:
             raise Violation(symptom, f"op '{min(ids)}' is {symptom.replace('-', ' ')}")

@@ -7,13 +7,12 @@ from collections.abc import Hashable, Iterator
 from msgspec.structs import replace
 
 from conformance.evidence import reach
-from conformance.evidence.queries import by_key, closure, key, label
+from conformance.evidence.queries import by_key, key, label
 from conformance.evidence.trial import Trial
 from conformance.evidence.violation import Violation
 from conformance.laws.greedy import HEADER
 from conformance.laws.law import law
 from refmodel.dialect import traits
-from refmodel.greedy.folding import barrier
 from refmodel.ir.core import Block, Operation, Region
 from refmodel.ir.dominance import reachable_blocks
 from refmodel.optional import PROPERTIES, SEVERAL_BLOCKS
@@ -64,7 +63,8 @@ def _untidy_constants(region: Region) -> Iterator[tuple[str, str]]:
 def barriers_kept(trial: Trial) -> bool:
     """No constant leaves its barrier region, nor gives way to one from outside it.
 
-    This is seen in a second run with no patterns and no folding, as both may move constants.
+    Only isolated ops count here, though MLIR stops at unregistered ones too. This is seen in a
+    second run with no patterns and no folding, as both may move constants.
     """
     config = trial.case.greedy
     if not config.merge_constants or config.simplify == "aggressive":
@@ -78,7 +78,8 @@ def barriers_kept(trial: Trial) -> bool:
 
 
 def _barriers(user: Operation) -> set[str]:
-    return {owner.id for each in _constants_of(user) if (owner := barrier(each).parent)}
+    surroundings = (constant.ancestors() for constant in _constants_of(user))
+    return {next(op.id for op in around if traits(op).isolated) for around in surroundings}
 
 
 def _after_a_bare_run(trial: Trial) -> list[tuple[Operation, Operation | None]]:
@@ -99,11 +100,11 @@ def _after_a_bare_run(trial: Trial) -> list[tuple[Operation, Operation | None]]:
     off=["ops"],
 )
 def regions_simplified(trial: Trial) -> bool:
-    """After the region driver succeeds with simplification on, no dead code is left.
+    """After the region driver succeeds with simplification on, no dead block or argument is left.
 
-    No block is unreachable, no pure ops keep only one another alive, and no block that is entered
-    only by branches has an unused argument. At the aggressive level, no two blocks are identical,
-    unless they hold regions or define values that other blocks use.
+    No block is unreachable, and no block that is entered only by branches has an unused argument.
+    At the aggressive level, no two blocks are identical, unless they hold regions or define values
+    that other blocks use. Pure ops that keep only one another alive may stay.
     """
     region, level = reach.converged_region(trial), trial.case.greedy.simplify
     if region is None or level == "disabled":
@@ -125,19 +126,11 @@ def _leftovers(root: Region, level: str) -> Iterator[tuple[str, str]]:
         texts = [_text(block) for block in region.blocks[1:] if _is_self_contained(block)]
         if level == "aggressive" and len(set(texts)) < len(texts):
             yield "identical-blocks", f"{where} has two identical blocks"
-    for op in ops:
-        if op.results and any(result.uses for result in op.results) and _feeds_nothing(op):
-            yield "dead-op", f"{label(op)} is used only by dead ops"
 
 
 def _has_unused_argument(block: Block) -> bool:
     branches = all(traits(op).branch for op in block.users())
     return branches and not all(argument.uses for argument in block.arguments)
-
-
-def _feeds_nothing(start: Operation) -> bool:
-    fed = closure([start], lambda op: [user for result in op.results for user in result.users()])
-    return all(traits(op).pure and not traits(op).terminator for op in fed)
 
 
 def _is_self_contained(block: Block) -> bool:

@@ -171,8 +171,9 @@ def _other_orders(case: Case) -> Iterator[tuple[str, Case]]:
 def limits(trial: Trial) -> bool:
     """At most `max_rewrites` patterns apply in each of at most `max_iterations` iterations.
 
-    A run fails only as `not-converged`, and only at a limit. The region driver needs a last
-    iteration that changes nothing, so it fails if the last one allowed applied a pattern.
+    A run fails only as `not-converged`, and only at a limit, for which it may count folds and
+    erasures too. If the last iteration allowed applied a pattern, the region driver may succeed
+    only if no pattern matches afterwards.
     """
     if not trial.finished:
         return False
@@ -183,14 +184,29 @@ def limits(trial: Trial) -> bool:
         raise Violation("exceeded", f"{applied} patterns were applied, and the limits allow {most}")
     if trial.succeeded:
         before_last = _most_rewrites(iterations - 1, config.max_rewrites) if iterations else None
-        if config.ops is None and before_last is not None and applied > before_last:
-            raise Violation("unreported", "the last iteration allowed still rewrote, yet succeeded")
+        used_all = before_last is not None and applied > before_last
+        if used_all and any(any(reach.applicable(trial.case, op)) for op in _ops_at_rest(trial)):
+            raise Violation("unreported", "the last iteration allowed left work, yet succeeded")
         return False
     if trial.outcome.failure != "not-converged":
         raise Violation("failure-class", f"the failure is of class {trial.outcome.failure}")
-    if iterations is None or (config.ops is not None and applied != most):
+    early = config.ops is not None and (most is None or _most_changes(trial) < most)
+    if iterations is None or early:
         raise Violation("stopped-early", f"it gave up after {applied} rewrites, at no limit")
     return True
+
+
+def _most_changes(trial: Trial) -> int:
+    """How many patterns, folds and erasures of dead ops there can have been."""
+    steps = {each.name: each.steps for each in trial.case.patterns}
+    applied = [each for each in trial.outcome.trace if each.result == "applied"]
+    # A fold makes at most two constants.
+    made = sum(
+        sum(step.defines == "op" for step in steps[each.pattern]) if each.pattern else 2
+        for each in applied
+    )
+    left = len(trial.after.walk()) if trial.after else 0
+    return len(applied) + max(0, len(trial.before.walk()) + made - left)
 
 
 def _most_rewrites(iterations: int | None, rewrites: int | None) -> int | None:

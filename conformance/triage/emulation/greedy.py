@@ -31,6 +31,7 @@ SELF_FOLD_LOOPS = "self-fold-counts-as-change"
 DECLINED_FOLD = "declined-fold-erases-operand"
 DEAD_CYCLE = "unreachable-cycle-is-rewritten"
 BLOWS_UP = "merging-blows-up"
+DETACHED = "op-in-detached-op-unvisited"
 
 ENDLESS = 500
 """So many visits to ops in unreachable cycles are taken for a loop, if the model's run ends."""
@@ -45,6 +46,15 @@ class MovedOpCountsAsNew(Scheduler):
         if excluded and self.admits(op):
             fire(MOVED_OP)
         super().op_moved(op)
+
+
+class DetachedContentsAreForgotten(Scheduler):
+    """An op that is made within a detached one is out of scope then, and is not looked at again."""
+
+    def changed_while_detached(self, op: Operation) -> list[Operation]:
+        if any(map(self.admits, super().changed_while_detached(op))):
+            fire(DETACHED)
+        return []
 
 
 class DeadArgumentsAreNoChange(Simplifier):
@@ -247,6 +257,7 @@ FREEDOMS = MergesInAnyOrder, PatternMeetsNullOperand
 
 BUGS = [
     Bug(MOVED_OP, (MovedOpCountsAsNew,)),
+    Bug(DETACHED, (DetachedContentsAreForgotten,)),
     Bug(DEAD_ARGUMENTS, (DeadArgumentsAreNoChange,)),
     Bug(CONSTANT_FLAG, (HoistedConstantIsNoChange,)),
     Bug(CONSTANT_UNHEARD, (HoistedConstantIsUnheard,)),

@@ -10,10 +10,10 @@ import refmodel
 from conformance.evidence.drivers import DRIVERS
 from conformance.implementations.interface import Build
 from conformance.triage.emulation import (
+    assertions,
     consequences,
     conversion,
     greedy,
-    greedy_assertions,
     mapping,
     rollback,
     walk,
@@ -45,7 +45,7 @@ EMULATED = _by_name(
     *conversion.BUGS,
     *rollback.BUGS,
     *greedy.BUGS,
-    *greedy_assertions.BUGS,
+    *assertions.BUGS,
     *walk.BUGS,
 )
 

@@ -54,7 +54,9 @@ class Entry(
         return list(dict.fromkeys([self.law, *(each.partition("/")[0] for each in self.also)]))
 
     def covers(self, breach: str, signature: str) -> bool:
-        same_crash = not (self.signature and signature) or self.signature == signature
+        """A signature with fewer frames covers those that start with them."""
+        alike = f"{signature} < ".startswith(f"{self.signature} < ")
+        same_crash = alike or not (self.signature and signature)
         return same_crash and breach in (f"{self.law}/{self.symptom}", *self.also)
 
     def may_excuse(self, breach: str, signature: str, facts: Facts) -> bool:

@@ -16,7 +16,17 @@ from harness_kit import ROOT, cli
 
 
 @pytest.mark.parametrize(
-    "page", ["running", "fuzzing", "known-failures", "formats", "findings", "model"]
+    "page",
+    [
+        "running",
+        "fuzzing",
+        "known-failures",
+        "formats",
+        "findings",
+        "model",
+        "writing-cases",
+        "maintainers",
+    ],
 )
 def test_the_examples_run(page, monkeypatch):
     monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
@@ -44,7 +54,7 @@ def test_every_field_is_described(page, types):
 def test_the_python_examples_run():
     text = (ROOT / "docs/python.md").read_text()
     blocks = re.findall(r"^```python\n(.*?)^```", text, re.MULTILINE | re.DOTALL)
-    assert len(blocks) == 3
+    assert len(blocks) == 4
     for block in blocks:
         exec(block, {"__name__": "example"})
 

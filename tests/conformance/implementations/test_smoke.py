@@ -27,7 +27,7 @@ def test_the_model_passes_every_probe():
 
 
 def test_every_capability_that_a_case_can_need_has_a_probe():
-    only_in_outcomes = {"trace", "verify:locations", "greedy:flags"}
+    only_in_outcomes = {"trace", "verify:locations", "greedy:flags", "dialect:core"}
     assert frozenset().union(*map(required, CASES.values())) == ALL - only_in_outcomes
 
 

@@ -45,7 +45,7 @@ def test_its_own_visiting_order_raises_no_alarm():
 def test_a_known_gap_shows_in_a_small_case(entry):
     trial = Trial(entry.case, ADAPTER)
     [(law, violation)] = check(trial, WITHIN_REACH).violations
-    assert entry.excuses(f"{law.id}/{violation.symptom}", facts(trial))
+    assert entry.may_excuse(f"{law.id}/{violation.symptom}", "", facts(trial))
     assert count_ops(trial.before) <= 6
 
 

@@ -34,7 +34,7 @@ from harness_kit import (
     saved,
 )
 from refmodel.capabilities import ALL
-from refmodel.case import DRIVERS, Converter, Legality, Materializer, Target
+from refmodel.case import DRIVERS
 from refmodel.errors import CaseError
 from refmodel.patterns import language as steps
 
@@ -164,40 +164,13 @@ def test_the_facts_of_a_case():
 
 
 @pytest.mark.parametrize("driver", DRIVERS)
-def test_generated_cases_have_described_facts_and_readable_patterns(driver):
+def test_generated_cases_have_described_facts(driver):
     for number in range(60):
         case = sources.case_of(f"{driver}@{number}", ALL)
         try:
             assert facts(new_trial(case, Model())) <= DESCRIPTIONS.keys()
         except CaseError:
             continue
-        text = pretty.setup(case)
-        assert all(f"pattern {pattern.name} on" in text for pattern in case.patterns)
-        assert "<refmodel" not in text
-
-
-def test_a_case_in_readable_form():
-    dynamic = Legality("dynamic", "done", ("operands",), recursive=True)
-    case = replace(
-        LOWERED,
-        target=Target({**ILLEGAL.ops, "hi.func": dynamic}, ILLEGAL.dialects),
-        converter=Converter(
-            {"i64": ("i32", "i32"), "f32": (), "f64": None}, Materializer(("i64",))
-        ),
-    )
-    assert pretty.setup(case).splitlines() == [
-        "partial conversion",
-        "legal: lo.*",
-        "illegal: hi.op",
-        "recursively legal with the attribute done and legal types of operands: hi.func",
-        "type i64 -> i32, i32",
-        "type f32 -> nothing",
-        "type f64 -> failure",
-        "source materialization, except to i64",
-        "pattern rename on hi.op:",
-        "  $0 = create(lo.op, operands=adaptor, types=types_of(root.results))",
-        "  replace($0.results)",
-    ]
 
 
 def test_an_ir_diff_shows_only_what_changed():

@@ -95,7 +95,7 @@ def test_diff_reduces_each_kind_of_difference():
     assert report["identical"] + report["unexplained"] == 30
     assert report["differences"] == {"verify.agrees/status": report["unexplained"]}
     assert all(finding["ops"] <= 5 for finding in report["findings"])
-    assert "the status is failure, against success" in result.output
+    assert "== Regressions: " in result.output
     case = Path("conformance-out", report["findings"][0]["case"])
     assert cli("replay", case, "--against", faulty("no_isolation")).exit_code == 1
     assert "Identical" in cli("replay", case, "--against", "refmodel").output

@@ -10,7 +10,7 @@ from conformance.evidence.trial import Trial
 from conformance.laws import LAWS, Violation
 from conformance.storage.cases import load_case
 from conformance.triage.emulation import EMULATED, Build, Emulator, Explanation, explain, greedy
-from conformance.triage.emulation.greedy_assertions import NO_TERMINATOR, UNREACHABLE_USER
+from conformance.triage.emulation.assertions import NO_TERMINATOR, UNREACHABLE_USER
 from conformance.triage.known.shipped import load
 from greedy_kit import PROBE, case, function, program, rename
 from refmodel.case import ConversionConfig, Legality, Target

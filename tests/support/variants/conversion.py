@@ -1,11 +1,10 @@
 """Conversion drivers that differ from the model and are correct."""
 
-from conformance.evidence.freedoms import InBlockOrder, may_fail_for_dead_code
+from conformance.evidence.freedoms import InBlockOrder, NoReuse, may_fail_for_dead_code
 from refmodel import checks
 from refmodel.conversion.casts import Casts, Materialization
 from refmodel.conversion.cost import CostModel
 from refmodel.conversion.legalizer import FatalError, Legalizer
-from refmodel.conversion.mapping import ValueMapping
 from refmodel.conversion.rewriter import ConversionRewriter
 from refmodel.conversion.run import Conversion
 from refmodel.dialect import is_driver_cast
@@ -24,14 +23,9 @@ class TiesByName(CostModel):
 class CastsInOrder(Casts):
     def point_after(self, values):
         block, op = super().point_after(values)
-        while is_driver_cast(op):
+        while is_driver_cast(op) and op.operands == list(values):
             op = op.next
         return InsertPoint(block, op)
-
-
-class NoReuse(ValueMapping):
-    def remember_cast(self, inputs, results):
-        self.targets.update(results)
 
 
 class CastsAtUsers(ConversionRewriter):

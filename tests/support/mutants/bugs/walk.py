@@ -1,8 +1,13 @@
 """The walk driver: which ops it visits, and what it does with each."""
 
+from itertools import count
+
 from mutants.mutant import mutants_of
+from refmodel.events import OpModified
 from refmodel.greedy.dead_code import is_trivially_dead
 from refmodel.greedy.folding import Folder
+from refmodel.outcome import Outcome
+from refmodel.rewriter import Rewriter
 from refmodel.walk import WalkDriver
 
 mutant = mutants_of("walk")
@@ -61,3 +66,62 @@ class WalkFolds(WalkDriver):
 class WalkIgnoresBenefit(WalkDriver):
     def rank(self, pattern):
         return 0
+
+
+@mutant
+class WalkStartsOverAfterARewrite(WalkDriver):
+    def run(self, top):
+        while any(map(self.apply_best_pattern, self.schedule(top))):
+            pass
+        return Outcome("success")
+
+
+@mutant
+class WalkRetriesAFailedMatch(WalkDriver):
+    def visit(self, op):
+        while self.patterns_for(op) and not self.apply_best_pattern(op):
+            pass
+
+
+@mutant
+class WalkReadsItsRootAfterARewrite(WalkDriver):
+    def visit(self, op):
+        super().visit(op)
+        assert op.block is not None
+
+
+@mutant
+class WalkReplacesOnlyTheFirstUse(Rewriter):
+    def replace_all_uses(self, old, new):
+        for user, index in list(old.uses)[:1]:
+            user.set_operand(index, new)
+            self.emit(OpModified(user))
+
+
+@mutant
+class WalkLosesModifications(Rewriter):
+    def finalize_modification(self, op):
+        pass
+
+
+@mutant
+class WalkErasesUnusedOpsWithEffects(WalkDriver):
+    def visit(self, op):
+        super().visit(op)
+        if op.block and op.name.endswith(".op") and not any(each.uses for each in op.results):
+            self.rewriter.erase_op(op)
+
+
+@mutant
+class WalkNeedsAListener(WalkDriver):
+    def visit(self, op):
+        if self.context.case.listener:
+            super().visit(op)
+
+
+@mutant
+class WalkSkipsEveryOtherRun(WalkDriver):
+    runs = count()
+
+    def run(self, top):
+        return super().run(top) if next(self.runs) % 2 else Outcome("success")

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 
 from conformance.triage.emulation.bug import Bug, fail_assertion
+from refmodel.conversion.commit import Commit
 from refmodel.conversion.immediate import ImmediateRewriter
 from refmodel.dialect import traits
 from refmodel.events import OpErased
@@ -13,6 +14,7 @@ from refmodel.greedy.driver import GreedyDriver
 from refmodel.ir.core import Block, Operation, Value, types_of
 from refmodel.outcome import Outcome
 from refmodel.parts import Context
+from refmodel.rewriter import erasure_order
 from refmodel.walk import WalkDriver
 
 NO_TERMINATOR = "merging-asks-module-for-terminator"
@@ -77,20 +79,24 @@ def _might_have_terminator(value: Value) -> bool:
     return last is not None and (traits(last).terminator or not traits(last).registered)
 
 
-def _expect_no_users(event: OpErased) -> None:
+def _expect_no_users(op: Operation, erased: Container[Operation] = ()) -> None:
     """`eraseOp` takes the blocks within an op from the entry on, and the unreachable ones last.
 
     It asserts that users go before definitions, which fails for a user in an unreachable block.
     """
-    op = event.op
     owner = traits(op.parent) if op.parent else None
-    if owner and owner.registered and not owner.graph and any(each.uses for each in op.results):
+    in_use = any(user not in erased for result in op.results for user in result.users())
+    if owner and owner.registered and not owner.graph and in_use:
         fail_assertion(UNREACHABLE_USER, "expected that op has no uses")
+
+
+def _watch_erasures(context: Context) -> None:
+    context.on(OpErased, lambda event: _expect_no_users(event.op))
 
 
 class GreedyErasureExpectsNoUsers(GreedyDriver):
     def run(self) -> bool:
-        self.context.on(OpErased, _expect_no_users)
+        _watch_erasures(self.context)
         return super().run()
 
 
@@ -100,13 +106,26 @@ class ImmediateErasureExpectsNoUsers(ImmediateRewriter):
     def __init__(self, context: Context) -> None:
         super().__init__(context)
         if context.case.listener:
-            context.on(OpErased, _expect_no_users)
+            _watch_erasures(context)
+
+
+class CommittedErasureExpectsNoUsers(Commit):
+    """The uses of a replaced op's own results are dropped first, but not those of ops within."""
+
+    def destroy_garbage(self) -> None:
+        erased: set[Operation] = set()
+        for part in self.garbage:
+            for root in reversed(part.ops()) if isinstance(part, Block) else [part]:
+                for op in (each for each in erasure_order(root) if isinstance(each, Operation)):
+                    if op is not root and op not in erased:
+                        _expect_no_users(op, erased)
+                    erased.add(op)
+        super().destroy_garbage()
 
 
 class WalkErasureExpectsNoUsers(WalkDriver):
     def run(self, top: Operation) -> Outcome:
-        if self.context.case.listener:
-            self.context.on(OpErased, _expect_no_users)
+        _watch_erasures(self.context)
         return super().run(top)
 
 
@@ -114,7 +133,12 @@ BUGS = [
     Bug(NO_TERMINATOR, (AsksForTerminator,), needs_assertions=True),
     Bug(
         UNREACHABLE_USER,
-        (GreedyErasureExpectsNoUsers, ImmediateErasureExpectsNoUsers, WalkErasureExpectsNoUsers),
+        (
+            GreedyErasureExpectsNoUsers,
+            ImmediateErasureExpectsNoUsers,
+            CommittedErasureExpectsNoUsers,
+            WalkErasureExpectsNoUsers,
+        ),
         needs_assertions=True,
     ),
 ]

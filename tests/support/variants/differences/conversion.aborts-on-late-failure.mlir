@@ -1,0 +1,5 @@
+//@ driver conversion (no rollback)
+//@ pattern late on hi.op:
+//@   create(lo.op)
+//@   fail()
+"hi.op"() : () -> ()

@@ -1,0 +1,5 @@
+//@ driver conversion (mode=analysis)
+//@ legal (recursive): lo.func
+"lo.func"() ({
+  "hi.yield"() : () -> ()
+}) : () -> ()

@@ -1,0 +1,6 @@
+//@ format 1
+//@ driver conversion (mode=analysis)
+//@ legal: builtin.module
+"builtin.module"() ({
+^bb0:
+}) : () -> () loc("m")

@@ -1,0 +1,9 @@
+//@ format 1
+//@ driver greedy
+//@ pattern p0 on any op:
+//@   fail()
+"builtin.module"() ({
+  "hi.func"() ({
+    "hi.yield"() : () -> () loc("7")
+  }) : () -> () loc("1")
+}) : () -> () loc("m")
