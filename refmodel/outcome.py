@@ -19,7 +19,7 @@ FailureClass = Literal[
 TRACED_CASTS = 8
 
 
-class Record(msgspec.Struct, omit_defaults=True):
+class Record(msgspec.Struct, omit_defaults=True, gc=False):
     """A part of an outcome. Unknown fields are ignored, so adapters may add their own."""
 
 

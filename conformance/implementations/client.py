@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -64,6 +64,7 @@ class Client:
         self._usual_seconds = 0.004
         self._first_seconds = 0.0  # What the first case of a process takes.
         self._runs = 0
+        self.meanwhile: Callable[[], object] | None = None  # To do while the next case runs.
         self._losses = Losses()
         identity = self._start()
         self.name = identity.name
@@ -165,6 +166,9 @@ class Client:
         self._runs += 1
         self._process.send(msgspec.json.encode(self._request(case)))
         started = time.monotonic()
+        if work := self.meanwhile:
+            self.meanwhile = None
+            work()
         outcome = self._await(self._process, seconds)
         if outcome.status == "timeout" and signatures.is_dying(self._process.log):
             outcome = self._await(self._process, self._timeout)

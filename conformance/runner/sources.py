@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import time
 from collections.abc import Callable, Iterator, Sequence
-from itertools import count
+from functools import cache, partial
+from itertools import count, pairwise
 from random import Random
 
 import hypothesis
@@ -12,6 +13,7 @@ import hypothesis
 import strategies
 from conformance.errors import InputError
 from conformance.evidence.drivers import DRIVERS
+from conformance.implementations.client import Client
 from conformance.laws import LAWS, Law
 from conformance.runner.pipeline import Pipeline
 from conformance.triage.verdicts import laws_of
@@ -105,7 +107,13 @@ def fuzz_plan(laws: Sequence[Law], batch: str) -> Iterator[tuple[str, list[Law]]
 
 def fuzz(pipeline: Pipeline, batch: str, deadline: float) -> None:
     laws = [law for law in pipeline.laws if not pipeline.is_hopeless(law.driver)]
-    for seed, due in fuzz_plan(laws, batch) if laws else ():
+    draws = (
+        (seed, due, cache(partial(case_of, seed, pipeline.capabilities)))
+        for seed, due in (fuzz_plan(laws, batch) if laws else ())
+    )
+    for (seed, due, draw), (_, _, draw_next) in pairwise(draws):
         if time.monotonic() >= deadline or pipeline.is_hopeless(due[0].driver):
             return
-        pipeline.process(case_of(seed, pipeline.capabilities), due, seed)
+        if isinstance(pipeline.implementation, Client):
+            pipeline.implementation.meanwhile = draw_next
+        pipeline.process(draw(), due, seed)
