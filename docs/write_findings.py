@@ -7,14 +7,14 @@ from conformance.implementations.adapters.xdsl import ADAPTER as XDSL
 from conformance.laws import LAWS
 from conformance.storage import pretty
 from conformance.triage import known
+from conformance.triage.harm import harm_of
 from conformance.triage.verdicts import lacks
 
 INTRODUCTION = """\
 # Findings
 
-What real MLIR and xDSL do, as the shipped [known failures](known-failures.md) record it. The
-versions are MLIR 19.1.7, 20.1.8 and 21.1.8 from conda-forge, 22.1.8 from Debian, and xDSL 0.75.0.
-[Measurements](measurements.md#fuzzing-real-implementations) has the runs behind this page.
+What real MLIR and xDSL do, as the shipped [known failures](known-failures.md) record it. Bugs are
+counted by cause, and the worst come first. `python docs/write_findings.py` writes this page.
 
 Each entry's case can be replayed, explained, or written as a C++ reproducer:
 
@@ -30,11 +30,31 @@ model, which also finds no misuse in it. The causes are inferred from the cases 
 threads; no maintainer has confirmed them. "No report found" means that a search of the upstream
 tracker showed none. This project has reported none of them.
 
-`python docs/write_findings.py` writes this page.
+## The builds
 
-## Laws by implementation
+MLIR 19.1.7, 20.1.8 and 21.1.8 are conda-forge's, 22.1.8 is Debian's, and xDSL is 0.75.0. None of
+these MLIR builds has assertions, so we also ran a build of 22.1.8 that has them.
 
-A law either holds, breaks through the numbered bugs, or is unsupported (-).
+Trunk (`--known mlir-24`) is LLVM 24git of October 2026, with assertions: the MLIR that is linked
+into Triton 3.9. That has no headers, so the adapter was compiled against those of MLIR 22 and LLVM
+23, edited to match its ABI. The column shows how trunk behaves. It cannot show that the adapter or
+a reproducer compiles against trunk's own headers, nor what changed there after that date.
+"""
+
+GAPS = """\
+## Gaps in MLIR's documentation
+
+Here the code differs from a sentence of the documentation, but seems to do what its authors intend.
+These are not counted as bugs, and the laws accept either behaviour.
+
+- A full conversion succeeds with an illegal op in an unreachable block. The header promises failure.
+- An analysis fails if a materialization cannot be built. The header allows failure only for
+  unreachable blocks.
+- The walk driver visits an op that a pattern creates or moves further down the block. The header
+  says that it visits no modified or new ops.
+
+Of the bugs above, [no-rollback-replacement-unheard](#no-rollback-replacement-unheard) may be
+intended too.
 """
 
 
@@ -42,42 +62,70 @@ def implementations():
     """By the name of its known-failure file: a title, and what it would say in its `hello`."""
     for release in (24, 22, 21, 20, 19):
         hello = {"name": "mlir", "version": str(release), "capabilities": capabilities_of(release)}
-        yield f"mlir-{release}", f"MLIR {release}", SimpleNamespace(**hello)
+        title = "trunk" if release == 24 else f"MLIR {release}"
+        yield f"mlir-{release}", title, SimpleNamespace(**hello)
     yield "xdsl", "xDSL", XDSL
 
 
-def table(columns, numbers):
-    yield f"| Law | {' | '.join(title for _, title, _ in columns)} |"
+def worst_harm(entries):
+    return min(harm_of(entry.law) for entry in entries)
+
+
+def table(heading, columns, rows):
+    yield f"| {heading} | {' | '.join(title for _, title, _ in columns)} |"
     yield "|---" * (1 + len(columns)) + "|"
+    yield from (f"| {' | '.join(row)} |" for row in rows)
+
+
+def bug_rows(columns, causes):
+    for cause, entries in causes.items():
+        harm = worst_harm(entries).name.lower().replace("_", " ").replace(" ir", " IR")
+        marks = ("yes" if cause in file.causes else "" for file, _, _ in columns)
+        yield f"[{cause}](#{cause}) ({harm})", *marks
+    yield f"**{len(causes)} in all**", *(f"**{len(file.causes)}**" for file, _, _ in columns)
+
+
+def law_rows(columns, numbers):
     for law in (law for law in LAWS.values() if law.kind == "contract"):
         cells = []
-        for entries, _, subject in columns:
-            bugs = [f"[{numbers[e.name]}](#{e.name})" for e in entries if law.id in e.laws]
-            cells.append("-" if lacks(subject, law) else ", ".join(bugs) or "holds")
-        yield f"| `{law.id}` | {' | '.join(cells)} |"
+        for file, _, subject in columns:
+            causes = sorted({e.cause for e in file.entries if law.id in e.laws}, key=numbers.get)
+            links = ", ".join(f"[{numbers[cause]}](#{cause})" for cause in causes)
+            cells.append("-" if lacks(subject, law) else links or "holds")
+        yield f"`{law.id}`", *cells
 
 
-def section(number, entry, titles):
-    yield from ("", f"### {entry.name}", "", f"**{number}.** {entry.reason}", "")
-    yield f"- Affects: {', '.join(titles)}"
+def section(number, entry, columns):
+    titles = [title for file, title, _ in columns if entry.name in {e.name for e in file.entries}]
+    is_variant = entry.name != entry.cause
+    yield from ("", f"{'####' if is_variant else '###'} {entry.name}", "")
+    yield from (f"**{number}{', the same cause' * is_variant}.** {entry.reason}", "")
+    yield f"- Affects: {', '.join(titles)}{', with assertions' * entry.needs_assertions}"
     yield f"- Breaks: {', '.join(f'`{id}`' for id in entry.laws)}"
     yield f"- Promise: {LAWS[entry.law].source}"
     yield f"- Upstream: {entry.upstream}"
-    parts = filter(None, (pretty.setup(entry.case), pretty.plain_ir(entry.case.ir)))
-    yield from ("", "```text", "\n\n".join(parts), "```")
+    yield from ("", pretty.fenced(pretty.case_text(entry.case), "mlir"))
+    if entry.command:
+        yield from ("", "With stock tools:", "", pretty.fenced(entry.command, "text"))
 
 
 def page():
-    columns = [(known.load(name).entries, *rest) for name, *rest in implementations()]
-    bugs = {}
-    for entries, title, _ in columns:
+    columns = [(known.load(name), *rest) for name, *rest in implementations()]
+    newest = {entry.name: entry for file, _, _ in columns[::-1] for entry in file.entries}
+    causes = {}
+    for entry in sorted(newest.values(), key=lambda e: (e.name != e.cause, e.name)):
+        causes.setdefault(entry.cause, []).append(entry)
+    causes = dict(sorted(causes.items(), key=lambda each: worst_harm(each[1])))
+    numbers = {cause: number for number, cause in enumerate(causes, 1)}
+    lines = [INTRODUCTION, "## Bugs by implementation", ""]
+    lines += table("Bug", columns, bug_rows(columns, causes))
+    lines += ["", "## Laws by implementation", ""]
+    lines += ["A law holds, is unsupported (-), or breaks on the cases of the numbered bugs.", ""]
+    lines += [*table("Law", columns, law_rows(columns, numbers)), "", "## The bugs"]
+    for cause, entries in causes.items():
         for entry in entries:
-            bugs.setdefault(entry.name, (entry, []))[1].append(title)
-    numbers = {name: number for number, name in enumerate(bugs, 1)}
-    lines = [INTRODUCTION, *table(columns, numbers), "", "## The bugs"]
-    for name, (entry, titles) in bugs.items():
-        lines += section(numbers[name], entry, titles)
-    return "\n".join(lines) + "\n"
+            lines += section(numbers[cause], entry, columns)
+    return "\n".join([*lines, "", GAPS])
 
 
 if __name__ == "__main__":

@@ -6,6 +6,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from itertools import groupby
 
+from rpds import HashTrieMap
+
 from conformance.evidence.queries import OpKey, key
 from conformance.evidence.values import (
     CUT_OFF,
@@ -66,7 +68,7 @@ class History:
     def __init__(self, case: Case, before: Operation, outcome: Outcome, same_run: bool) -> None:
         self.calls: list[Application] = []
         self._levels: list[list[Try]] = [[]]  # The outermost tries, then those nested in each try.
-        self.replacements: Replacements = {}
+        self.replacements: Replacements = HashTrieMap()
         self._before, self._trace = before, outcome.trace
         self._patterns = {pattern.name: pattern for pattern in case.patterns}
         attempts = [attempt for attempt in outcome.trace if attempt.pattern is not None]
@@ -166,7 +168,7 @@ class History:
             if behind_casts(each.new) != [key_of(each.old)]
         }
         if changes:
-            self.replacements = self.replacements | changes
+            self.replacements = self.replacements.update(changes)
 
     def _undo(self, first: int, known: Replacements) -> None:
         self.replacements = known

@@ -1,7 +1,9 @@
 """Follows a value through casts and replacements, in the IR and in a conversion's trace."""
 
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
+
+from rpds import HashTrieMap
 
 from conformance.evidence.queries import closure
 from refmodel import dialect
@@ -63,7 +65,8 @@ def narrows(some: Sequence[object], sources: Sequence[object]) -> bool:
     return all(each in remaining for each in some) and bool(some) == bool(sources)
 
 
-Replacements = dict[Key, Sequence[TracedValue]]
+Replacements: TypeAlias = "HashTrieMap[Key, Sequence[TracedValue]]"
+"""Immutable, so that each pattern call can keep the replacements of its time without a copy."""
 
 
 def values_passed(keys: Iterable[Key], replacements: Replacements) -> list[Key]:

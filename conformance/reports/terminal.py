@@ -5,6 +5,7 @@ from __future__ import annotations
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import groupby
 from pathlib import Path
 
 from rich.console import Console
@@ -129,8 +130,9 @@ def show_finding(shown: FindingView) -> None:
 def show_listings(listings: list[Listing]) -> None:
     for listing in listings:
         say(f"\n{listing.title}:", "bold")
-        for line in listing.text.splitlines():
-            say(f"  {line}", DIFF_STYLES.get(line[:1], "") if listing.is_diff else "")
+        styles = DIFF_STYLES if listing.is_diff else {}
+        for style, lines in groupby(listing.text.splitlines(), lambda x: styles.get(x[:1], "")):
+            say("\n".join(f"  {line}" for line in lines), style)
 
 
 def show_table(headings: list[str], rows: list[list[Text]], numbers: range = range(0)) -> None:

@@ -72,7 +72,7 @@ class Dominance:
 
     def subtrees(self, region: Region) -> dict[Block, range]:
         """Number the dominator tree in preorder: each block then dominates a range of numbers."""
-        blocks = postorder(region.blocks[0], set())[::-1]
+        blocks = reachable_blocks(region)
         parents = self.immediate_dominators(blocks)
         sizes = [1] * len(blocks)
         for child in range(len(blocks) - 1, 0, -1):
@@ -85,19 +85,39 @@ class Dominance:
             free.append(start + 1)
         return dict(zip(blocks, ranges, strict=True))
 
-    def immediate_dominators(self, blocks: list[Block]) -> dict[int, int]:
-        """Cooper, Harvey and Kennedy's iteration, over positions in reverse postorder."""
+    def immediate_dominators(self, blocks: list[Block]) -> list[int]:
+        """The Semi-NCA algorithm, over the blocks' positions in a depth-first search."""
         position = {block: index for index, block in enumerate(blocks)}
-        edges = [(position[block], position[to]) for block in blocks for to in block.successors]
-        parents, settled = {0: 0}, None
-        while parents != settled:
-            settled = dict(parents)
-            for source, to in edges:
-                common = parents.get(to, source)
-                while common != source:
-                    common, source = min(common, source), parents[max(common, source)]
-                parents[to] = common
-        return parents
+        predecessors: list[list[int]] = [[] for _ in blocks]
+        for source, block in enumerate(blocks):
+            for successor in block.successors:
+                predecessors[position[successor]].append(source)
+        # The search came to a block from the last of its predecessors that it had met before.
+        dominators = [
+            max((each for each in sources if each < block), default=0)
+            for block, sources in enumerate(predecessors)
+        ]
+        for child, semidominator in enumerate(_semidominators(predecessors, dominators)):
+            while dominators[child] > semidominator:
+                dominators[child] = dominators[dominators[child]]
+        return dominators
+
+
+def _semidominators(predecessors: list[list[int]], parents: list[int]) -> list[int]:
+    """For each block, the first block with a path to it that passes only through later ones."""
+    first = list(parents)
+    # Shortcuts up the search tree, each with the least of `first` among the blocks that it skips.
+    above, least = list(parents), list(parents)
+    for block in range(len(parents) - 1, 0, -1):
+        for source in predecessors[block]:
+            while source > block:
+                if (up := above[source]) > block:
+                    above[source], least[source] = above[up], min(least[source], least[up])
+                first[block] = min(first[block], least[source])
+                source = above[source]
+            first[block] = min(first[block], source)
+        least[block] = first[block]
+    return first
 
 
 class NearbyDominance(Dominance):

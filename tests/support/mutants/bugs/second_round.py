@@ -11,7 +11,7 @@ from refmodel.greedy.block_merging import BlockMerger
 from refmodel.greedy.driver import GreedyDriver
 from refmodel.greedy.folding import ConstantPool, Folder
 from refmodel.ir.core import Block, InsertPoint, Operation, types_of
-from refmodel.ir.dominance import Dominance
+from refmodel.ir.dominance import Dominance, postorder
 from refmodel.patterns.interpreter import Rewrite
 from refmodel.rewriter import Rewriter
 
@@ -161,7 +161,8 @@ class DominatorTreeIgnoresRetreatingEdges(Dominance):
 
     def immediate_dominators(self, blocks):
         views = {block: Block() for block in blocks}
-        for index, block in enumerate(blocks):
-            onward = [views[each] for each in block.successors if each in blocks[index + 1 :]]
+        finished = postorder(blocks[0], set())
+        for index, block in enumerate(finished):
+            onward = [views[each] for each in block.successors if each in finished[:index]]
             views[block].insert(Operation("hi.jump", successors=onward))
         return super().immediate_dominators(list(views.values()))
