@@ -4,11 +4,11 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from conformance.errors import ConformanceError
+from refmodel import __version__ as __version__
 
 if TYPE_CHECKING:
     from conformance.runner.embedded import Violation, check, law_tests
 
-__version__ = "0.1.0"
 __all__ = ["ConformanceError", "Violation", "check", "law_tests"]
 
 

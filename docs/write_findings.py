@@ -47,7 +47,7 @@ GAPS = """\
 Here the code differs from a sentence of the documentation, but seems to do what its authors intend.
 These are not counted as bugs, and the laws accept either behaviour.
 
-- A full conversion succeeds with an illegal op in an unreachable block. The header promises failure.
+- A full conversion succeeds with an illegal op in an unreachable block. The header says it fails.
 - An analysis fails if a materialization cannot be built. The header allows failure only for
   unreachable blocks.
 - The walk driver visits an op that a pattern creates or moves further down the block. The header

@@ -25,7 +25,7 @@ DESCRIPTIONS = {
     "listener": "Outcomes have `events` when the case asks for a listener",
     "benefit": "Patterns are ordered by benefit",
     "any-op": "A pattern may have no root",
-    "dialect:folders": "The kinds `sum` and `addc`, which fold as real ops do",
+    "dialect:folders": "The kinds `unguarded_add` and `carrying_add`, with real folders",
     "verify:locations": "Outcomes have `faulty_op`",
     **{capability: switch.meaning for capability, switch in BY_CAPABILITY.items()},
     "greedy:flags": "Outcomes have `changed` and `all_erased`",

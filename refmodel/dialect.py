@@ -56,8 +56,8 @@ KINDS = {
     "copy": Traits(pure=True),
     "const": Traits(pure=True, constant=True, operands=0, results=1),
     "add": Traits(pure=True, operands=2, results=1),
-    "sum": Traits(pure=True, operands=2, results=1),  # An `add` that may fold to its own result.
-    "addc": Traits(pure=True, operands=2, results=2),  # The sum, and its unsigned carry.
+    "unguarded_add": Traits(pure=True, operands=2, results=1),  # May fold to its own result.
+    "carrying_add": Traits(pure=True, operands=2, results=2),  # The sum, and its unsigned carry.
     "func": Traits(isolated=True, regions=None),
     "scope": Traits(recursive_effects=True, regions=None),
     "graph": Traits(graph=True, regions=None),
@@ -71,11 +71,12 @@ KINDS = {
     "target": Traits(pure=True),
 }
 
-ADDERS = ("add", "sum", "addc")
+ADDERS = ("add", "unguarded_add", "carrying_add")
 """The kinds that have a folder."""
 
-LATER_KINDS = ("sum", "addc")
-"""Only an implementation that declares `dialect:folders` knows these."""
+LATER_KINDS = ("unguarded_add", "carrying_add")
+"""Only an implementation that declares `dialect:folders` knows these. Their names are unlike any
+real op's, because a stored case may use such a name for an unregistered op."""
 
 UNREGISTERED = Traits(registered=False, regions=None, successors=None)
 
@@ -170,7 +171,7 @@ def has_folder(name: str) -> bool:
 
 
 def _fold_add(op: Operation) -> FoldResult:
-    """`%0 = add(%0, 0)` does not fold. A `sum` has no such guard, like real ops, and gives `%0`."""
+    """`%0 = add(%0, 0)` does not fold. An `unguarded_add` gives `%0` there, as real ops do."""
     results = _fold_sum(op)
     return None if results == op.results else results
 

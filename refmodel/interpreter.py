@@ -121,9 +121,9 @@ class _Machine:
                 return inputs
             case "const":
                 return repeat(dialect.integer_value(op.properties["value"]) % 2**32)
-            case "add" | "sum":
+            case "add" | "unguarded_add":
                 return [total % 2**32 for total in self.sums(op)]
-            case "addc":
+            case "carrying_add":
                 sums = self.sums(op)
                 return [total % 2**32 for total in sums] + [total >> 32 for total in sums]
             case "pure":

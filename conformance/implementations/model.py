@@ -9,7 +9,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 import refmodel
-from conformance import __version__
 from conformance.implementations.interface import Build
 from refmodel.capabilities import ALL
 from refmodel.case import Case
@@ -48,7 +47,7 @@ def cpu_limit(seconds: float) -> Iterator[None]:
 
 class Model:
     name = "refmodel"
-    version = __version__
+    version = refmodel.__version__
     build = Build()
     capabilities = ALL
 

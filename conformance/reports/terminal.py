@@ -130,8 +130,8 @@ def show_finding(shown: FindingView) -> None:
 def show_listings(listings: list[Listing]) -> None:
     for listing in listings:
         say(f"\n{listing.title}:", "bold")
-        styles = DIFF_STYLES if listing.is_diff else {}
-        for style, lines in groupby(listing.text.splitlines(), lambda x: styles.get(x[:1], "")):
+        for mark, lines in groupby(listing.text.splitlines(), lambda line: line[:1]):
+            style = DIFF_STYLES.get(mark, "") if listing.is_diff else ""
             say("\n".join(f"  {line}" for line in lines), style)
 
 

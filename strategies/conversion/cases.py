@@ -55,7 +55,7 @@ def generate(choices: Choices, profile: Profile) -> Case:
 def _shape(features: Features, types: tuple[str, ...], profile: Profile) -> Shape:
     kinds = ["op", "op", "pure", "copy"]
     kinds += ["const", "const", "add", "add"] * ("folders" in features)
-    kinds += ["sum", "addc"] * ({"folders", "adders"} <= features)
+    kinds += ["unguarded_add", "carrying_add"] * ({"folders", "adders"} <= features)
     kinds += ["copy"] * ("forwarding" in features) + ["cast"] * ("casts" in features)
     kinds += ["repack"] * 3 * ("tuples" in features)
     kinds += ["unregistered"] * ("unregistered" in features)

@@ -87,7 +87,7 @@ def draw_features(choices: Choices, profile: Profile) -> Features:
 def draw_shape(choices: Choices, features: Features, able: Capabilities) -> Shape:
     kinds = choices.named("kinds").pick(KIND_MIXES) + ("const",) * 3 * ("constants" in features)
     kinds += ("cast",) * 3 * ("casts" in features)
-    kinds += ("sum", "sum", "addc") * ("adders" in features)
+    kinds += ("unguarded_add", "unguarded_add", "carrying_add") * ("adders" in features)
     kinds += ("unregistered",) * ("unregistered" in features)
     types = choices.named("types").pick(TYPE_MIXES)
     dialects = choices.named("dialects").pick(DIALECT_MIXES)

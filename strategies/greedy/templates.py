@@ -293,7 +293,7 @@ TEMPLATES = (
     Template(look_through_copy, VARIADIC),
     Template(to_constant, (*VARIADIC, "scope"), lowers=True, keeps_meaning=False),
     Template(set_constant, ("const",), keeps_meaning=False),
-    Template(SWAP_OPERANDS, ("add", "sum")),
+    Template(SWAP_OPERANDS, ("add", "unguarded_add")),
     Template(DROP_OPERANDS, VARIADIC, keeps_meaning=False),
     Template(ERASE, ("op", *HOLDERS), keeps_meaning=False),
     Template(erase_user, PLAIN, keeps_meaning=False),

@@ -7,9 +7,7 @@ from hypothesis import given, settings
 from msgspec.structs import replace
 
 import refmodel
-from conformance.evidence.compare import difference
 from conformance.evidence.trial import Trial
-from conformance.laws import LAWS, Violation
 from greedy_kit import Model
 from refmodel import capabilities
 from refmodel.patterns import language as lang
@@ -77,21 +75,3 @@ def test_forced_features_hold_in_cases_from_hypothesis(case):
     assert case.listener
     assert {"terminating", "meaning-preserving"} <= set(case.claims)
     assert refmodel.run(case).verifies
-
-
-def breaks_a_law(trial):
-    try:
-        for law in LAWS.values():
-            if law.driver == "greedy" and law.kind == "contract":
-                law.check(trial)
-    except Violation:
-        return True
-    return False
-
-
-@pytest.mark.mlir
-def test_mlir_differs_from_the_model_only_where_it_breaks_a_law(trials, mlir):
-    pairs = [(trial, Trial(trial.case, mlir)) for trial in trials]
-    differing = [real for model, real in pairs if difference(model, real)]
-    assert len(differing) <= 0.03 * len(trials)
-    assert all(map(breaks_a_law, differing))

@@ -56,10 +56,10 @@ FOLDED = {
     "add folds to a value": sum_of("hi", 0, "%a, %c"),
     "add folds in place": sum_of("hi", 1, "%c, %a"),
     "mid builds no constant": sum_of("mid", 1, "%c, %c"),
-    "sum folds": sum_of("hi", 1, "%c, %c", "sum"),
-    "addc folds to a sum and a carry": """
+    "unguarded_add folds": sum_of("hi", 1, "%c, %c", "unguarded_add"),
+    "carrying_add folds to a sum and a carry": """
         %c = "hi.const"() <{value = -1 : i32}> : () -> i32
-        %0:2 = "hi.addc"(%c, %c) : (i32, i32) -> (i32, i32)
+        %0:2 = "hi.carrying_add"(%c, %c) : (i32, i32) -> (i32, i32)
         "hi.op"(%0#0, %0#1) : (i32, i32) -> ()""",
     "a cast folds": f"""
         %0 = "{CAST}"(%a) {{tag = 1 : i32}} : (i32) -> f32

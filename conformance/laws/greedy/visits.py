@@ -152,9 +152,9 @@ def _erased_in_events(trial: Trial) -> bool:
 def follows_changes(trial: Trial) -> bool:
     """When the op-based driver succeeds, it has visited each op since that op last changed.
 
-    That goes for the listed ops and for all that were created, modified or moved, if the scope and
-    the strictness admit them. An op without regions that became dead when its users were erased is
-    erased too. The users of an op that was modified in place need not be visited.
+    That goes for the listed ops and for all that were created or modified, if the scope and the
+    strictness admit them. An op without regions that became dead when its users were erased is
+    erased too. No visit is promised to other ops that were moved, or to a modified op's users.
     """
     case, extent = trial.case, reach.extent(trial)
     region = reach.afterwards(trial, extent.scope)
@@ -177,9 +177,13 @@ def follows_changes(trial: Trial) -> bool:
 
 def _due_for_a_visit(trial: Trial, listed: set[OpKey]) -> set[OpKey]:
     due = dict(listed)
+    followed = set(due)
     for event in trial.outcome.events:
-        if event.kind in ("inserted", "modified", "moved"):
+        if event.kind in ("inserted", "modified") or (
+            event.kind == "moved" and event.op in followed
+        ):
             due[event.op] = event.name
+            followed.add(event.op)
         elif event.kind == "pattern-begin":
             due.pop(event.op, None)
     return set(due.items())

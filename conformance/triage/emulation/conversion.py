@@ -71,7 +71,7 @@ class SelfFoldNeverEnds(Legalizer):
 
     def fold(self, op: Operation) -> FoldResult:
         folded = super().fold(op)
-        if folded == op.results and kind_of(op.name) == "sum":
+        if folded == op.results and kind_of(op.name) == "unguarded_add":
             hang(SELF_FOLD_LOOPS)
         return folded
 

@@ -149,7 +149,7 @@ class SelfFoldCountsAsChange(GreedyDriver):
     unchanged_since: Operation | None = None
 
     def fold(self, op: Operation) -> bool:
-        if not (self.config.fold and kind_of(op.name) == "sum" and _folds_to_itself(op)):
+        if not (self.config.fold and kind_of(op.name) == "unguarded_add" and _folds_to_itself(op)):
             return super().fold(op)
         if self.unchanged_since is op:
             hang(SELF_FOLD_LOOPS)

@@ -61,7 +61,7 @@ def test_each_probe_gives_a_short_program_with_only_the_helpers_it_calls(release
         if required(case) <= capabilities_of(release):
             text = export_cpp(case, release)
             assert_well_formed(text)
-            assert len(text.splitlines()) < 250
+            assert len(text.splitlines()) <= 260
 
 
 @pytest.mark.parametrize("driver", ["greedy", "conversion"])

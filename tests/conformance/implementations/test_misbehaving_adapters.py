@@ -1,4 +1,5 @@
 import tracemalloc
+from pathlib import Path
 
 import pytest
 
@@ -11,9 +12,6 @@ from harness_kit import VALID, cli, faulty, misbehaving, saved, session
 @pytest.mark.parametrize(
     ("mode", "law", "status", "cause"),
     [
-        ("exits-at-once", "verify", 3, "exited with status 1 before it answered `hello`"),
-        ("banner", "verify", 3, "The reply starts 'Welcome!'"),
-        ("other-protocol", "verify", 3, "speaks protocol 2, and this suite speaks 1"),
         ("incapable", "verify", 3, "supports none of the laws"),
         ("unsupported", "verify.isolation", 3, "answered `unsupported` to every case"),
         ("garbage", "verify", 3, "broke the protocol in its reply to `run`"),
@@ -35,6 +33,21 @@ def test_a_run_names_the_cause_and_never_passes(mode, law, status, cause):
     assert "\x1b" not in result.output
     assert report["problems"] or report["findings"]
     assert "passed" not in {each["result"] for each in report["laws"] if each["id"] == law}
+
+
+@pytest.mark.parametrize(
+    ("mode", "cause"),
+    [
+        ("exits-at-once", "exited with status 1 before it answered `hello`"),
+        ("banner", "The reply starts 'Welcome!'"),
+        ("other-protocol", "speaks protocol 2, and this suite speaks 1"),
+    ],
+)
+def test_a_run_that_cannot_start_names_the_cause_and_writes_nothing(mode, cause):
+    result = cli("run", "--impl", misbehaving(mode))
+    assert result.exit_code == 3
+    assert cause in result.output
+    assert not Path("conformance-out").exists()
 
 
 @pytest.mark.parametrize(

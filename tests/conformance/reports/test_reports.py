@@ -149,7 +149,7 @@ LOWERED_IR = refmodel.run(LOWERED).ir
 )
 def test_a_finding_shows_the_diffs_that_there_are(fields, titles):
     finding = replace(shard("a").report.findings[0], **fields)
-    assert [listing.title for listing in view.listings(finding, LOWERED)] == ["Setup", *titles]
+    assert [listing.title for listing in view.listings(finding, LOWERED)] == ["Case", *titles]
 
 
 @pytest.mark.parametrize("on_terminal", [False, True])

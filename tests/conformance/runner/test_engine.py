@@ -151,7 +151,7 @@ def test_the_reducer_leaves_no_pattern_without_steps():
 
 def test_a_seed_must_name_its_scope():
     with pytest.raises(InputError, match="does not start with a driver"):
-        sources.case_of("walk@1", ALL)
+        sources.case_of("stroll@1", ALL)
 
 
 def test_the_facts_of_a_case():

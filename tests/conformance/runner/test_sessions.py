@@ -46,6 +46,7 @@ def test_what_an_implementation_lacks_is_unsupported_and_not_passed():
         "verify.locates-error": "unsupported",
         "conversion.no-crash": "unsupported",
         "greedy.no-crash": "unsupported",
+        "walk.no-crash": "unsupported",
     }
     assert "unsupported: needs verify:locations" in result.output
 
@@ -102,7 +103,7 @@ def test_diff_reduces_each_kind_of_difference():
 
 
 def test_diff_with_nothing_in_common():
-    result, _ = session("diff", "refmodel", faulty("verifier_only"), "--driver", "greedy")
+    result = cli("diff", "refmodel", faulty("verifier_only"), "--driver", "greedy")
     assert result.exit_code == 3
     assert "no driver in common" in result.output
 

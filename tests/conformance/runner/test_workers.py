@@ -98,5 +98,5 @@ def test_the_users_own_files_and_options_play_no_part(monkeypatch):
     process = launch("run", "-k", "no-crash", "--examples", 3, "-n", 2)
     output = process.communicate(timeout=PATIENCE)[0]
     assert process.returncode == 0, output
-    assert [law["checked"] > 0 for law in read_report()["laws"]] == [True] * 3
+    assert [law["checked"] > 0 for law in read_report()["laws"]] == [True] * 4
     assert not Path(".hypothesis").exists()

@@ -107,7 +107,7 @@ def test_a_file_as_windows_saves_it():
     [
         ({"ir": "\n  %"}, "at line 2, column 3 of `$.ir`"),
         ({"ir": '"hi.op"() : () -> ()'}, None),
-        ({"driver": "walk"}, "at `$.driver`"),
+        ({"driver": "stroll"}, "at `$.driver`"),
         ({"pattern": []}, "unknown field `pattern`"),
         ({"patterns": [{"name": "p", "root": None}] * 2}, "two patterns are named p"),
         ({"patterns": [{"name": "p", "root": "hi.op"}]}, "pattern"),

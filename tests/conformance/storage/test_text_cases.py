@@ -83,7 +83,7 @@ PATTERN = GREEDY + "//@ pattern p on hi.op:\n"
         ("//@ driver gredy\n", "1:12: error: expected verify, greedy, conversion or walk"),
         ("//@ driver greedy (fold=3)\n", "1:25: error: expected true, false"),
         ("//@ driver greedy (folds)\n", "did you mean 'fold'?"),
-        ("//@ driver greedy (top_down\n", "1:28: error: expected ')'"),
+        ("//@ driver greedy (top_down\n", "1:28: error: expected '(', ')', ','"),
         ("//@ driver greedy (max_rewrites=-1)\n", "1:33: error: expected a number >= 0"),
         ("//@ driver greedy (ops=x)\n", "no op has the id 'x'"),
         ("//@ format 2\n", "upgrade mlir-conformance"),

@@ -7,11 +7,12 @@ from msgspec.structs import replace
 
 import refmodel
 from conformance.evidence.trial import Trial
-from conformance.laws import LAWS, Violation
+from conformance.laws import LAWS
 from conformance.storage.cases import load_case
 from conformance.triage.emulation import EMULATED, Build, Emulator, Explanation, explain, greedy
 from conformance.triage.emulation.assertions import NO_TERMINATOR, UNREACHABLE_USER
 from conformance.triage.known.shipped import load
+from conformance.triage.verdicts import check
 from greedy_kit import PROBE, case, function, program, rename
 from refmodel.case import ConversionConfig, Legality, Target
 from refmodel.outcome import Outcome
@@ -32,9 +33,9 @@ def stored(name):
 
 @each_bug
 def test_a_bug_alone_breaks_its_law(entry):
-    with pytest.raises(Violation):
-        LAWS[entry.law].check(Trial(entry.case, Emulator({entry.name})))
-    LAWS[entry.law].check(Trial(entry.case, Emulator(())))
+    laws = [LAWS[id] for id in entry.laws]
+    assert check(Trial(entry.case, Emulator({entry.name})), laws).violations
+    assert not check(Trial(entry.case, Emulator(())), laws).violations
 
 
 @each_bug

@@ -28,7 +28,7 @@ def with_carry(dialect, left, right):
     body = function(f"""
         %left = {left}
         %right = const() {right}
-        %total = {dialect}.addc(%left, %right)
+        %total = {dialect}.carrying_add(%left, %right)
         op(%total, %carry)
         yield()
     """)
@@ -39,7 +39,7 @@ def with_carry(dialect, left, right):
 
 DECLINED = with_carry("mid", "op()", 0)
 EXAMPLES = {
-    greedy.SELF_FOLD_LOOPS: of_itself("sum"),
+    greedy.SELF_FOLD_LOOPS: of_itself("unguarded_add"),
     greedy.DECLINED_FOLD: DECLINED,
     greedy.DEAD_CYCLE: stored("loop-becomes-unreachable"),
     greedy.BLOWS_UP: stored("merging-blows-up"),
@@ -62,14 +62,14 @@ def test_mlir_gives_the_emulated_outcome(mlir, bug, case):
 
 
 def test_only_a_folder_without_a_guard_explains_a_hang():
-    assert explain(of_itself("sum"), Outcome("timeout"), BUGS) == Explanation(
+    assert explain(of_itself("unguarded_add"), Outcome("timeout"), BUGS) == Explanation(
         (greedy.SELF_FOLD_LOOPS,)
     )
     assert explain(of_itself("add"), Outcome("timeout"), BUGS) is None
 
 
 def test_only_the_later_kinds_need_the_capability():
-    assert "dialect:folders" in required(of_itself("sum")) & required(DECLINED)
+    assert "dialect:folders" in required(of_itself("unguarded_add")) & required(DECLINED)
     assert "dialect:folders" not in required(of_itself("add"))
 
 
@@ -83,7 +83,7 @@ def test_only_the_later_kinds_need_the_capability():
 def test_a_sum_with_carry_folds_to_two_results_and_keeps_its_meaning(run, left, right, constants):
     given = with_carry("hi", left, right)
     before, after = refmodel.parse(given.ir), refmodel.parse(run(given).ir)
-    assert "addc" not in str(after)
+    assert "carrying_add" not in str(after)
     values = {op.properties["value"] for op in after.walk() if op.name == "hi.const"}
     assert values == {f"{value} : i32" for value in constants}
     assert effects(after) == effects(before)

@@ -116,7 +116,7 @@ class _Killed(BaseException):
 def hunt(mutant, examples, known=(), reduce=True, only=None):
     """The mutant's first kill, or None. `only` is the one law that counts."""
     implementation = InProcess(mutant)
-    exact = mutant.order_only or only is not None
+    exact = mutant.lawful or only is not None
     allowed = [law for law in LAWS.values() if exact or law.kind == "contract"]
 
     def watch(results):

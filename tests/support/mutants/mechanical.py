@@ -67,7 +67,7 @@ def as_mutant(driver, module, source, operator, occurrence):
             lines = ndiff(source.splitlines(), mutated.splitlines())
             label = "\n".join([name, *(f"    {line}" for line in lines if line[0] in "+-")])
             override = type(owner, (part,), {method: changed})
-            mutant = Mutant(label, driver, override, order_only=True)
+            mutant = Mutant(label, driver, override, lawful=True)
             # It takes the place of the model's method, so the quirks must wrap it.
             mutant.parts = Parts(override, *quirks.ALL, *CHECKS)
             return mutant
@@ -78,7 +78,7 @@ def fate(mutant):
     examples = examples_of(mutant.driver, "0")
     if hunt(mutant, examples, reduce=False) is None:
         return "survived"
-    mutant.order_only = False
+    mutant.lawful = False
     return (
         "killed by a contract law" if hunt(mutant, examples, reduce=False) else "killed by --exact"
     )

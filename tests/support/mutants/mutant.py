@@ -26,18 +26,18 @@ LATER_HANG_SECONDS = 0.05
 """CPU time. Once a mutant is known to hang, reducing its case need not wait as long."""
 
 
-def mutants_of(driver, *, order_only=False):
+def mutants_of(driver, *, lawful=False):
     """A decorator that registers a subclass of a part as a bug in `driver`.
 
-    The class `MoveGoesUnheard` becomes the mutant `move_goes_unheard`. `order_only` is for mutants
-    that break no promise and only change an order, so that `matches-model` may kill them.
+    The class `MoveGoesUnheard` becomes the mutant `move_goes_unheard`. `lawful` is for mutants
+    that break no promise, such as by only changing an order, so that `matches-model` may kill them.
     """
 
     def register(override):
         name = re.sub(r"\B(?=[A-Z])", "_", override.__name__).lower()
         if name in MUTANTS:
             raise ValueError(f"two mutants are called {name}")
-        MUTANTS[name] = Mutant(name, driver, override, order_only)
+        MUTANTS[name] = Mutant(name, driver, override, lawful)
         return override
 
     return register
@@ -52,10 +52,10 @@ class Mutant:
 
     capabilities = capabilities.ALL
 
-    def __init__(self, name, driver, override, order_only):
+    def __init__(self, name, driver, override, lawful):
         self.name = name
         self.driver = driver
-        self.order_only = order_only
+        self.lawful = lawful
         # The fuel wraps the bug. One that spans two parts lists the other override in `also`.
         self.parts = Parts(*quirks.ALL, override, *getattr(override, "also", ()), *CHECKS)
         [part] = override.__bases__

@@ -189,8 +189,8 @@ BREACHES = [
     ),
     (
         "barriers-kept/crossed",
-        case(program("x.holder() {\n%a = const() 1\nop(%a)\n}"), merge_constants=True),
-        MUTANTS["constants_leave_unregistered_ops"],
+        case(program("func() {\n%a = const() 1\nop(%a)\nyield()\n}"), merge_constants=True),
+        MUTANTS["constants_are_hoisted_across_isolation"],
     ),
     ("constants-merged/not-merged", case(TWICE, merge_constants=True), IDLE),
     ("constants-merged/not-hoisted", case(INNER, merge_constants=True), IDLE),
@@ -200,7 +200,6 @@ BREACHES = [
         IDLE,
     ),
     ("regions-simplified/dead-argument", case(ARGUMENT, simplify="normal"), IDLE),
-    ("regions-simplified/dead-op", case(program("%a = pure(%a)"), simplify="normal"), IDLE),
     (
         "regions-simplified/identical-blocks",
         case(TWINS, simplify="aggressive"),

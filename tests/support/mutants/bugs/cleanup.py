@@ -16,6 +16,7 @@ from refmodel.rewriter import Rewriter
 from refmodel.subscribers import Listener
 
 mutant = mutants_of("greedy")
+lawful_mutant = mutants_of("greedy", lawful=True)
 
 
 @mutant
@@ -61,7 +62,7 @@ class ConstantsAreHoistedAcrossIsolation(ConstantPool):
         return region_in(constant, lambda op: op.name == MODULE or not traits(op).registered)
 
 
-@mutant
+@lawful_mutant
 class ConstantsLeaveUnregisteredOps(ConstantPool):
     def home(self, constant):
         return region_in(constant, lambda op: traits(op).isolated)
@@ -91,7 +92,7 @@ class OnlyFirstResultKeepsOpAlive(Liveness):
         return not any(result.uses for result in op.results[:1]) and self.is_removable(op)
 
 
-@mutant
+@lawful_mutant
 class DeadCyclesStay(Liveness):
     def find_live(self, root):
         used = {op for op in root.walk() if any(result.uses for result in op.results)}

@@ -18,7 +18,7 @@ from refmodel.events import OpErased, OpInserted
 from refmodel.ir.core import InsertPoint
 
 mutant = mutants_of("conversion")
-order_mutant = mutants_of("conversion", order_only=True)
+lawful_mutant = mutants_of("conversion", lawful=True)
 
 ADDRESSES = count()
 """Stands for memory addresses, which differ from one run to the next."""
@@ -136,7 +136,7 @@ class LegalizationGraphIsOneLevelDeep(CostModel):
         return self.action(name) in ("legal", "dynamic")
 
 
-@order_mutant
+@lawful_mutant
 class CostModelIgnoresDepth(CostModel):
     def pattern_depth(self, pattern):
         return 1

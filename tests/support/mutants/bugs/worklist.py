@@ -14,7 +14,7 @@ from refmodel.patterns.interpreter import Rewrite
 from refmodel.subscribers import Listener
 
 mutant = mutants_of("greedy")
-order_mutant = mutants_of("greedy", order_only=True)
+lawful_mutant = mutants_of("greedy", lawful=True)
 
 ADDRESSES = count()
 """Stands for memory addresses, which differ from one run to the next."""
@@ -44,13 +44,13 @@ class DefinersAreNotEnqueued(Scheduler):
         pass
 
 
-@order_mutant
+@lawful_mutant
 class DefinerWithOneUserLeftIsNotEnqueued(Scheduler):
     def has_two_other_users(self, value, op):
         return any(user is not op for user in value.users())
 
 
-@order_mutant
+@lawful_mutant
 class AncestorsAreNotEnqueued(Scheduler):
     def within_scope(self, op):
         return super().within_scope(op)[:1]
@@ -223,7 +223,7 @@ class TopDownSkipsNestedOps(RegionDriver):
         return region.ops() if self.config.top_down else super().traversal(region)
 
 
-@order_mutant
+@lawful_mutant
 class TopDownRunsBackwards(Worklist):
     def reverse(self):
         pass

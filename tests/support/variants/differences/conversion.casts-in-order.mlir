@@ -1,13 +1,12 @@
 //@ format 1
-//@ driver conversion
+//@ driver conversion (no rollback)
 //@ legal: lo.*
 //@ type i32 -> i16
-//@ materialize source
-//@ pattern p7 on hi.copy (converter):
-//@   $0 = create(lo.op, types=converted(root.results))
-//@   replace($0.results)
+//@ materialize target
+//@ pattern p3 on hi.op (converter):
+//@   $0 = create(lo.op, operands=adaptor)
+//@   replace_with_multiple()
 "builtin.module"() ({
-  %0:2 = "hi.copy"() : () -> (i32, i32) loc("6")
-  "hi.op"(%0#0) : (i32) -> () loc("10")
-  "hi.op"(%0#1) : (i32) -> () loc("9")
+  %0 = "lo.op"() : () -> i32 loc("31")
+  "hi.op"(%0, %0) : (i32, i32) -> () loc("32")
 }) : () -> () loc("m")

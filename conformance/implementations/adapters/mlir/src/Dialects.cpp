@@ -20,8 +20,8 @@ public:
   TestDialect(StringRef name, MLIRContext *context, TypeID id)
       : Dialect(name, context, id) {
     allowUnknownOperations();
-    add<EffectOp, PureOp, ConstOp, AddOp, SumOp, AddcOp, FuncOp, ScopeOp,
-        GraphOp, YieldOp, JumpOp, BrOp, CondBrOp>();
+    add<EffectOp, PureOp, ConstOp, AddOp, UnguardedAddOp, CarryingAddOp, FuncOp,
+        ScopeOp, GraphOp, YieldOp, JumpOp, BrOp, CondBrOp>();
   }
 
   Operation *materializeConstant(OpBuilder &builder, Attribute value, Type type,

@@ -128,9 +128,10 @@ struct AddOp : TestOp<AddOp, ZeroRegions, ZeroSuccessors, NOperands<2>::Impl,
 };
 
 // An `add` without the guard, like `arith.addi`.
-struct SumOp : TestOp<SumOp, ZeroRegions, ZeroSuccessors, NOperands<2>::Impl,
-                      OneResult, MemoryEffectOpInterface::Trait> {
-  KINDS("sum")
+struct UnguardedAddOp
+    : TestOp<UnguardedAddOp, ZeroRegions, ZeroSuccessors, NOperands<2>::Impl,
+             OneResult, MemoryEffectOpInterface::Trait> {
+  KINDS("unguarded_add")
   void getEffects(SmallVectorImpl<MemoryEffects::EffectInstance> &) {}
   OpFoldResult fold(ArrayRef<Attribute> constants) {
     OpFoldResult folded = foldSum(*this, constants);
@@ -140,9 +141,10 @@ struct SumOp : TestOp<SumOp, ZeroRegions, ZeroSuccessors, NOperands<2>::Impl,
 };
 
 // The sum and its carry, like `arith.addui_extended`.
-struct AddcOp : TestOp<AddcOp, ZeroRegions, ZeroSuccessors, NOperands<2>::Impl,
-                       NResults<2>::Impl, MemoryEffectOpInterface::Trait> {
-  KINDS("addc")
+struct CarryingAddOp
+    : TestOp<CarryingAddOp, ZeroRegions, ZeroSuccessors, NOperands<2>::Impl,
+             NResults<2>::Impl, MemoryEffectOpInterface::Trait> {
+  KINDS("carrying_add")
   void getEffects(SmallVectorImpl<MemoryEffects::EffectInstance> &) {}
   LogicalResult fold(ArrayRef<Attribute> constants,
                      SmallVectorImpl<OpFoldResult> &results) {
