@@ -20,6 +20,7 @@ LOG_BYTES = 2**16  # Enough for the whole report of a sanitizer.
 CHUNK_BYTES = 2**16
 DEFAULT_MEMORY_LIMIT = 2048  # In MiB.
 WEIGHING_SECONDS = 0.02
+CHILDREN_SECONDS = 0.2  # Finding them means reading the whole table of processes.
 LEAK_CHECK_REQUESTS = 16
 
 # Leads the adapter's process group, and kills it when our end of its stdin closes. The system
@@ -89,13 +90,13 @@ class Process:
 
     def receive(self, seconds: float) -> bytes:
         """The reply. Raises `Died`, `OverLimit`, or `TimeoutError`, which allows another call."""
-        weighed = time.monotonic()
-        deadline = weighed + seconds
+        started = weighed = time.monotonic()
+        deadline = started + seconds
         if self.requests % LEAK_CHECK_REQUESTS == 0:
             self._weigh(with_children=False)
         while (now := time.monotonic()) < deadline:
             if now - weighed >= WEIGHING_SECONDS:
-                self._weigh(with_children=True)
+                self._weigh(with_children=now - started >= CHILDREN_SECONDS)
                 weighed = time.monotonic()
             for pipe, _ in self._poll.poll(min(deadline - now, WEIGHING_SECONDS) * 1000):
                 if pipe == self._stdin:

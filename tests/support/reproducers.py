@@ -36,15 +36,15 @@ def prefix_under_test():
     return Path(prefix) if prefix else None
 
 
-def build(program, folder, prefix=None):
+def build(program, folder, prefix=None, name="repro"):
     """Run the command in the program's own first lines."""
-    (folder / "repro.cpp").write_text(program, encoding="utf-8")
+    (folder / f"{name}.cpp").write_text(program, encoding="utf-8")
     command = "\n".join(line.removeprefix("//") for line in program.splitlines()[1:3])
     tools = package_directory(prefix).parents[2] / "bin"
     path = f"{tools}{os.pathsep}{os.environ['PATH']}"
-    command = command.removesuffix(" && ./repro")
+    command = command.removesuffix(f" && ./{name}")
     subprocess.run(command, shell=True, check=True, cwd=folder, env=os.environ | {"PATH": path})
-    return folder / "repro"
+    return folder / name
 
 
 def as_one(programs):

@@ -47,7 +47,7 @@ def export_gtest(case: Case, laws: Sequence[str], bug: str | None, release: int)
         body = _repeated(body)
     else:
         body += _expectations(translation, expected, laws)
-    if "terminates" in names or not laws:
+    if not laws or Harm.CRASH_OR_HANG in map(harm_of, laws):  # What crashes in one run may hang.
         body = [f"alarm({HANG_SECONDS}); // The driver may never return.", *body, "alarm(0);"]
     name = camel_case(bug) if bug else f"Case{digest(case)}"
     purpose = [f"// {sentence_for(law)}" for law in laws[:1]]

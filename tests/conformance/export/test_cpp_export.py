@@ -12,6 +12,7 @@ from conformance.implementations.smoke import probe_cases
 from conformance.implementations.smoke.probe import LOWER_IS_LEGAL, program
 from conformance.storage import files
 from conformance.triage import known
+from gtests import passing
 from refmodel.capabilities import required
 from refmodel.case import Case
 from refmodel.errors import CaseError
@@ -138,3 +139,13 @@ def test_exported_programs_behave_as_the_adapter_does(mlir, tmp_path):
     for number, case in enumerate(cases):
         observed = observe(built, str(number))
         assert behaves_as(case, mlir.run(case), observed), observed
+
+
+@pytest.mark.mlir
+def test_a_unit_test_fails_only_while_its_bug_is_there(mlir, tmp_path):
+    """gtests.py checks every bug that one of two releases has."""
+    entries = {e.name: e for name in ("mlir-21", "mlir-22") for e in known.load(name).entries}
+    names = {"dropped-value-looks-unreplaced", "in-place-fold-untracked"}
+    chosen = [entries[name] for name in sorted(names)]
+    passed = passing(chosen, release_of(mlir), tmp_path, prefix_under_test())
+    assert passed == names - known.shipped_for(mlir).causes
