@@ -47,6 +47,7 @@ OPT_OUTS = {
     "no:properties": optional.PROPERTIES,
     "no:several-blocks": optional.SEVERAL_BLOCKS,
     "no:inner-scope": optional.INNER_SCOPE,
+    "no:special-folds": optional.SPECIAL_FOLDS,
 }
 """An implementation has each of these capabilities unless it declares the opt-out."""
 
@@ -88,8 +89,8 @@ def _required_by_ir(ir: str, config: object) -> Capabilities:
         module = parse(ir)
     except ParseError:  # Running the case reports it.
         return frozenset()
-    inner = isinstance(config, GreedyConfig) and optional.has_inner_scope(config, module)
-    return frozenset(optional.used_by_ir(module)).union([optional.INNER_SCOPE] * inner)
+    greedy = optional.used_by_greedy(config, module) if isinstance(config, GreedyConfig) else ()
+    return frozenset(optional.used_by_ir(module)).union(greedy)
 
 
 def _required_besides_ir(case: Case) -> Capabilities:

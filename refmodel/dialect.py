@@ -189,7 +189,7 @@ def _fold_sum(op: Operation) -> FoldResult:
     return None
 
 
-def _fold_addc(op: Operation) -> FoldResult:
+def _fold_carrying_add(op: Operation) -> FoldResult:
     left, right = op.operands
     a, b = constant_value(left), constant_value(right)
     if a is not None and b is not None:
@@ -214,5 +214,5 @@ def _fold_cast(op: Operation) -> FoldResult:
 _FOLDERS = {CAST: _fold_cast} | {
     f"{dialect}.{kind}": folder
     for dialect in DIALECTS
-    for kind, folder in zip(ADDERS, (_fold_add, _fold_sum, _fold_addc), strict=True)
+    for kind, folder in zip(ADDERS, (_fold_add, _fold_sum, _fold_carrying_add), strict=True)
 }

@@ -16,6 +16,7 @@ UNREGISTERED_OPS = "dialect:unregistered-ops"
 PROPERTIES = "dialect:properties"
 SEVERAL_BLOCKS = "dialect:several-blocks"
 INNER_SCOPE = "greedy:inner-scope"
+SPECIAL_FOLDS = "greedy:special-folds"
 
 
 def used_by_ir(module: Operation) -> set[str]:
@@ -78,6 +79,23 @@ def used_by_pattern(pattern: lang.Pattern) -> Iterator[str]:
 def _starts_empty(op: ref.OpRef, pattern: lang.Pattern) -> bool:
     makers = pattern.steps[op.step : op.step + 1] if isinstance(op, ref.Created) else ()
     return any(isinstance(step, lang.Create) for step in makers)
+
+
+def used_by_greedy(config: GreedyConfig, module: Operation) -> Iterator[str]:
+    if has_inner_scope(config, module):
+        yield INNER_SCOPE
+    if config.fold and has_special_folds(module):
+        yield SPECIAL_FOLDS
+
+
+def has_special_folds(module: Operation) -> bool:
+    """Whether it has a cast, or an `add` that folds in place."""
+
+    def swaps(op: Operation) -> bool:
+        constants = [dialect.constant_value(each) is not None for each in op.operands]
+        return dialect.kind_of(op.name) == "add" and constants == [True, False]
+
+    return any(op.name == dialect.CAST or swaps(op) for op in module.walk())
 
 
 def has_inner_scope(config: GreedyConfig, module: Operation) -> bool:

@@ -197,6 +197,8 @@ def draw_program(choices: Choices, features: Features, able: Capabilities) -> Op
 def generate(choices: Choices, profile: Profile) -> Case:
     features = draw_features(choices, profile)
     module = draw_program(choices, features, profile.capabilities)
+    if optional.SPECIAL_FOLDS not in profile.capabilities and optional.has_special_folds(module):
+        features.discard("fold")
     config = draw_config(choices.named("config"), features, module)
     # Where a config excludes ops, patterns for them show whether it does.
     roots = module.walk()[1:] if features & {"scope", "ops"} else Extent(config, module).ops

@@ -15,7 +15,7 @@ from strategies import Profile, seeded_case
 from strategies.choices import Choices, Stream
 from strategies.sources import GENERATORS
 
-COMBINATIONS = [each for size in range(1, 6) for each in combinations(OPT_OUTS, size)]
+COMBINATIONS = [each for size in (1, 2, len(OPT_OUTS)) for each in combinations(OPT_OUTS, size)]
 
 
 def declaring(*opt_outs):

@@ -12,10 +12,13 @@ import sys
 import tempfile
 from pathlib import Path
 
+from conformance.evidence.trial import Trial
 from conformance.export.cpp import export_gtest
 from conformance.export.cpp.source import camel_case
 from conformance.implementations import start
+from conformance.laws import LAWS
 from conformance.triage import known
+from conformance.triage.verdicts import check
 from refmodel.capabilities import supports
 from reproducers import build, release_of
 
@@ -26,7 +29,7 @@ TRIES = 5
 def passing(entries, release, folder, prefix=None):
     """The names of the entries whose tests pass. Each runs by itself, as it may crash."""
     tests = [export_gtest(entry.case, [entry.law], entry.name, release) for entry in entries]
-    built = build("".join(tests), folder, prefix, name="test")
+    built = build("#undef NAMED\n".join(tests), folder, prefix, name="test")
 
     def passes(entry):
         command = [built, f"--gtest_filter=*.{camel_case(entry.name)}"]
@@ -38,22 +41,28 @@ def passing(entries, release, folder, prefix=None):
     return {entry.name for entry in entries if all(passes(entry) for _ in range(TRIES))}
 
 
+def breaks(mlir, entry):
+    """A release that lacks a bug may have another, which breaks the same law on its case."""
+    return bool(check(Trial(entry.case, mlir), [LAWS[entry.law]]).violations)
+
+
 def main(prefix, other):
     with start(f"mlir:{prefix}") as mlir, tempfile.TemporaryDirectory() as folder:
-        own, others = (
-            {e.name: e for e in f.entries} for f in (known.shipped_for(mlir), known.load(other))
-        )
-        entries = [(own | others)[name] for name in sorted(own.keys() ^ others.keys())]
+        own = {entry.name: entry for entry in known.shipped_for(mlir).entries}
+        both = {entry.name: entry for entry in known.load(other).entries} | own
+        shared = own.keys() & {entry.name for entry in known.load(other).entries}
         entries = [
-            entry for entry in entries if mlir.build.assertions or not entry.needs_assertions
+            entry
+            for name, entry in sorted(both.items())
+            if name not in shared and supports(mlir.capabilities, entry.case)
+            if mlir.build.assertions or not entry.needs_assertions
         ]
-        runnable = [entry for entry in entries if supports(mlir.capabilities, entry.case)]
-        passed = passing(runnable, release_of(mlir), Path(folder), Path(prefix))
-    wrong = [entry for entry in runnable if (entry.name in passed) == (entry.name in own)]
-    for entry in entries:
-        verdict = "passes" if entry.name in passed else "fails"
-        verdict = verdict if entry in runnable else "needs what this release lacks"
-        print(f"{entry.name}: {verdict}{', WHICH IS WRONG' * (entry in wrong)}")
+        passed = passing(entries, release_of(mlir), Path(folder), Path(prefix))
+        faulty = {entry.name for entry in entries if entry.name in own or breaks(mlir, entry)}
+    wrong = {entry.name for entry in entries if (entry.name in passed) == (entry.name in faulty)}
+    for name in (entry.name for entry in entries):
+        verdict = "passes" if name in passed else "fails" + " for another bug" * (name not in own)
+        print(f"{name}: {verdict}{', WHICH IS WRONG' * (name in wrong)}")
     return bool(wrong)
 
 

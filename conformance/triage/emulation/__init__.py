@@ -9,6 +9,8 @@ from __future__ import annotations
 from dataclasses import dataclass
 from itertools import count
 
+from msgspec.structs import replace
+
 from conformance.implementations.interface import Build
 from conformance.triage.emulation.bug import Bug
 from conformance.triage.emulation.compare import can_cause, difference
@@ -47,13 +49,23 @@ def explain(
     for subset in subsets:
         for each in emulations(case, subset, build, outcome.events):
             fired = tuple(each.run.fired)
-            if each.outcome and not difference(case, each.outcome, outcome, capabilities):
+            if _gives(each, case, outcome, capabilities):
                 return Explanation(fired)
             for hazard in each.run.hazards:
                 if not by_hazard and can_cause(hazard, each.outcome, outcome, capabilities):
                     by_hazard = Explanation(fired[: fired.index(hazard.bug) + 1], hazard.bug)
             subsets += [subset - {bug} for bug in fired if subset - {bug} not in subsets]
     return by_hazard
+
+
+def _gives(emulation: Emulation, case: Case, theirs: Outcome, reported: Capabilities) -> bool:
+    if (ours := emulation.outcome) is None:
+        return False
+    if emulation.run.visits_in_any_order and ours.trace != theirs.trace:
+        ours, theirs = (
+            replace(each, trace=sorted(each.trace, key=repr)) for each in (ours, theirs)
+        )
+    return not difference(case, ours, theirs, reported)
 
 
 class Emulator:

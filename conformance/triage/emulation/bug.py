@@ -40,6 +40,7 @@ class Run:
     fired: dict[str, None] = field(default_factory=dict)  # An ordered set.
     hazards: list[Hazard] = field(default_factory=list)
     options: list[int] = field(default_factory=list)  # How many each choice had.
+    visits_in_any_order: bool = False  # Addresses have had a say in the order of the worklist.
 
 
 RUN: ContextVar[Run] = ContextVar("run")

@@ -23,6 +23,7 @@ from refmodel.conversion.legalizer import FatalError, Legalizer
 from refmodel.dialect import FoldResult, is_driver_cast, kind_of
 from refmodel.events import Event
 from refmodel.ir.core import Operation, Value
+from refmodel.patterns.language import Pattern
 from refmodel.rewriter import UserFilter
 
 SELF_FOLD = "self-folding-cast-erased"
@@ -32,6 +33,7 @@ ABORT = "abort-reads-erased-op"
 UNHEARD = "no-rollback-replacement-unheard"
 RING = "ring-of-casts-hangs"
 ORDER = "reconciliation-order-varies"
+INHERITED = "pattern-inherits-folded-constants"
 
 EVERY_ORDER_UP_TO = 5
 SHUFFLES = 400
@@ -85,6 +87,36 @@ class FoldClosesCycle(Legalizer):
         if super().leads_back(value, op):
             fire(FOLD_CYCLE)
         return False
+
+
+class PatternInheritsConstants(Legalizer):
+    """A fold's constants stay on the list of new ops, until the next fold or pattern clears it.
+
+    If patterns come before folds, the first one that is tried has them among its own products.
+    """
+
+    inherited: Sequence[Operation] = ()
+
+    def fold_values(self, op: Operation, folded: list[Value | str]) -> list[Value] | None:
+        values = super().fold_values(op, folded)
+        if self.case.conversion.folding == "after-patterns":
+            definers = (value.defining_op for value in values or ())
+            self.inherited = [new for new in definers if new and new.block is None]
+        return values
+
+    def with_fold(self, op: Operation) -> bool:
+        self.inherited = ()
+        legalized = super().with_fold(op)
+        self.inherited = ()
+        return legalized
+
+    def apply(self, op: Operation, pattern: Pattern) -> bool:
+        inherited, self.inherited = self.inherited, ()
+        applied = super().apply(op, pattern)
+        if applied and any(each is not op for each in inherited):
+            fire(INHERITED)
+            self.rewriter.products.created[:0] = inherited
+        return applied
 
 
 class AbortNamesErasedOps(Legalizer):
@@ -191,6 +223,7 @@ BUGS = [
     Bug(SELF_FOLD, (FoldsToItself, ErasedWhileInUse)),
     Bug(SELF_FOLD_LOOPS, (SelfFoldNeverEnds,)),
     Bug(FOLD_CYCLE, (FoldClosesCycle,)),
+    Bug(INHERITED, (PatternInheritsConstants,)),
     Bug(ABORT, (AbortNamesErasedOps,)),
     Bug(UNHEARD, (ReplacedUsesAreUnheard,)),
     Bug(RING, (RingInTheInput,)),

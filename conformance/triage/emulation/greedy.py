@@ -224,7 +224,8 @@ class MergesInAnyOrder(BlockMerger):
     """MLIR takes the groups of blocks with the same successors in the order of their addresses.
 
     That is no bug, as events may come in any order. This takes them in the order that the
-    implementation's listener heard of, and changes nothing else.
+    implementation's listener heard of. With no listener the order is unknown, and so is that of the
+    uses which merging adds, and of the visits that follow from those.
     """
 
     def __init__(self, context: Context, rewriter: Rewriter) -> None:
@@ -235,6 +236,7 @@ class MergesInAnyOrder(BlockMerger):
     def with_same_successors(self, region: Region) -> Iterator[list[Block]]:
         groups = list(super().with_same_successors(region))
         if len(groups) < 2 or not self.to_be_erased:
+            RUN.get().visits_in_any_order |= sum(bool(self.clusters(each)) for each in groups) > 1
             yield from groups
             return
         # A group in which nothing can merge yet may have had its turn, or may have it later.

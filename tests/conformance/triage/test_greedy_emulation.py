@@ -184,3 +184,11 @@ def test_an_assertion_is_not_explained_short_of_the_faulty_step(case, text):
 def test_mlir_trips_the_assertion_if_it_has_them(mlir, bug, case, text):
     shows = mlir.build.assertions or not EMULATED[bug].needs_assertions
     assert (bug in explained(mlir, case).bugs) == shows
+
+
+@pytest.mark.mlir
+def test_visits_that_follow_from_the_order_of_merges_may_come_in_any_order(mlir):
+    given = stored("merges-in-any-order")
+    for _ in range(10):
+        mlir.reset()
+        assert explain(given, mlir.run(given), BUGS, mlir.capabilities, mlir.build)

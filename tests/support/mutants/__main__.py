@@ -18,6 +18,7 @@ from refmodel.case import DRIVERS
 
 KILLED_SHARE = 0.8
 MOST_OPS = 12
+NEEDS_MANY_OPS = "greedy.merging-stays-small"  # No small case shows exponential growth.
 BUGS_OF_MLIR = {"cast_that_folds_to_itself_is_erased"}
 
 
@@ -96,7 +97,7 @@ def summarize(kills, seeds, idle, reduce):
             click.echo(f"  {name}: killed for {len(found)} of {seeds} seeds")
     if everything:
         click.echo(f"Cases needed: median {median(kill.cases for kill in everything):g}")
-    ops = [kill.ops for kill in everything if reduce]
+    ops = [kill.ops for kill in everything if reduce and kill.laws[0] != NEEDS_MANY_OPS]
     if ops:
         patterns = median(len(kill.case.patterns) for kill in everything)
         sizes = f"median {median(ops):g} ops and {patterns:g} patterns, at most {max(ops)} ops"

@@ -32,7 +32,7 @@ class Adapter:
     name = "xdsl"
     version = version("xdsl")
     capabilities = granted(
-        {"verify", "greedy", "trace", "any-op"}
+        {"verify", "greedy", "trace", "any-op", "no:special-folds"}
         | {f"greedy:{switch}" for switch in GREEDY}
         | {f"guard:{guard.tag()}" for guard in get_args(Guard)}
         | {f"step:{step}" for step in STEPS}
