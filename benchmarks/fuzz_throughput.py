@@ -1,4 +1,4 @@
-"""Checked cases per second, beside the adapter's bare rate and a process for each case.
+"""Checked cases per second, beside the adapter's bare rate.
 
 Usage: python benchmarks/fuzz_throughput.py [SECONDS PER RUN] [IMPL] [KNOWN]
 
@@ -29,12 +29,10 @@ def legitimate_cases(capabilities):
         yield case
 
 
-def adapter_rate(adapter, cases, restart):
+def adapter_rate(adapter, cases):
     started = time.perf_counter()
     for case in cases:
         adapter.run(case, patience=1)
-        if restart:
-            adapter.reset()
     return len(cases) / (time.perf_counter() - started)
 
 
@@ -48,15 +46,13 @@ def main(seconds="30", impl="mlir", known="mlir-22"):
     os.sched_setaffinity(0, {min(cores)})
     with start(impl) as adapter:
         cases = list(islice(legitimate_cases(adapter.capabilities), 500))
-        bare = adapter_rate(adapter, cases, restart=False)
-        restarting = adapter_rate(adapter, cases[:100], restart=True)
+        bare = adapter_rate(adapter, cases)
     pinned, ops = fuzz_rate(1)
     os.sched_setaffinity(0, cores)
     one, two = (fuzz_rate(workers)[0] for workers in (1, 2))
     print(f"ops per case                    {ops:7.1f}")
     print(f"adapter alone (the limit)       {bare:7.0f} cases/s")
-    print(f"adapter started for each case   {restarting:7.0f} cases/s")
-    print(f"fuzz on one core                {pinned:7.0f} cases/s  {pinned / restarting:.1f}x that")
+    print(f"fuzz on one core                {pinned:7.0f} cases/s  {pinned / bare:.0%} of that")
     print(f"fuzz -n 1                       {one:7.0f} cases/s")
     print(f"fuzz -n 2                       {two:7.0f} cases/s  {two / one:.2f}x -n 1")
 
