@@ -35,10 +35,16 @@ def test_a_shipped_entry_is_named_by_its_file():
     assert "no such entry. mlir-22 has abort-reads-erased-op" in result.output
 
 
+def test_the_readme_shows_the_example():
+    [shown] = re.findall(r"```mlir\n(.*?)```", (ROOT / "README.md").read_text(), re.DOTALL)
+    assert (ROOT / "examples/cast-cycle.mlir").read_text().endswith(shown)
+    assert len(shown.splitlines()) <= 25
+
+
 @pytest.mark.mlir
 def test_the_readme_shows_what_mlir_does():
     [shown] = re.findall(r"```diff\n(.*?)```", (ROOT / "README.md").read_text(), re.DOTALL)
-    result = cli("replay", ROOT / "examples/cast-cycle.json", "--impl", "mlir")
+    result = cli("replay", ROOT / "examples/cast-cycle.mlir", "--impl", "mlir")
     assert result.exit_code == 1
     assert " ".join(shown.split()) in " ".join(result.output.split())
 
