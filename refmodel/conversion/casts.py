@@ -53,6 +53,8 @@ class Casts:
         """Bypass round trips, and erase the casts that only other such casts use."""
         for cast in self.reconciliation_order():
             self.bypass(cast)
+        while cast := self.exposed_round_trip():
+            self.bypass(cast)
         live = self.live()
         for cast in [cast for cast in self.unresolved if cast not in live]:
             del self.unresolved[cast]
@@ -61,6 +63,11 @@ class Casts:
     def reconciliation_order(self) -> list[Operation]:
         """Newest first. Where round trips overlap, the order decides which casts remain."""
         return list(reversed(self.unresolved))
+
+    def exposed_round_trip(self) -> Operation | None:
+        """Bypassing one round trip can make another of a cast that has had its turn."""
+        used = (cast for cast in self.unresolved if any(value.uses for value in cast.results))
+        return next((cast for cast in used if self.round_trip_inputs(cast) is not None), None)
 
     def bypass(self, cast: Operation) -> None:
         if (inputs := self.round_trip_inputs(cast)) is not None:

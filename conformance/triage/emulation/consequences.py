@@ -25,6 +25,7 @@ LONGEST_LINK = 1_000
 """A cycle through a 1:N replacement never repeats a list of values, but makes it grow."""
 
 NULL_ASSERTIONS = ("dyn_cast on a non-existent value", "isa<> used on a null pointer")
+NO_BLOCK_ASSERTIONS = ("expected non-null blocks", "Operations without parent blocks have no order")
 
 
 class NullValue(Value):
@@ -119,11 +120,14 @@ def _defined_in(part: Operation | Block) -> list[Value]:
 
 
 class CastOfUnlinkedOp(Casts):
-    """A cast of a value whose op the commit has unlinked gets no block, and then a null operand."""
+    """A cast of a value whose op the commit has unlinked gets no block, and then a null operand.
+
+    A cast of several values fails sooner, when their places are compared.
+    """
 
     def point_after_one(self, value: Value) -> InsertPoint:
         if value.block is None and (bug := _culprit()):
-            undefined(bug, "crash", assertions=NULL_ASSERTIONS)
+            undefined(bug, "crash", assertions=(*NULL_ASSERTIONS, *NO_BLOCK_ASSERTIONS))
             raise Stop(None)
         return super().point_after_one(value)
 

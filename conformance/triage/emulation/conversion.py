@@ -33,6 +33,7 @@ ABORT = "abort-reads-erased-op"
 UNHEARD = "no-rollback-replacement-unheard"
 RING = "ring-of-casts-hangs"
 ORDER = "reconciliation-order-varies"
+ONE_PASS = "exposed-round-trip-stays"
 INHERITED = "pattern-inherits-folded-constants"
 
 EVERY_ORDER_UP_TO = 5
@@ -156,6 +157,17 @@ class RingInTheInput(Casts):
         return super().round_trip_inputs(cast)
 
 
+class ReconciledInOnePass(Casts):
+    """Each cast is looked at once, though bypassing a later one may make a round trip of it."""
+
+    def exposed_round_trip(self) -> Operation | None:
+        plain = Casts.round_trip_inputs  # MLIR does not search again, so no ring can hang it here.
+        used = (cast for cast in self.unresolved if any(value.uses for value in cast.results))
+        if any(plain(self, cast) is not None for cast in used):
+            fire(ONE_PASS)
+        return None
+
+
 class ReconciledByAddress(Casts):
     """Casts are reconciled in the order of a hash table of their addresses, which may be any."""
 
@@ -227,5 +239,6 @@ BUGS = [
     Bug(ABORT, (AbortNamesErasedOps,)),
     Bug(UNHEARD, (ReplacedUsesAreUnheard,)),
     Bug(RING, (RingInTheInput,)),
+    Bug(ONE_PASS, (ReconciledInOnePass,)),
     Bug(ORDER, (ReconciledByAddress,)),
 ]

@@ -10,7 +10,7 @@ import refmodel
 from conformance.evidence.trial import Trial
 from conformance.laws import LAWS, Violation
 from conformance.triage.emulation import EMULATED, Build, Emulator, Explanation, explain
-from conformance.triage.emulation.conversion import ABORT, ORDER, RING, SELF_FOLD, UNHEARD
+from conformance.triage.emulation.conversion import ABORT, ONE_PASS, ORDER, RING, SELF_FOLD, UNHEARD
 from conformance.triage.emulation.mapping import DROPPED, OVERWRITTEN, TAKEN
 from conformance.triage.known.shipped import load
 from refmodel.capabilities import ALL
@@ -78,7 +78,8 @@ def test_only_the_bug_explains_its_outcome(bug, case, law):
 def test_mlir_gives_the_emulated_outcome(mlir, bug, case, law):
     explanation = explain(case, mlir.run(case, 5), BUGS, mlir.capabilities)
     # With luck, MLIR survives undefined behaviour, or reconciles in the model's order.
-    assert explanation.bugs == (bug,) or (bug in (ABORT, ORDER) and not explanation.bugs)
+    with_luck = {ABORT: {ABORT}, ORDER: {ORDER}, ONE_PASS: {ORDER, ONE_PASS}}
+    assert explanation.bugs == (bug,) or set(explanation.bugs) <= with_luck[bug]
 
 
 @pytest.mark.mlir
@@ -143,6 +144,13 @@ def test_an_assertion_is_explained_only_by_its_own_text_and_on_such_a_build():
     assert explain(SELF_FOLDS, own, BUGS, build=checked) == Explanation((SELF_FOLD,))
     assert explain(SELF_FOLDS, own, BUGS) is None
     assert explain(SELF_FOLDS, asserted("another"), BUGS, build=checked) is None
+
+
+def test_a_cast_of_several_values_may_trip_on_the_unlinked_one():
+    case, checked = stored("cast-of-several-with-unlinked-op"), Build(assertions=True)
+    found = explain(case, asserted("expected non-null blocks"), BUGS, build=checked)
+    assert found.undefined == DROPPED
+    assert explain(case, asserted("another"), BUGS, build=checked) is None
 
 
 def asserted(text):
