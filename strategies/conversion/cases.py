@@ -15,7 +15,7 @@ from strategies.conversion.features import (
     draw_types,
 )
 from strategies.conversion.pattern_builder import CYCLIC, DONE
-from strategies.conversion.patterns import PatternSet
+from strategies.conversion.patterns import DEAD_END, PatternSet
 from strategies.programs import Shape, build_program
 
 LEGAL, ILLEGAL = Legality("legal"), Legality("illegal")
@@ -115,6 +115,8 @@ def _draw_target_and_routes(choices: Choices, ops: list[Operation], patterns: Pa
         if rule is not None:
             rules.setdefault(example.name, rule)
         patterns.add_route(route, example, in_place=rule is not None and rule.attribute == DONE)
+    if "unknown-rule" in features:
+        rules[DEAD_END] = ILLEGAL  # Or a decoy, which need not preserve meaning, could last.
     return Target(rules, dialects, _draw_unknown(draw["unknown"], features))
 
 
