@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from conformance import __version__
 from conformance.export.cpp import export_cpp
 from conformance.export.cpp.transcript import transcript
 from conformance.implementations.interface import Implementation
@@ -13,6 +12,7 @@ from conformance.storage.pretty import case_text, fenced, inline, printable
 from conformance.triage import known, triggers
 from conformance.triage.failure import Failure
 from conformance.triage.harm import sentence_for
+from refmodel import __version__
 from refmodel.case import Case
 from refmodel.outcome import Outcome
 

@@ -10,7 +10,6 @@ from pathlib import Path
 import msgspec
 from msgspec.structs import replace
 
-from conformance import __version__
 from conformance.evidence.screening import Unjudgeable
 from conformance.evidence.timeouts import new_trial
 from conformance.evidence.trial import Trial
@@ -19,6 +18,7 @@ from conformance.laws import LAWS, Law
 from conformance.storage import files
 from conformance.storage.cases import count_ops
 from conformance.triage.verdicts import judge
+from refmodel import __version__
 from refmodel.capabilities import ALL, OPTIONAL, required
 from refmodel.case import Case, Driver
 from refmodel.dialect import has_folder, is_bridge

@@ -53,8 +53,8 @@ class Casts:
         """Bypass round trips, and erase the casts that only other such casts use."""
         for cast in self.reconciliation_order():
             self.bypass(cast)
-        while cast := self.exposed_round_trip():
-            self.bypass(cast)
+        while exposed := self.exposed_round_trip():
+            self.bypass(exposed)
         live = self.live()
         for cast in [cast for cast in self.unresolved if cast not in live]:
             del self.unresolved[cast]

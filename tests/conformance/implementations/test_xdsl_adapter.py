@@ -16,13 +16,11 @@ from strategies import Profile, seeded_case
 WITHIN_REACH = [law for law in LAWS.values() if law.kind == "contract" and not lacks(ADAPTER, law)]
 
 
-def test_smoke_fails_only_where_xdsl_has_no_check_or_no_folder():
+def test_smoke_fails_only_where_xdsl_has_no_check():
     assert [result.name for result in smoke(ADAPTER) if result.status == "failed"] == [
         "verify: a use before its definition",
         "verify: a br that passes the wrong type",
         "verify: a cond_br with wrong segments",
-        "greedy: add folds in place",
-        "greedy: a cast folds",
     ]
 
 

@@ -140,11 +140,11 @@ LOWERED_IR = refmodel.run(LOWERED).ir
         ({"ir": LOWERED_IR, "expected_ir": LOWERED_IR}, ["IR before and after"]),
         (
             {"ir": LOWERED.ir, "expected_ir": LOWERED_IR},
-            ["Input, unchanged", "Compared with the model"],
+            ["Compared with the model"],
         ),
-        ({"expected_ir": LOWERED_IR}, ["Input", "What the model does"]),
-        ({"expected_ir": LOWERED.ir}, ["Input"]),
-        ({"ir": LOWERED_IR, "against": "J"}, ["Input", "IR before and after"]),
+        ({"expected_ir": LOWERED_IR}, ["What the model does"]),
+        ({"expected_ir": LOWERED.ir}, []),
+        ({"ir": LOWERED_IR, "against": "J"}, ["IR before and after"]),
     ],
 )
 def test_a_finding_shows_the_diffs_that_there_are(fields, titles):
