@@ -14,6 +14,7 @@ from refmodel.case import Case
 from refmodel.ir.printer import print_op
 from refmodel.outcome import LOST, Event, Outcome, Status, is_assertion
 
+_DANGLING = "<<UNKNOWN SSA VALUE>>"
 _BRIDGES = (dialect.CAST, *dialect.MATERIALIZATIONS)
 _REPORTED_WITH = {
     "trace": "trace",
@@ -54,10 +55,18 @@ def can_cause(
         return any(own in text for own in hazard.assertions)
     if theirs.status in (*LOST, "fatal"):
         return _status(theirs) in hazard.symptoms
-    if "dangling" not in hazard.symptoms or theirs.verifies is not False or ours is None:
+    if "dangling" not in hazard.symptoms or ours is None:
         return False
     same_work = "trace" not in reported or ours.trace == theirs.trace
-    return same_work and ours.status == theirs.status
+    damaged = theirs.verifies is False or _differs_only_where_it_dangles(ours, theirs)
+    return same_work and damaged and ours.status == theirs.status
+
+
+def _differs_only_where_it_dangles(ours: Outcome, theirs: Outcome) -> bool:
+    """Freed memory may be reused for another value, and an operand then refers to that one."""
+    first, second = _lines(ours.ir or ""), _lines(theirs.ir or "")
+    pairs = zip(first, second, strict=False)
+    return len(first) == len(second) and all(a == b or _DANGLING in a for a, b in pairs)
 
 
 def _status(outcome: Outcome) -> Status:
@@ -88,7 +97,7 @@ def _same_ir(ours: str, theirs: str) -> bool:
 def _lines(ir: str) -> list[str]:
     """IR that is too broken to parse can still be compared, as the model prints it as MLIR does."""
     text = re.sub(r"(?m)\s+// (no predecessors|pred:|\d+ preds:).*$", "", ir)
-    return text.replace("<<NULL VALUE>>", "<<UNKNOWN SSA VALUE>>").rstrip().splitlines()
+    return text.replace("<<NULL VALUE>>", _DANGLING).rstrip().splitlines()
 
 
 def _same_events(ours: Outcome, theirs: Outcome) -> bool:

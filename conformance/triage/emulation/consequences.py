@@ -125,10 +125,14 @@ class CastOfUnlinkedOp(Casts):
     A cast of several values fails sooner, when their places are compared.
     """
 
+    def __init__(self) -> None:
+        super().__init__()
+        self.nowhere = Block()
+
     def point_after_one(self, value: Value) -> InsertPoint:
         if value.block is None and (bug := _culprit()):
-            undefined(bug, "crash", assertions=(*NULL_ASSERTIONS, *NO_BLOCK_ASSERTIONS))
-            raise Stop(None)
+            undefined(bug, "crash", "dangling", assertions=(*NULL_ASSERTIONS, *NO_BLOCK_ASSERTIONS))
+            return InsertPoint.start(self.nowhere)
         return super().point_after_one(value)
 
 

@@ -49,6 +49,7 @@ EXAMPLES = {
     "abort-hangs": (ABORT, stored("abort-hangs"), "conversion.no-crash"),
     "abort-late": (ABORT, stored("abort-after-many-patterns"), "conversion.no-crash"),
     "unlinked": (DROPPED, stored("cast-of-unlinked-op"), "conversion.no-crash"),
+    "unlinked-survives": (DROPPED, stored("unlinked-cast-is-used"), "conversion.no-crash"),
     "other-symptom": (
         OVERWRITTEN,
         stored("known-bug-other-symptom"),
@@ -151,6 +152,16 @@ def test_a_cast_of_several_values_may_trip_on_the_unlinked_one():
     found = explain(case, asserted("expected non-null blocks"), BUGS, build=checked)
     assert found.undefined == DROPPED
     assert explain(case, asserted("another"), BUGS, build=checked) is None
+
+
+def test_an_operand_in_freed_memory_may_come_to_be_another_value():
+    user = '%other = "lo.op"() : () -> f32 loc("other")\n"lo.op"(%0) : (f32) -> () loc("user")'
+    cast = '%0 = "builtin.unrealized_conversion_cast"(%0) : (f32) -> f32 loc("cast")'
+    case = replace(SELF_FOLDS, ir=f'"builtin.module"() ({{\n{user}\n{cast}\n}}) : () -> ()')
+    lucky = Emulator(BUGS).run(replace(case, listener=True))
+    reused = replace(lucky, ir=lucky.ir.replace("<<UNKNOWN SSA VALUE>>", "%0"), verifies=True)
+    assert explain(case, reused, BUGS).undefined == SELF_FOLD
+    assert explain(case, replace(reused, ir=reused.ir.replace('"other"', '"x"')), BUGS) is None
 
 
 def asserted(text):
