@@ -11,7 +11,7 @@ from conformance.implementations.interface import Build
 from refmodel.outcome import Event
 
 Symptom = Literal["crash", "timeout", "fatal", "dangling"]
-"""`dangling` is the outcome that the run goes on to give, but with operands that refer to freed memory."""
+"""`dangling` is the outcome that the run goes on to give, but with operands in freed memory."""
 
 
 @dataclass(frozen=True)
