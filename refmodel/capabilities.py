@@ -8,10 +8,10 @@ from functools import lru_cache
 from typing import get_args
 
 from refmodel import optional
-from refmodel.case import Case, Driver, GreedyConfig
+from refmodel.case import Case, Converter, Driver, GreedyConfig
 from refmodel.dialect import DIALECTS, LATER_KINDS, kind_of
 from refmodel.ir.parser import ParseError, parse
-from refmodel.patterns.language import Create, Guard, Not, Pattern, Step
+from refmodel.patterns.language import Create, CreateOrFold, Guard, Not, Pattern, Step
 from refmodel.switches import BY_CAPABILITY, switched_on
 
 Capabilities = frozenset[str]
@@ -26,6 +26,8 @@ DESCRIPTIONS = {
     "benefit": "Patterns are ordered by benefit",
     "any-op": "A pattern may have no root",
     "dialect:folders": "The kinds `unguarded_add` and `carrying_add`, with real folders",
+    "dialect:producing-branch": "The kind `producing_br`",
+    "never-inserted": "A detached op may be left without a place",
     "verify:locations": "Outcomes have `faulty_op`",
     **{capability: switch.meaning for capability, switch in BY_CAPABILITY.items()},
     "greedy:flags": "Outcomes have `changed` and `all_erased`",
@@ -37,6 +39,10 @@ DESCRIPTIONS = {
     "conversion:remap-to-n": "A dropped argument may be remapped to several values",
     "conversion:replace-uses": "`replace_uses` in a conversion",
     "conversion:unknown-ops": "A target may have a dynamic rule for `unknown` ops",
+    "conversion:ordered-rules": "A converter may have rules that are asked `first`",
+    "conversion:value-rules": "Such a rule may see the value, and be `only` for some",
+    "conversion:several-materializers": "A materializer may have a `mark` and an `otherwise`",
+    "conversion:several-converters": "A pattern may have its `own_converter`",
     **{f"guard:{guard.tag()}": f"The guard `{guard.tag()}`" for guard in get_args(Guard)},
     **{f"step:{step.tag()}": f"The step `{step.tag()}`" for step in get_args(Step)},
 }
@@ -60,7 +66,7 @@ ALL: Capabilities = frozenset({*DESCRIPTIONS, CORE, *OPTIONAL})
 IR_JSON = "ir-json"
 """No case needs this, so `ALL` lacks it. It only changes the form in which IR travels."""
 
-_LATER_OP = re.compile(rf'"(?:{"|".join(DIALECTS)})\.(?:{"|".join(LATER_KINDS)})"')
+_LATER_OP = re.compile(rf'"(?:{"|".join(DIALECTS)})\.({"|".join(LATER_KINDS)})"')
 
 
 def granted(declared: Iterable[str]) -> Capabilities:
@@ -98,8 +104,7 @@ def _required_besides_ir(case: Case) -> Capabilities:
     needs.update(
         f"{case.driver}:{each.capability}" for each in switched_on(case) if each.capability
     )
-    if _LATER_OP.search(case.ir):
-        needs.add("dialect:folders")
+    needs.update(LATER_KINDS[kind] for kind in _LATER_OP.findall(case.ir))
     return frozenset(needs | {"listener"} if case.listener else needs)
 
 
@@ -112,6 +117,10 @@ def required_by_pattern(pattern: Pattern, driver: str) -> Iterator[str]:
         yield "conversion:types"
     if pattern.one_to_one:
         yield "conversion:one-to-one-patterns"
+    if pattern.own_converter:
+        yield from ("conversion:several-converters", *_converter(pattern.own_converter))
+    if pattern.leaves_op_detached:
+        yield "never-inserted"
     for guard in pattern.guards:
         while isinstance(guard, Not):
             yield "guard:not"
@@ -120,8 +129,8 @@ def required_by_pattern(pattern: Pattern, driver: str) -> Iterator[str]:
     for step in pattern.steps:
         yield f"step:{step.tag()}"
         yield from step.needs(driver)
-        if isinstance(step, Create) and kind_of(step.name) in LATER_KINDS:
-            yield "dialect:folders"
+        if isinstance(step, Create | CreateOrFold) and (kind := kind_of(step.name)) in LATER_KINDS:
+            yield LATER_KINDS[kind]
     yield from optional.used_by_pattern(pattern)
 
 
@@ -130,16 +139,28 @@ def _patterns(case: Case) -> set[str]:
 
 
 def _conversion(case: Case) -> set[str]:
-    needs = _patterns(case)
-    if case.target.unknown:
+    needs, target = {*_patterns(case), *_converter(case.converter)}, case.target
+    if target.unknown:
         needs.add("conversion:unknown-ops")
-    for types in case.converter.rules.values():
-        needs.add("conversion:types")
-        if types is not None and len(types) != 1:
-            needs.add("conversion:one-to-n")
-    if "step:convert_region_types" in needs and not case.converter.gives_legal_types():
+    rules = (*target.ops.values(), *target.dialects.values(), target.unknown)
+    if any(rule and "signature" in rule.types for rule in rules):
+        needs.add("step:convert_function")
+    if "step:convert_region_types" in needs and not all(
+        converter.gives_legal_types() for converter in case.converters
+    ):
         needs.add("conversion:convert-once")
     return needs
+
+
+def _converter(converter: Converter) -> Iterator[str]:
+    for types in (*converter.rules.values(), *(rule.converted for rule in converter.first)):
+        yield "conversion:types"
+        if types is not None and len(types) != 1:
+            yield "conversion:one-to-n"
+    for rule in converter.first:
+        yield "conversion:value-rules" if rule.only else "conversion:ordered-rules"
+    if any(each and (each.mark or each.otherwise) for each in (converter.source, converter.target)):
+        yield "conversion:several-materializers"
 
 
 _BY_DRIVER: dict[Driver, Callable[[Case], set[str]]] = {

@@ -8,6 +8,9 @@ from typing import Annotated, Literal
 
 import msgspec
 
+from refmodel.converter import Converter as Converter
+from refmodel.converter import Materializer as Materializer
+from refmodel.converter import TypeRule as TypeRule
 from refmodel.patterns.language import Pattern
 from refmodel.patterns.references import Data
 
@@ -27,12 +30,13 @@ class Legality(Data, frozen=True):
 
     A `dynamic` op is legal if it has `attribute` (when given) and the converter keeps every type
     of the parts listed in `types`; otherwise it is illegal. `arguments` are those of every block
-    of its regions. `recursive`, for a rule on one op, makes all within a legal instance legal.
+    of its regions, and `signature` is the `function_type` of a `func.func`. `recursive`, for a rule
+    on one op, makes all within a legal instance legal.
     """
 
     action: Literal["legal", "illegal", "dynamic"]
     attribute: str | None = None
-    types: tuple[Literal["operands", "results", "arguments"], ...] = ()
+    types: tuple[Literal["operands", "results", "arguments", "signature"], ...] = ()
     recursive: bool = False
 
 
@@ -51,40 +55,15 @@ class Target(Data, frozen=True):
             raise ValueError("the rule for unknown ops must be dynamic")
 
 
-class Materializer(Data, frozen=True):
-    """Builds a `lo.source` or `lo.target` op at the location it is given.
-
-    It declines when asked for one of the types in `declines`. A `lo.target` has the original type
-    as its attribute `original`.
-    """
-
-    declines: tuple[str, ...] = ()
-
-
-class Converter(Data, frozen=True):
-    """The type converter. A null rule fails, and a type without a rule converts to itself."""
-
-    rules: dict[str, tuple[str, ...] | None] = {}
-    source: Materializer | None = None
-    target: Materializer | None = None
-
-    def convert(self, type: str) -> tuple[str, ...] | None:
-        return self.rules.get(type, (type,))
-
-    def is_legal(self, type: str) -> bool:
-        return self.convert(type) == (type,)
-
-    def gives_legal_types(self) -> bool:
-        return all(self.is_legal(type) for types in self.rules.values() for type in types or ())
-
-
 class ConversionConfig(Data, frozen=True, omit_defaults=False):
-    """The conversion runs on the top op. The defaults are MLIR's."""
+    """The defaults are MLIR's. It runs on `ops`, a list of ids, or else on the top op."""
 
     mode: Literal["partial", "full", "analysis"] = "partial"
     rollback: bool = True
     folding: Literal["never", "before-patterns", "after-patterns"] = "before-patterns"
     build_materializations: bool = True
+    # Unlike a null, this default is never sent, so adapters that predate the field do not meet it.
+    ops: Annotated[tuple[str, ...], msgspec.Meta(min_length=1)] | msgspec.UnsetType = msgspec.UNSET
 
 
 class RegionRef(Data, frozen=True, omit_defaults=False):
@@ -133,6 +112,19 @@ class Case(Data, frozen=True, omit_defaults=False, kw_only=True):
     def config(self) -> Data | None:
         """The config of the case's driver, from the field of that name. Some drivers have none."""
         return getattr(self, self.driver, None)
+
+    @property
+    def converters(self) -> list[Converter]:
+        return [self.converter, *filter(None, (each.own_converter for each in self.patterns))]
+
+    def seen_by(self, pattern: Pattern) -> Case:
+        """The case with the converter that this pattern's steps and references use."""
+        own = pattern.own_converter
+        return msgspec.structs.replace(self, converter=own) if own else self
+
+    def driver_converter(self, pattern: Pattern) -> Converter | None:
+        """The converter that the driver uses for this pattern's adaptor and casts."""
+        return (pattern.own_converter or self.converter) if pattern.converter else None
 
     def has_specified_ir(self, status: str, failure: str | None) -> bool:
         """Whether a run with this status and failure promises anything about the IR it leaves."""

@@ -7,9 +7,11 @@ is treated as MLIR treats an unregistered one.
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from refmodel.ir.core import Attributes, Operation, Type, Value, types_of
+from refmodel.ir.scanner import Scanner, split
 
 MODULE = "builtin.module"
 CAST = "builtin.unrealized_conversion_cast"
@@ -40,6 +42,7 @@ class Traits:
     graph: bool = False  # Its regions are graph regions: one block, which needs no terminator.
     terminator: bool = False
     branch: bool = False  # BranchOpInterface: `forwarded` says what each successor gets.
+    produces: int = 0  # How many of its successor's first arguments a branch makes itself.
     pure: bool = False
     recursive_effects: bool = False  # It has the effects of the ops within it, and no others.
     constant: bool = False
@@ -64,6 +67,7 @@ KINDS = {
     "yield": Traits(terminator=True, pure=True, results=0),
     "br": Traits(terminator=True, branch=True, pure=True, results=0, successors=1),
     "cond_br": Traits(terminator=True, branch=True, pure=True, results=0, successors=2),
+    "producing_br": Traits(terminator=True, branch=True, produces=1, results=0, successors=1),
     # No BranchOpInterface, so nothing checks what it passes: it stays valid when only one end
     # of an edge is converted.
     "jump": Traits(terminator=True, pure=True, results=0, successors=None),
@@ -74,8 +78,12 @@ KINDS = {
 ADDERS = ("add", "unguarded_add", "carrying_add")
 """The kinds that have a folder."""
 
-LATER_KINDS = ("unguarded_add", "carrying_add")
-"""Only an implementation that declares `dialect:folders` knows these. Their names are unlike any
+LATER_KINDS = {
+    "unguarded_add": "dialect:folders",
+    "carrying_add": "dialect:folders",
+    "producing_br": "dialect:producing-branch",
+}
+"""Only an implementation that declares the capability knows the kind. These names are unlike any
 real op's, because a stored case may use such a name for an unregistered op."""
 
 UNREGISTERED = Traits(registered=False, regions=None, successors=None)
@@ -111,9 +119,19 @@ def integer_value(text: str) -> int:
     return int(text.partition(" ")[0])
 
 
-def function_type(inputs: list[Type]) -> str:
+def function_type(inputs: Sequence[Type], results: Sequence[Type] = ()) -> str:
     """The `function_type` property of a function whose entry block takes `inputs`."""
-    return f"({', '.join(inputs)}) -> ()"
+    is_bare = len(results) == 1 and not results[0].startswith("(")
+    return f"({', '.join(inputs)}) -> " + (results[0] if is_bare else f"({', '.join(results)})")
+
+
+def signature(function: Operation) -> tuple[Sequence[Type], Sequence[Type]]:
+    """The inputs and results of a valid `func.func`."""
+    scanner = Scanner((function.attributes | function.properties)["function_type"])
+    inputs = split(scanner.group())
+    scanner.accept("->")
+    rest = scanner.text[scanner.position :]
+    return inputs, split(scanner.group()) if rest.startswith("(") else [rest]
 
 
 def segments(op: Operation) -> list[int]:
@@ -135,6 +153,12 @@ def forwarded(op: Operation, successor: int) -> range:
     return range(start, start + sizes[successor + 1])
 
 
+def passing(op: Operation, successor: int, argument: int) -> int | None:
+    """The position of the operand that goes to a successor's argument, if the op names one."""
+    position = argument - traits(op).produces
+    return forwarded(op, successor)[position] if traits(op).branch and position >= 0 else None
+
+
 def is_driver_cast(op: Operation | None) -> bool:
     """Casts in a case's IR and patterns carry an attribute, which tells them from a driver's."""
     return op is not None and op.name == CAST and not op.attributes
@@ -154,6 +178,19 @@ def materialize_constant(dialect: str, value: str, type: Type, id: str) -> Opera
     if dialect == DECLINES_CONSTANTS or dialect not in DIALECTS:
         return None
     return Operation(f"{dialect}.const", (), [type], properties={"value": value}, id=id)
+
+
+def materialize(op: Operation, results: Sequence[Value | str]) -> list[Value] | None:
+    """A value for each fold result, with new constants detached. None if the dialect declines."""
+    home, values = dialect_of(op.name), []
+    for result, old in zip(results, op.results, strict=True):
+        if isinstance(result, Value):
+            values.append(result)
+        elif constant := materialize_constant(home, result, old.type, op.id):
+            values += constant.results
+        else:
+            return None
+    return values
 
 
 FoldResult = list[Value | str] | None

@@ -85,7 +85,6 @@ _ACCOUNTS = {"verify": _verifier, "greedy": _greedy, "conversion": _conversion, 
 class _Story:
     def __init__(self, context: Context) -> None:
         self.target = ConversionTarget(context.case)
-        self.trace = Trace(context)
         self.lines: list[str] = []
         self.depth = 0
         context.on(events.OpVisited, self.visited)
@@ -95,6 +94,7 @@ class _Story:
         context.on(events.PatternReturned, self.returned)
         context.on(events.RolledBack, self.rolled_back)
         context.on(events.Materialized, self.materialized)
+        self.trace = Trace(context)  # It hears last, so a pattern that returns is still running.
 
     def say(self, text: str) -> None:
         self.lines.append("  " * self.depth + text)
@@ -117,7 +117,7 @@ class _Story:
         self.say(f"pattern {event.pattern.name} {_SKIPS[event.reason]}")
 
     def returned(self, event: events.PatternReturned) -> None:
-        attempt = self.trace.attempts[-1]
+        attempt = self.trace.running[-1]
         self.say(f"pattern {attempt.pattern} {_RESULTS[event.result]}")
         for index, group in enumerate(attempt.adaptor):
             self.say(f"  operand {index}: {_values(group)}")

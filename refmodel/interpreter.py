@@ -19,6 +19,8 @@ FUEL = 64
 POISON = 0xDEAD
 """Stands in for scalars that nothing supplies."""
 
+_MEANS_THE_SAME = {dialect.CAST: "copy", dialect.FUNC: "func"}
+
 Scalars = tuple[int, ...]
 
 
@@ -109,14 +111,20 @@ class _Machine:
         choice = next(_arbitrary(len(self.effects), *self.read(condition)))
         taken = (choice + self.turn) % len(op.successors)
         passed = dialect.forwarded(op, taken) if is_branch else range(len(op.operands))
-        return op.successors[taken], self.read(op.operands[index] for index in passed)
+        block = op.successors[taken]
+        return block, self.produce(op, block) + self.read(op.operands[index] for index in passed)
+
+    def produce(self, op: Operation, successor: Block) -> Scalars:
+        produced = successor.arguments[: dialect.traits(op).produces]
+        width = sum(dialect.WIDTHS.get(argument.type, 1) for argument in produced)
+        return tuple(islice(_arbitrary(len(self.effects), _tag(op)), width))
 
     def sums(self, op: Operation) -> list[int]:
         left, right = (self.read([operand]) for operand in op.operands)
         return [a + b for a, b in zip(left, right, strict=False)]
 
     def evaluate(self, op: Operation, inputs: Scalars) -> Iterable[int]:
-        match "copy" if op.name == dialect.CAST else dialect.kind_of(op.name):
+        match _MEANS_THE_SAME.get(op.name) or dialect.kind_of(op.name):
             case "copy" | "source" | "target":
                 return inputs
             case "const":

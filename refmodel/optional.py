@@ -62,6 +62,8 @@ def used_by_pattern(pattern: lang.Pattern) -> Iterator[str]:
         match step:
             case lang.Create():
                 yield from _used_by_op(step.name, step.properties, step.successors, step.regions)
+            case lang.CreateOrFold():  # It may build a constant.
+                yield from _used_by_op(step.name, ["value"], (), 0)
             case lang.Modify() if step.properties or step.sync_function_type:
                 yield PROPERTIES
             case (

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 
-from refmodel import events
+from refmodel import dialect, events
 from refmodel.ir.core import Block, InsertPoint, Operation, Region, Value
 from refmodel.ir.dominance import postorder
 
@@ -119,6 +119,19 @@ class Rewriter:
         block.detach()
 
     # Compound rewrites.
+
+    def insert_or_fold(self, op: Operation, at: InsertPoint) -> list[Value]:
+        """If the new op folds away, nobody hears of it, but only of the constants in its place."""
+        while (folded := dialect.fold(op)) == []:
+            pass
+        if not folded or (values := dialect.materialize(op, folded)) is None:
+            self.insert_op(op, at)
+            return op.results
+        for result, value in zip(folded, values, strict=True):
+            if isinstance(result, str) and value.defining_op:
+                self.insert_op(value.defining_op, at)
+        op.drop_references()
+        return values
 
     def split_block(self, at: InsertPoint) -> Block:
         assert at.block.region is not None

@@ -59,6 +59,7 @@ class Trace:
 
     def __init__(self, context: Context) -> None:
         self.attempts: list[Attempt] = []
+        self.running: list[Attempt] = []  # Several, while a pattern has other ops legalized.
         context.on(events.FolderApplied, self.folded)
         context.on(events.PatternCalled, self.called)
         context.on(events.ReplacementAsked, self.asked)
@@ -74,13 +75,14 @@ class Trace:
             attempt.operands = traced(event.op.operands)
             attempt.adaptor = [traced(group) for group in event.adaptor]
         self.attempts.append(attempt)
+        self.running.append(attempt)
 
     def asked(self, event: events.ReplacementAsked) -> None:
         pairs = zip(traced(event.old), map(traced, event.new), strict=False)
-        self.attempts[-1].replacements += (Replacement(*pair) for pair in pairs)
+        self.running[-1].replacements += (Replacement(*pair) for pair in pairs)
 
     def returned(self, event: events.PatternReturned) -> None:
-        self.attempts[-1].result = event.result
+        self.running.pop().result = event.result
 
 
 def traced(values: Sequence[Value], casts_left: int = TRACED_CASTS) -> list[TracedValue]:

@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from msgspec import UNSET
+
 from refmodel.case import Case, Driver
 
 
@@ -57,6 +59,7 @@ _GREEDY = (
 _CONVERSION = (
     Switch("full", "full", "Full conversion", {"mode": "full"}),
     Switch("analysis", "analysis", "Analysis conversion", {"mode": "analysis"}),
+    Switch("ops", "roots", "The conversion runs on a list of ops", unless={"ops": UNSET}),
     Switch("rollback", None, "Rollback mode", {"rollback": True}),
     Switch("no-rollback", "no-rollback", "No-rollback mode", {"rollback": False}),
     Switch("fold-before-patterns", None, "Folding before patterns", {"folding": "before-patterns"}),

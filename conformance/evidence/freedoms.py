@@ -87,7 +87,7 @@ def _observed(run: PermittedRun, *overrides: type) -> PermittedRun:
     class Observed(Casts):
         def reconcile(self) -> None:
             casts = self.unresolved.items()
-            buildable = all(why.can_build(types_of(cast.results)) for cast, why in casts)
+            buildable = all(why.materializer(types_of(cast.results)) for cast, why in casts)
             run.made_unbuildable_cast = not buildable
             super().reconcile()
 
@@ -108,8 +108,8 @@ def _choosing(run: PermittedRun, random: Random) -> tuple[type, ...]:
     class AnyBlockOrder(InBlockOrder):
         def blocks_of(self, region: Region) -> list[Block]:
             run.had_choice |= len(region.blocks) > 1
-            entry, *rest = random.choice([region.blocks, reachable_blocks(region)])
-            return [entry, *random.sample(rest, len(rest))]
+            blocks = random.choice([region.blocks, reachable_blocks(region)])
+            return blocks[:1] + random.sample(blocks[1:], len(blocks[1:]))
 
     return AnyPatternOrder, AnyBlockOrder
 
@@ -137,12 +137,3 @@ class InBlockOrder(ConversionTarget):
 
     def blocks_of(self, region: Region) -> list[Block]:
         return region.blocks
-
-    def ops_to_convert(self, top: Operation) -> list[Operation]:
-        order, pending = [], [top]
-        while pending:
-            order.append(op := pending.pop())
-            regions = () if self.is_recursively_legal(op) else op.regions
-            blocks = [block for each in regions if each.blocks for block in self.blocks_of(each)]
-            pending += reversed([child for block in blocks for child in block.ops()])
-        return order

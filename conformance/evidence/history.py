@@ -25,6 +25,7 @@ from refmodel.patterns import references as ref
 from refmodel.patterns.language import (
     Create,
     Fail,
+    GetRemapped,
     Modify,
     Pattern,
     ReplaceUsesExcept,
@@ -37,12 +38,17 @@ Operands = list[TracedValue]
 
 @dataclass
 class Application:
-    """One call of a pattern. `known` holds the replacements in force when it was called."""
+    """One call of a pattern. `known` holds the replacements in force when it was called.
+
+    If the call is on behalf of a pattern that has ops legalized, the trace does not tell which of
+    that pattern's replacements were made by then. Those values are `undecided`.
+    """
 
     pattern: Pattern
     attempt: Attempt
     known: Replacements
     lasted: bool = False
+    undecided: frozenset[Key] = frozenset()
 
 
 @dataclass
@@ -52,7 +58,7 @@ class Try:
     op: str
     pattern: Pattern
     known: Replacements
-    under_way: set[str]  # The patterns whose products were being legalized at the time.
+    under_way: set[str]  # The patterns that were waiting for other ops to be legalized.
     call: Application | None = None  # None if the driver had no adaptor values to call it with.
     succeeded: bool = False
     nested: list[Try] = field(default_factory=list)
@@ -115,10 +121,10 @@ class History:
                 if isinstance(step, Create):
                     made = f"{attempt.op}/{attempt.pattern}.{index}", step.name
                     unclear = rewired or made in given
-                    given[made] = None if unclear else _operands_from(attempt, step.operands)
+                    given[made] = None if unclear else _operands_from(call, step.operands)
                 elif isinstance(step, Modify) and step.op == ref.ROOT and step in rewired:
                     clear = len(rewired) == 1 and not step.cancel
-                    operands = _operands_from(attempt, step.operands) if clear else None
+                    operands = _operands_from(call, step.operands) if clear else None
                     given[attempt.op, attempt.name] = operands
         return given | {(each.op, each.name): None for each in self._trace if each.pattern is None}
 
@@ -145,9 +151,10 @@ class History:
                 begun = Try(event.op, self._patterns[event.name], self.replacements, under_way)
                 (running[-1][0].nested if running else self._levels[0]).append(begun)
                 self._levels.append(begun.nested)
+                undecided = _undecided(outer for outer, _, _ in running)
                 running.append((begun, len(self.calls), applied))
                 if attempt is not None:
-                    self._call(attempt)
+                    self._call(attempt, undecided)
                     begun.call = self.calls[-1]
             elif running:
                 ended, first, applied = running.pop()
@@ -157,11 +164,10 @@ class History:
                     if doubled and applied:
                         next(remaining, None)
 
-    def _call(self, attempt: Attempt) -> None:
+    def _call(self, attempt: Attempt, undecided: frozenset[Key]) -> None:
         pattern = self._patterns[attempt.pattern or ""]
-        self.calls.append(
-            Application(pattern, attempt, self.replacements, attempt.result == "applied")
-        )
+        applied = attempt.result == "applied"
+        self.calls.append(Application(pattern, attempt, self.replacements, applied, undecided))
         changes = {
             key_of(each.old): each.new
             for each in attempt.replacements
@@ -176,12 +182,19 @@ class History:
             call.lasted = False
 
 
+def _undecided(running: Iterable[Try]) -> frozenset[Key]:
+    calls = (each.call for each in running if each.call and each.pattern.legalizes)
+    return frozenset(key_of(each.old) for call in calls for each in call.attempt.replacements)
+
+
 def mutated(pattern: Pattern, attempt: Attempt) -> bool:
     return attempt.result != "no-match" and pattern.steps[:1] != (Fail(),)
 
 
-def _operands_from(attempt: Attempt, values: tuple[ref.Values, ...] | None) -> Operands | None:
-    if values == (ref.Adaptor(),):
+def _operands_from(call: Application, values: tuple[ref.Values, ...] | None) -> Operands | None:
+    """To remap the root's operands before any other step is to get the adaptor's values again."""
+    attempt, remapped = call.attempt, call.pattern.steps[0] == GetRemapped((ref.Operands(),))
+    if values == (ref.Adaptor(),) or (remapped and values == (ref.Produced(0),)):
         return [value for group in attempt.adaptor for value in group]
     return attempt.operands if values == (ref.Operands(),) else None
 

@@ -7,7 +7,7 @@ from refmodel import dialect
 from refmodel.case import Case
 from refmodel.ir.core import Block, Operation, Region
 from refmodel.ir.dominance import reachable_blocks
-from refmodel.patterns.language import Create, Erase, Replace, Step
+from refmodel.patterns.language import Create, CreateOrFold, Erase, Replace, Step
 from refmodel.patterns.references import ROOT
 
 T = TypeVar("T")
@@ -53,7 +53,7 @@ def steps_of(case: Case) -> list[Step]:
 
 
 def created_names(steps: Iterable[Step]) -> set[str]:
-    return {step.name for step in steps if isinstance(step, Create)}
+    return {step.name for step in steps if isinstance(step, Create | CreateOrFold)}
 
 
 def with_step_on_root(case: Case, *kinds: type[Erase | Replace]) -> set[str]:

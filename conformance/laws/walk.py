@@ -73,7 +73,9 @@ def _disturbs_the_walk(trial: Trial, attempt: Attempt) -> bool:
 
 def _reaches_ahead(step: lang.Step) -> bool:
     match step:
-        case lang.Create() | lang.Clone() | lang.Insert() | lang.InlineBlock():
+        case (
+            lang.Create() | lang.CreateOrFold() | lang.Clone() | lang.Insert() | lang.InlineBlock()
+        ):
             in_new_block = isinstance(getattr(step.at, "block", None), ref.CreatedBlock)
             return step.at != ref.BEFORE_ROOT and not in_new_block
         case lang.CreateBlock(op=home) | lang.InlineRegion(into=home) | lang.CloneRegion(into=home):

@@ -73,8 +73,8 @@ class Pipeline:
             pending.sort(key=lambda each: (LAWS[each.law] is not focus and not each.bug, each.harm))
             while pending:
                 self._settle(pending.pop(0), pending, seed)
-            if any(is_basic(law) for law, _ in verdicts.violations):
-                restart(self.implementation)  # Its memory may be corrupt.
+            if self._may_have_corrupted_memory(verdicts):
+                restart(self.implementation)
             if self._fixes:
                 self._fixes.look_for(verdicts, laws, seed)
 
@@ -94,6 +94,12 @@ class Pipeline:
         if verdicts.trial.outcome.status not in LOST:
             self._answered.add(case.driver)
         return verdicts, failures
+
+    def _may_have_corrupted_memory(self, verdicts: Verdicts) -> bool:
+        if any(is_basic(law) for law, _ in verdicts.violations):
+            return True
+        explanation = verdicts.violations and self._excuses.attribution.explanation(verdicts.trial)
+        return bool(explanation and explanation.undefined)
 
     def _is_familiar(self, failure: Failure) -> bool:
         return bool(self._findings.like(failure)) or self._excuses.may_fit_a_trigger(failure)

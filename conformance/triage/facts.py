@@ -42,11 +42,15 @@ DESCRIPTIONS = {
     "rule:1:N": "A type converts to several",
     "rule:1:0": "A type converts to none",
     "rule:fails": "A type fails to convert",
+    "rule:ordered": "A converter has rules that are asked first",
+    "rule:sees-value": "A type rule sees the value",
     "materializer:source": "There is a source materializer",
     "materializer:target": "There is a target materializer",
     "materializer:declines": "A materializer declines some type",
     "pattern:converter": "A pattern has the type converter",
     "pattern:no-converter": "A conversion pattern lacks the type converter",
+    "pattern:own-converter": "A pattern has a type converter of its own",
+    "pattern:never-inserted": "A pattern leaves an op detached",
     "pattern:one-to-one": "A pattern lacks the 1:N overload",
     "pattern:any-op": "A pattern has no root",
     "pattern:generated": "A pattern declares the ops that it makes",
@@ -65,6 +69,7 @@ DESCRIPTIONS = {
     "ir:unguarded-add": "The input has an `unguarded_add`",
     "ir:carrying-add": "The input has a `carrying_add`",
     "ir:branch": "The input has an op with successors",
+    "ir:producing-branch": "The input has a `producing_br`",
     "ir:unregistered": "The input has an unregistered op",
     "ir:nested-region": "The input has a region below those of the top-level ops",
     "ir:nested-isolated": "The input has an isolated op below the top-level ones",
@@ -134,7 +139,7 @@ def _conversion(trial: Trial) -> Iterator[str]:
     for rule in (*case.target.ops.values(), *case.target.dialects.values()):
         yield from _held("target", dynamic=rule.action == "dynamic", recursive=rule.recursive)
     yield from _held("target", unknown=case.target.unknown)
-    yield from _types(case.converter)
+    yield from (fact for converter in case.converters for fact in _types(converter))
     yield from _held("pattern", no_converter=not all(each.converter for each in case.patterns))
 
 
@@ -151,7 +156,8 @@ def _arity(count: int) -> str:
 
 
 def _types(converter: Converter) -> Iterator[str]:
-    for type, types in converter.rules.items():
+    yield from _held("rule", ordered=converter.first, sees_value=converter.sees_values())
+    for type, types in converter.all_conversions():
         if types != (type,):
             yield "rule:fails" if types is None else f"rule:{_arity(len(types))}"
     source, target = converter.source, converter.target
@@ -163,6 +169,8 @@ def _pattern(pattern: Pattern) -> Iterator[str]:
     return _held(
         "pattern",
         converter=pattern.converter,
+        own_converter=pattern.own_converter,
+        never_inserted=pattern.leaves_op_detached,
         one_to_one=pattern.one_to_one,
         any_op=pattern.root is None,
         generated=pattern.generated,
@@ -208,6 +216,7 @@ def _op(op: Operation, nested: bool) -> Iterator[str]:
         unguarded_add=kind == "unguarded_add",
         carrying_add=kind == "carrying_add",
         branch=op.successors,
+        producing_branch=traits.produces,
         unregistered=not traits.registered,
         nested_region=nested and op.regions,
         nested_isolated=nested and traits.isolated,

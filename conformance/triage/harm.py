@@ -46,6 +46,7 @@ _BY_HARM = {
         "follows-changes": "The driver does not revisit an op that has changed.",
         "idempotent": "A second run changes what the first one called finished.",
         "isolation": "The verifier accepts a use from outside an isolated op.",
+        "roots-respected": "The conversion touches an op outside its roots.",
         "legal-ir-untouched": "The conversion changes IR that was already legal.",
         "legalizable-succeeds": "The conversion misses a way to legalize an op.",
         "limits": "The driver does not keep to its limits.",

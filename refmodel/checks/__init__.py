@@ -2,7 +2,12 @@
 
 from refmodel.checks import greedy
 from refmodel.checks.fuel import MeteredLegalizer
-from refmodel.checks.misuse import CheckedConversion, CheckedRewrite
+from refmodel.checks.misuse import CheckedConversion, CheckedConversionRewrite, CheckedRewrite
 
 FUEL: tuple[type, ...] = (MeteredLegalizer, *greedy.FUEL)
-MISUSE: tuple[type, ...] = (CheckedRewrite, CheckedConversion, *greedy.MISUSE)
+MISUSE: tuple[type, ...] = (
+    CheckedRewrite,
+    CheckedConversionRewrite,
+    CheckedConversion,
+    *greedy.MISUSE,
+)

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 
 from refmodel.checks.preconditions import Checker
 from refmodel.conversion.rewriter import ConversionRewriter, Signature
@@ -25,6 +26,19 @@ class ConversionChecker(Checker):
         super().__init__(rewriter)
         self.complaints: dict[Value, str] = {}  # For each erased value, should it stay in use.
         self.replaced_at_once: set[Value] = set()
+
+    @contextmanager
+    def pattern_set_aside(self, roots: Sequence[Operation]) -> Iterator[None]:
+        """Other patterns run, and then the checks of this one go on."""
+        own = any(op in roots for op in self.root.ancestors())
+        self.require(not own, "a pattern cannot have its own root legalized")
+        state = dict(vars(self))
+        yield
+        vars(self).update(state, legalized=True)
+
+    def start(self, pattern: str, root: Operation) -> None:
+        super().start(pattern, root)
+        self.legalized = False
 
     def clone(self, op: Operation) -> None:
         super().clone(op)
@@ -99,12 +113,15 @@ class ConversionChecker(Checker):
                 self.require(not own, "an argument cannot be remapped to one of its own block")
                 self.replace_uses(argument, values)
 
+    def never_inserted(self, op: Operation, applied: bool) -> None:
+        super().never_inserted(op, applied or not self.rewriter.can_roll_back)
+
     def failure(self) -> None:
         """Without rollback a mutation stays, but the casts of the failed pattern are erased."""
         if not self.rewriter.can_roll_back:
             touched = (user for _, user in self.users if not self.rewriter.is_gone(user))
             casts = any(is_driver_cast(v.defining_op) for user in touched for v in user.operands)
-            intact = not casts and not self.rewriter.is_gone(self.root)
+            intact = not (casts or self.legalized or self.rewriter.is_gone(self.root))
             self.require(intact, "without rollback, a pattern cannot fail this late")
 
     def success(self) -> None:

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, cast
 
 from refmodel.checks.conversion import ConversionChecker
 from refmodel.checks.preconditions import Checker
 from refmodel.conversion.run import Conversion
+from refmodel.conversion.steps import ConversionRewrite
+from refmodel.dialect import FUNC
 from refmodel.ir.core import Operation
 from refmodel.outcome import Outcome
 from refmodel.patterns import language as lang
@@ -42,7 +44,8 @@ class CheckedRewrite(Rewrite):
         self.rewriter = cast(Rewriter, CheckedRewriter(self.check))
         self.check.start(self.pattern.name, self.find.root)
         applied = super().run_steps()
-        self.check.require(not self.find.detached, "a detached op is never inserted")
+        for op in self.find.detached:
+            self.check.never_inserted(op, applied)
         (self.check.success if applied else self.check.failure)()
         return applied
 
@@ -68,10 +71,22 @@ class CheckedRewrite(Rewrite):
         super().modify(step)
 
 
+class CheckedConversionRewrite(ConversionRewrite):
+    check: Checker
+
+    def convert_function(self, step: lang.ConvertFunction) -> bool:
+        self.check.require(self.find.op(step.op).name == FUNC, f"the op is no {FUNC}")
+        return super().convert_function(step)
+
+
 class CheckedConversion(Conversion):
     def convert(self, top: Operation) -> Outcome:
         self.check = vars(self.rewriter)["checker"] = ConversionChecker(self.rewriter)
         return super().convert(top)
+
+    def legalize_for_pattern(self, pattern: lang.Pattern, roots: Sequence[Operation]) -> bool:
+        with self.check.pattern_set_aside(roots):
+            return super().legalize_for_pattern(pattern, roots)
 
     def materialize_casts(self) -> bool:
         self.check.conversion_ended()

@@ -80,6 +80,16 @@ class Checker:
         )
         self.will_use(op.walk())
 
+    def insert_or_fold(self, op: Operation, at: InsertPoint) -> None:
+        self.insert_op(op, at)
+        self.require(op.results, "the op needs a result")
+
+    def never_inserted(self, op: Operation, applied: bool) -> None:
+        """The op is the pattern's own, so nothing of the driver's may be in it or lead to it."""
+        self.require(not any(result.uses for result in op.results), "a detached op stays in use")
+        filled = any(region.blocks for region in op.regions)
+        self.require(not (filled and applied), "a detached op keeps the blocks that it was given")
+
     def insert_detached(self, op: Operation, at: InsertPoint) -> None:
         self.require(op.block is None and op.name != MODULE, "the op is not detached")
         self.require(not _encloses(op, at.block), "an op cannot be inserted into itself")

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from refmodel import dialect
-from refmodel.case import Converter
+from refmodel.case import Converter, Materializer
 from refmodel.ir.core import InsertPoint, Operation, Type, Value, types_of
 from refmodel.ir.dominance import Dominance
 from refmodel.rewriter import Rewriter
@@ -25,11 +25,12 @@ class Materialization:
     original: Value
     converter: Converter | None
 
-    def can_build(self, types: Sequence[Type]) -> bool:
+    def materializer(self, types: Sequence[Type]) -> Materializer | None:
+        """The one that builds a cast to these types, if any will."""
         if self.converter is None:
-            return False
-        materializer = self.converter.source if self.kind == "source" else self.converter.target
-        return materializer is not None and not any(type in materializer.declines for type in types)
+            return None
+        first = self.converter.source if self.kind == "source" else self.converter.target
+        return first and first.first_willing(types)
 
 
 class Casts:
@@ -107,9 +108,11 @@ class Casts:
     def materialize(self, cast: Operation, why: Materialization, rewriter: Rewriter) -> bool:
         """Have the converter build the real thing. What it builds is not checked for legality."""
         types = types_of(cast.results)
-        if not why.can_build(types):
+        if not (materializer := why.materializer(types)):
             return False
         op = Operation(dialect.SOURCE_MATERIALIZATION, cast.operands, types, id=cast.id)
+        if materializer.mark:
+            op.attributes[materializer.mark] = "unit"
         if why.kind == "target":
             op.name = dialect.TARGET_MATERIALIZATION
             op.attributes["original"] = why.original.type

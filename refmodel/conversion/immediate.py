@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 from refmodel import events
 from refmodel.conversion.mapping import ValueMapping, Values
@@ -41,6 +42,13 @@ class ImmediateRewriter(ConversionRewriter):
                 del self.casts.unresolved[cast]
                 cast.erase()
         self.pattern_casts = []
+
+    @contextmanager
+    def pattern_set_aside(self) -> Iterator[None]:
+        casts, self.pattern_casts = self.pattern_casts, []
+        with super().pattern_set_aside():
+            yield
+        self.pattern_casts = casts
 
     def note_new_op(self, op: Operation) -> None:
         self.products.created.append(op)

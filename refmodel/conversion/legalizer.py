@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 
 from refmodel import dialect, events
 from refmodel.conversion.cost import CostModel
@@ -28,7 +29,7 @@ class Legalizer:
         self.target = target
         self.rewriter = rewriter
         self.cost = context.parts[CostModel](context.case.patterns, target)
-        self.stack: list[Pattern] = []  # The patterns whose products are being legalized.
+        self.stack: list[Pattern] = []  # The patterns that wait for other ops to be legalized.
 
     def legalize(self, op: Operation) -> bool:
         self.emit(events.OpVisited(op))
@@ -71,7 +72,7 @@ class Legalizer:
 
     def apply(self, op: Operation, pattern: Pattern) -> bool:
         """Call the pattern with its converted operands, unless it cannot take them."""
-        self.rewriter.begin_pattern(self.case.converter if pattern.converter else None)
+        self.rewriter.begin_pattern(self.case.driver_converter(pattern))
         adaptor = self.rewriter.adaptor(op)
         if adaptor is None or (pattern.one_to_one and any(len(group) != 1 for group in adaptor)):
             self.emit(events.PatternSkipped(pattern, "operands"))
@@ -84,10 +85,14 @@ class Legalizer:
 
     def legalize_result(self, op: Operation, pattern: Pattern, checkpoint: int) -> bool:
         products = self.rewriter.products
+        with self.under_way(pattern):
+            return self.legalize_products([*products.modified, *products.created], checkpoint)
+
+    @contextmanager
+    def under_way(self, pattern: Pattern) -> Iterator[None]:
         self.stack.append(pattern)
-        legalized = self.legalize_products([*products.modified, *products.created], checkpoint)
+        yield
         self.stack.pop()
-        return legalized
 
     def legalize_products(self, ops: Iterable[Operation], checkpoint: int) -> bool:
         """All or nothing. An unknown op counts as a failure here, even in a partial conversion."""

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from refmodel import dialect, events
@@ -12,6 +13,7 @@ from refmodel.conversion.casts import Casts, Materialization
 from refmodel.conversion.mapping import ValueMapping, Values
 from refmodel.ir.core import Block, InsertPoint, Operation, Type, Value, types_of
 from refmodel.parts import Context
+from refmodel.patterns.language import Pattern
 from refmodel.rewriter import Rewriter, UserFilter
 from refmodel.subscribers import id_of
 
@@ -38,6 +40,7 @@ class Products:
 
 class ConversionRewriter(Rewriter, ABC):
     can_roll_back: bool
+    legalize: Callable[[Pattern, Sequence[Operation]], bool]  # The conversion supplies it.
 
     def __init__(self, context: Context, mapping: ValueMapping) -> None:
         super().__init__(context.emit)
@@ -47,6 +50,7 @@ class ConversionRewriter(Rewriter, ABC):
         self.plain = context.parts[Rewriter](context.emit)  # For changes that are made for good.
         self.ignored: set[Operation] = set()  # The contents of recursively legal ops.
         self.converter: Converter | None = None  # That of the pattern being applied.
+        self.outer_converter: Converter | None = None  # That of a pattern which is set aside.
         self.products = Products()
 
     def checkpoint(self) -> int:
@@ -82,7 +86,15 @@ class ConversionRewriter(Rewriter, ABC):
         self.products = Products()
 
     def end_pattern(self) -> None:
-        self.converter = None
+        self.converter = self.outer_converter
+
+    @contextmanager
+    def pattern_set_aside(self) -> Iterator[None]:
+        """While a pattern has other ops legalized, their patterns leave its state alone."""
+        state = self.products, self.outer_converter
+        self.products, self.outer_converter = Products(), self.converter
+        yield
+        self.products, self.outer_converter = state
 
     def ignore(self, ops: Iterable[Operation]) -> None:
         self.ignored.update(ops)
@@ -107,12 +119,15 @@ class ConversionRewriter(Rewriter, ABC):
 
     def adaptor(self, op: Operation) -> list[Values] | None:
         """What a pattern gets for each operand. None if a type cannot be converted."""
+        return self.remapped(op.operands, op)
+
+    def remapped(self, values: Sequence[Value], user: Operation | None) -> list[Values] | None:
         groups = []
-        for operand in op.operands:
+        for value in values:
             if self.converter is None:
-                groups.append(self.without_casts(operand))
-            elif (types := self.converter.convert(operand.type)) is not None:
-                groups.append(self.with_types(operand, types, op) if types else ())
+                groups.append(self.without_casts(value))
+            elif (types := self.converter.convert_value(value)) is not None:
+                groups.append(self.with_types(value, types, user) if types else ())
             else:
                 return None
         return groups
@@ -129,12 +144,13 @@ class ConversionRewriter(Rewriter, ABC):
                 return link
         return (value,)
 
-    def with_types(self, value: Value, types: Sequence[Type], user: Operation) -> Values:
+    def with_types(self, value: Value, types: Sequence[Type], user: Operation | None) -> Values:
         if found := self.mapping.lookup(value, types):
             return found
         inputs = self.cast_inputs(value)
         why = Materialization("target", value, self.converter)
-        return self.adapt(inputs, types, self.casts.point_after(inputs), why, user.id)
+        id = user.id if user else id_of(value)
+        return self.adapt(inputs, types, self.casts.point_after(inputs), why, id)
 
     def cast_inputs(self, value: Value) -> Values:
         """What a new cast of the value starts from: its replacement, which may itself be a cast."""
@@ -193,7 +209,7 @@ class ConversionRewriter(Rewriter, ABC):
 def converted_signature(block: Block, converter: Converter) -> Signature | None:
     arguments = []
     for argument in block.arguments:
-        if (types := converter.convert(argument.type)) is None:
+        if (types := converter.convert_value(argument)) is None:
             return None
         arguments.append((types, ()))
     return Signature(arguments)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from refmodel.conversion.immediate import ImmediateRewriter
 from refmodel.conversion.legalizer import FatalError, Legalizer
 from refmodel.conversion.rollback import RollbackRewriter
@@ -10,6 +12,7 @@ from refmodel.events import Materialized
 from refmodel.ir.core import Operation, clone
 from refmodel.outcome import Outcome
 from refmodel.parts import Context
+from refmodel.patterns.language import Pattern
 
 
 class Conversion:
@@ -21,6 +24,7 @@ class Conversion:
         rewriter = parts[RollbackRewriter] if self.config.rollback else parts[ImmediateRewriter]
         self.rewriter = rewriter(context)
         self.legalizer = parts[Legalizer](context, self.target, self.rewriter)
+        self.rewriter.legalize = self.legalize_for_pattern
 
     def run(self, top: Operation) -> Outcome:
         try:
@@ -50,6 +54,16 @@ class Conversion:
         if self.config.mode == "partial":
             outcome.unlegalized = [op.id for op in unlegalized if not self.rewriter.is_gone(op)]
         return outcome
+
+    def legalize_for_pattern(self, pattern: Pattern, roots: Sequence[Operation]) -> bool:
+        """A pattern has some ops converted early. Any that stay still get their turn later."""
+        with self.rewriter.pattern_set_aside(), self.legalizer.under_way(pattern):
+            ops = self.without_own_casts(self.target.walk(roots))
+            return all(self.legalizer.legalize(op) or not self.must_be_legalized(op) for op in ops)
+
+    def without_own_casts(self, ops: list[Operation]) -> list[Operation]:
+        """The driver's casts are placeholders, which no target has to allow."""
+        return [op for op in ops if op not in self.rewriter.casts.unresolved]
 
     def must_be_legalized(self, op: Operation) -> bool:
         mode = self.config.mode

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from refmodel import dialect
 from refmodel.case import Converter
 from refmodel.conversion.rewriter import ConversionRewriter, Signature, converted_signature
 from refmodel.events import ReplacementAsked
 from refmodel.ir.core import Block, Value
 from refmodel.patterns import language as lang
 from refmodel.patterns.interpreter import Rewrite
-from refmodel.patterns.matcher import Groups, item
+from refmodel.patterns.matcher import Groups, item, only
 
 
 class ConversionRewrite(Rewrite):
@@ -69,6 +70,39 @@ class ConversionRewrite(Rewrite):
         for block in blocks:
             self.note(block.arguments, converted.get(block, ()))
         return len(converted) == len(blocks)
+
+    def convert_function(self, step: lang.ConvertFunction) -> bool:
+        """A function's type has no values, so a rule that needs one has no say."""
+        function, converter = self.find.op(step.op), self.find.case.converter
+        inputs, results = dialect.signature(function)
+        new = {type: converter.convert(type) for type in (*inputs, *results)}
+        if None in new.values():
+            return False
+        signature = Signature([(new[type] or (), ()) for type in inputs])
+        for entry in function.regions[0].blocks[:1]:
+            self.note(entry.arguments, self.convert(entry, signature, converter))
+        outputs = [each for type in results for each in new[type] or ()]
+        type = dialect.function_type(signature.types, outputs)
+        self.modify(lang.Modify(step.op, properties={"function_type": type}))
+        return True
+
+    def get_remapped(self, step: lang.GetRemapped) -> bool:
+        groups = self.rewriter.remapped(self.find.values(step.values), None)
+        self.find.produced[self.index] = [only(group) for group in groups or ()]
+        return groups is not None
+
+    def legalize(self, step: lang.Legalize) -> bool:
+        return self.rewriter.legalize(self.pattern, [self.find.op(step.op)]) or step.optional
+
+    def legalize_region(self, step: lang.LegalizeRegion) -> bool:
+        region = item(self.find.op(step.op).regions, step.region)
+        ops, converter = region.ops(), self.rewriter.converter
+        if region.blocks and converter:
+            entry = region.blocks[0]
+            if (signature := converted_signature(entry, converter)) is None:
+                return step.optional
+            self.note(entry.arguments, self.convert(entry, signature, converter))
+        return self.rewriter.legalize(self.pattern, ops) or step.optional
 
     def convert(self, block: Block, signature: Signature, converter: Converter | None) -> Groups:
         return self.rewriter.convert_signature(block, signature, converter)[1]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from refmodel.dialect import forwarded, segments, segments_attribute, traits
+from refmodel.dialect import forwarded, passing, segments, segments_attribute
 from refmodel.ir.core import Block, Operation, Use, Value
 from refmodel.parts import Context
 from refmodel.rewriter import Rewriter
@@ -15,12 +15,10 @@ def edges_to(block: Block) -> list[Use]:
 
 
 def passed_to(argument: Value) -> list[Value | None]:
-    """What each edge passes to a block argument. None, where the terminator is no branch."""
+    """What each edge passes to a block argument. None if it is produced, or the op is no branch."""
     assert argument.block is not None
-    return [
-        op.operands[forwarded(op, successor)[argument.index]] if traits(op).branch else None
-        for op, successor in edges_to(argument.block)
-    ]
+    positions = ((op, passing(op, edge, argument.index)) for op, edge in edges_to(argument.block))
+    return [None if position is None else op.operands[position] for op, position in positions]
 
 
 class BranchEditor:
@@ -34,7 +32,9 @@ class BranchEditor:
         self.rewriter.finalize_modification(op)
 
     def stop_passing(self, edge: Use, argument: Value) -> None:
-        self.splice(edge, forwarded(*edge)[argument.index], 1, [])
+        position = passing(*edge, argument.index)
+        assert position is not None
+        self.splice(edge, position, 1, [])
 
     def pass_also(self, block: Block, values: Sequence[Value]) -> None:
         """Make every branch to `block` pass `values` after what it passes now."""

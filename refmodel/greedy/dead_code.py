@@ -51,10 +51,9 @@ class Liveness:
         return live
 
     def pinned_arguments(self, op: Operation) -> Iterable[Value]:
-        """Only a branch says what it passes, so any other op's successors keep their arguments."""
-        if op.successors and not traits(op).branch:
-            return (argument for block in op.successors for argument in block.arguments)
-        return ()
+        """An argument can go only if a branch can stop passing it, so not if the op makes it."""
+        pinned = traits(op).produces if traits(op).branch else None
+        return [argument for block in op.successors for argument in block.arguments[:pinned]]
 
     def own_operands(self, op: Operation) -> list[Value]:
         """What a branch forwards is needed only if the argument that receives it is."""

@@ -27,7 +27,7 @@ class Folder:
         return True
 
     def replace(self, op: Operation, results: Sequence[Value | str]) -> bool:
-        values = materialize(op, results)
+        values = dialect.materialize(op, results)
         if values is None or self.stays_in_use(op, values):
             return False
         for result, value in zip(results, values, strict=True):
@@ -47,19 +47,6 @@ class Folder:
                 used.remove(result)
                 used.add(value)
         return any(value.owner is op for value in used)
-
-
-def materialize(op: Operation, results: Sequence[Value | str]) -> list[Value] | None:
-    """A value for each fold result, with new constants detached. None if the dialect declines."""
-    home, values = dialect.dialect_of(op.name), []
-    for result, old in zip(results, op.results, strict=True):
-        if isinstance(result, Value):
-            values.append(result)
-        elif constant := dialect.materialize_constant(home, result, old.type, op.id):
-            values += constant.results
-        else:
-            return None
-    return values
 
 
 class ConstantPool:

@@ -47,7 +47,8 @@ def _branch(op: Operation) -> Iterator[str]:
         yield "requires three 'segments' over its operands"
     for index, successor in enumerate(op.successors):
         passed = [op.operands[position].type for position in dialect.forwarded(op, index)]
-        if not same_types(", ".join(passed), ", ".join(types_of(successor.arguments))):
+        produced, taken = dialect.traits(op).produces, types_of(successor.arguments)
+        if len(taken) < produced or not same_types(", ".join(passed), ", ".join(taken[produced:])):
             yield f"passes operands that do not match the arguments of successor #{index}"
 
 

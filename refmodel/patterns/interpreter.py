@@ -31,7 +31,7 @@ class Rewrite:
         self.rewriter = rewriter
         self.pattern = pattern
         self.adaptor = adaptor
-        self.find = Matcher(context.case, root, adaptor)
+        self.find = Matcher(context.case.seen_by(pattern), root, adaptor)
         self.index = 0
 
     @property
@@ -45,6 +45,8 @@ class Rewrite:
             self.context.emit(PatternReturned("no-match"))
             return False
         applied = self.run_steps()
+        for op in self.find.detached:
+            op.drop_references()
         self.context.emit(PatternReturned("applied" if applied else "failed"))
         return applied
 
@@ -79,6 +81,11 @@ class Rewrite:
         else:
             self.rewriter.insert_op(op, self.find.place(step.at))
         self.find.created_ops[self.index] = op
+
+    def create_or_fold(self, step: lang.CreateOrFold) -> None:
+        operands, types = self.find.values(step.operands), self.find.types(step.types)
+        op, at = Operation(step.name, operands, types, id=self.new_id), self.find.place(step.at)
+        self.find.produced[self.index] = self.rewriter.insert_or_fold(op, at)
 
     def insert(self, step: lang.Insert) -> None:
         op = self.find.op(step.op)

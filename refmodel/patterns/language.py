@@ -4,10 +4,12 @@
 
 from __future__ import annotations
 
+from itertools import takewhile
 from typing import Annotated, ClassVar, Literal
 
 import msgspec
 
+from refmodel.converter import Converter
 from refmodel.patterns.references import (
     BEFORE_ROOT,
     ROOT,
@@ -76,12 +78,13 @@ class Call:
     """What a step declares about itself, for capabilities, laws, the reducer and printing."""
 
     __slots__ = ()
-    defines: ClassVar[Literal["op", "block"] | None] = None  # For later steps to refer to.
+    defines: ClassVar[Literal["op", "block", "values"] | None] = None  # For later steps.
     conversion_only: ClassVar[bool] = False
     erases_op: ClassVar[bool] = False  # Its field `op` is gone afterwards.
     changes_blocks: ClassVar[bool] = False  # It adds, removes or reorders a region's blocks.
     adds_block: ClassVar[bool] = False  # Some region gains a block.
     converts_signature: ClassVar[bool] = False
+    legalizes: ClassVar[bool] = False  # Other patterns may run before it returns.
 
     def needs(self, driver: str) -> list[str]:
         """The capabilities that it needs besides `step:KIND`."""
@@ -93,7 +96,8 @@ class Create(Node, Call, frozen=True):
 
     With `like`, it starts from that op's attributes, properties and successors. A `detached` op
     is made by `Operation::create`, unknown to the rewriter, and `at` is not read. Later steps may
-    fill its regions, and one of them must `insert` it.
+    fill its regions and `insert` it. If none does, it stops using any value or block when the
+    pattern returns.
     """
 
     defines = "op"
@@ -110,6 +114,16 @@ class Create(Node, Call, frozen=True):
 
     def needs(self, driver: str) -> list[str]:
         return ["step:insert"] if self.detached else []
+
+
+class CreateOrFold(Node, Call, frozen=True):
+    """`createOrFold` an op without regions. Its values are the results, or what they fold to."""
+
+    defines = "values"
+    name: str
+    operands: tuple[Values, ...] = ()
+    types: tuple[Types, ...] = ()
+    at: Place = BEFORE_ROOT
 
 
 class Insert(Node, Call, frozen=True):
@@ -202,7 +216,7 @@ class Modify(Node, Call, frozen=True):
 
 
 class MoveOp(Node, Call, frozen=True):
-    """`moveOpBefore`."""
+    """`moveOpAfter` for a place after an op, and otherwise `moveOpBefore`."""
 
     to: Place
     op: OpRef = ROOT
@@ -316,6 +330,44 @@ class ConvertRegionTypes(Node, Call, frozen=True):
     region: int = 0
 
 
+class ConvertFunction(Node, Call, frozen=True):
+    """MLIR's own pattern for a `func.func`: it converts the type and the entry block's arguments.
+
+    If a type fails to convert, so does the pattern.
+    """
+
+    conversion_only = converts_signature = True
+    op: OpRef = ROOT
+
+
+class GetRemapped(Node, Call, frozen=True):
+    """`getRemappedValues`: one value for each, as an adaptor would have it.
+
+    If a type fails to convert, so does the pattern.
+    """
+
+    defines = "values"
+    conversion_only = True
+    values: tuple[Values, ...] = ()
+
+
+class Legalize(Node, Call, frozen=True):
+    """`legalize` an op and all within it. Unless it is `optional`, a failure fails the pattern."""
+
+    conversion_only = legalizes = True
+    op: OpRef = ROOT
+    optional: bool = False
+
+
+class LegalizeRegion(Node, Call, frozen=True):
+    """`legalize` each op of a region, once the pattern's converter has converted its entry."""
+
+    conversion_only = converts_signature = legalizes = True
+    op: OpRef = ROOT
+    region: int = 0
+    optional: bool = False
+
+
 class Fail(Node, Call, frozen=True):
     """Return failure, whatever the earlier steps did."""
 
@@ -342,15 +394,21 @@ Step = (
     | Fail
     | Insert
     | CloneRegion
+    | CreateOrFold
+    | ConvertFunction
+    | GetRemapped
+    | Legalize
+    | LegalizeRegion
 )
 
 
 class Pattern(Data, frozen=True):
     """If every guard holds, the steps run in order and the pattern succeeds.
 
-    A null `root` matches any op. The last four fields matter to a conversion only: `converter`
+    A null `root` matches any op. The last five fields matter to a conversion only: `converter`
     gives the pattern the case's type converter, `one_to_one` leaves out the 1:N overload,
     `generated` declares the ops it makes, and `bounded` sets `hasBoundedRewriteRecursion`.
+    For this pattern, `own_converter` takes the place of the case's converter in every respect.
     """
 
     name: Annotated[str, msgspec.Meta(pattern=r"^[A-Za-z0-9_-]{1,64}$")]
@@ -362,3 +420,14 @@ class Pattern(Data, frozen=True):
     one_to_one: bool = False
     generated: tuple[str, ...] = ()
     bounded: bool = False
+    own_converter: Converter | None = None
+
+    @property
+    def legalizes(self) -> bool:
+        return any(step.legalizes for step in self.steps)
+
+    @property
+    def leaves_op_detached(self) -> bool:
+        steps = list(takewhile(lambda step: not isinstance(step, Fail), self.steps))
+        detached = sum(isinstance(step, Create) and step.detached for step in steps)
+        return detached > sum(isinstance(step, Insert) for step in steps)

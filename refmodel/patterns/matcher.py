@@ -30,6 +30,10 @@ def item(items: Sequence[T], index: int) -> T:
     return present(items[index] if 0 <= index < len(items) else None)
 
 
+def only(items: Sequence[T]) -> T:
+    return present(items[0] if len(items) == 1 else None)
+
+
 def _not_erased(op: Operation) -> Operation:
     return present(op if op.block is not None or op.name == MODULE else None)
 
@@ -44,6 +48,7 @@ class Matcher:
         self.created_ops: dict[int, Operation] = {}
         self.detached: set[Operation] = set()  # The created ops that wait to be inserted.
         self.created_blocks: dict[int, Block] = {}
+        self.produced: dict[int, Sequence[Value]] = {}
 
     def matches(self, pattern: lang.Pattern) -> bool:
         return pattern.root in (None, self.root.name) and all(map(self.holds, pattern.guards))
@@ -133,6 +138,8 @@ class Matcher:
                 return [self.values(values.values)]
             case ref.Regroup():
                 return self._regroup(values)
+            case ref.Produced():
+                return [[value] for value in present(self.produced.get(values.step))]
 
     def _regroup(self, regroup: ref.Regroup) -> Groups:
         values = self.values([regroup.values])
@@ -152,5 +159,5 @@ class Matcher:
             case ref.TypesOf():
                 return [types_of(group) for group in self.groups(types.values)]
             case ref.Converted():
-                convert = self.case.converter.convert
-                return [present(convert(value.type)) for value in self.values([types.values])]
+                convert = self.case.converter.convert_value
+                return [present(convert(value)) for value in self.values([types.values])]

@@ -147,7 +147,14 @@ class Regroup(Node, frozen=True):
     like: Types
 
 
-Values = Operands | Adaptor | Results | Arguments | Pick | Group | Regroup
+class Produced(Node, frozen=True):
+    """The values that an earlier step defined."""
+
+    step: int
+
+
+Values = Operands | Adaptor | Results | Arguments | Pick | Group | Regroup | Produced
+StepRef = Created | CreatedBlock | Produced
 
 
 class TypesOf(Node, frozen=True):

@@ -2,18 +2,16 @@
 
 from __future__ import annotations
 
+from msgspec.structs import replace
+
 from refmodel import dialect, optional
-from refmodel.case import Case, Claim, Legality, Target
+from refmodel.case import Case, Claim, ConversionConfig, Converter, Legality, Target
 from refmodel.ir.core import Operation, types_of
 from refmodel.ir.printer import print_op
 from strategies.choices import Choices, Profile, Stream
-from strategies.conversion.features import (
-    Features,
-    config_of,
-    draw_converter,
-    draw_features,
-    draw_types,
-)
+from strategies.conversion import functions
+from strategies.conversion.converters import draw_converter, draw_types
+from strategies.conversion.features import Features, config_of, draw_features
 from strategies.conversion.pattern_builder import CYCLIC, DONE
 from strategies.conversion.patterns import DEAD_END, PatternSet
 from strategies.programs import Shape, build_program
@@ -27,11 +25,18 @@ def generate(choices: Choices, profile: Profile) -> Case:
     types = draw_types(choices.named("types"), features)
     converter = draw_converter(choices.named("converter"), features, types)
     module = build_program(choices, _shape(features, types, profile))
+    if has_functions := _has_functions(features, converter):
+        functions.make_real(choices.named("functions"), module)
     ops = module.walk()[1:]
     if "cycles" in features:
         _mark_cycles(ops)
     patterns = PatternSet(features, converter, profile.capabilities)
+    if {"several-converters", "types"} <= features:
+        patterns.other_rules = draw_converter(choices.named("other converter"), features, types)
     target = _draw_target_and_routes(choices, ops, patterns)
+    if has_functions:
+        target = replace(target, ops=target.ops | functions.RULES)
+        patterns.patterns += functions.patterns("one-to-n" in features)
     candidates = [op for op in ops if target.ops.get(op.name) != LEGAL and _can_lower(op)]
     structural = [op for op in candidates if op.regions or op.successors]
     for draw in choices.patterns if candidates else ():
@@ -46,10 +51,27 @@ def generate(choices: Choices, profile: Profile) -> Case:
         patterns=patterns.finished(),
         target=target,
         converter=converter,
-        conversion=config_of(features),
+        conversion=_draw_config(choices.named("roots"), features, module),
         listener="listener" in features,
         claims=claims if "meaning" in features else claims[:1],
     )
+
+
+def _has_functions(features: Features, converter: Converter) -> bool:
+    """A function, its calls and its returns are valid only if all get the same types, in one go."""
+    is_uniform = converter.gives_legal_types() and not converter.sees_values()
+    return {"functions", "types"} <= features and is_uniform and "roots" not in features
+
+
+def _draw_config(draw: Stream, features: Features, module: Operation) -> ConversionConfig:
+    """The roots are some ops of one region, in either order."""
+    config = config_of(features)
+    regions = [region for op in module.walk() for region in op.regions if region.ops()]
+    if "roots" not in features or not regions:
+        return config
+    ops, share = draw.pick([*regions, *regions[1:2] * 2]).ops(), draw.pick((100, 60, 35))
+    ids = [op.id for op in ops if draw.chance(share)] or [ops[0].id]
+    return replace(config, ops=tuple(ids[::-1] if draw.chance(50) else ids))
 
 
 def _shape(features: Features, types: tuple[str, ...], profile: Profile) -> Shape:

@@ -42,7 +42,7 @@ def _end_of_filling(steps: list[lang.Step], maker: int) -> int:
 
 def _with_step(steps: list[lang.Step], position: int, new: lang.Step) -> list[lang.Step]:
     def renumbered(part: Any) -> Any:
-        if isinstance(part, ref.Created | ref.CreatedBlock):
+        if isinstance(part, ref.StepRef):
             return type(part)(part.step + (part.step >= position))
         if isinstance(part, ref.Node):
             return type(part)(*map(renumbered, astuple(part)))

@@ -1,4 +1,4 @@
-"""The features that are switched on and off for each case, and the type rules that follow."""
+"""The features that are switched on and off for each case."""
 
 from __future__ import annotations
 
@@ -7,10 +7,9 @@ from functools import reduce
 from msgspec.structs import replace
 
 from refmodel import optional
-from refmodel.case import ConversionConfig, Converter, Materializer
-from refmodel.dialect import PARTS, SCALARS, WIDTHS
+from refmodel.case import ConversionConfig
 from refmodel.switches import BY_CAPABILITY
-from strategies.choices import Choices, FeatureTable, Profile, Stream
+from strategies.choices import Choices, FeatureTable, Profile
 
 FEATURES: FeatureTable = {
     "types": (90, "conversion:types"),
@@ -18,6 +17,15 @@ FEATURES: FeatureTable = {
     "chained-types": (35,),  # A converted type converts again.
     "failing-types": (8,),
     "declining": (10,),  # A materializer is missing, or declines a type.
+    "ordered-rules": (12, "conversion:ordered-rules"),
+    "value-rules": (12, "conversion:value-rules"),
+    "several-materializers": (15, "conversion:several-materializers"),
+    "several-converters": (12, "conversion:several-converters"),
+    "functions": (8, "step:convert_function", optional.UNREGISTERED_OPS, optional.PROPERTIES),
+    "roots": (10, "conversion:ops"),
+    "legalizing": (8, "step:legalize", "step:legalize_region"),  # Patterns convert ops early.
+    "remapping": (20, "step:get_remapped"),  # Patterns ask for operands, and ignore the adaptor.
+    "eager-folds": (30, "step:create_or_fold"),
     "keep-casts": (25, "conversion:keep-casts"),
     "converterless": (45,),  # Some patterns have no converter.
     "no-rollback": (18, "conversion:no-rollback"),
@@ -47,6 +55,7 @@ FEATURES: FeatureTable = {
     "unknown-rule": (12, "conversion:unknown-ops"),
     "some-uses": (50, "step:replace_uses_if"),  # Without rollback, only some uses are replaced.
     "detached": (7, "step:insert"),  # Ops are filled before they are inserted.
+    "never-inserted": (50, "never-inserted"),  # A pattern may fail before that.
     "cloned-regions": (15, "step:clone_region"),
     "regions": (70,),
     "blocks": (55, optional.SEVERAL_BLOCKS),
@@ -60,8 +69,6 @@ FEATURES: FeatureTable = {
 }
 
 Features = frozenset[str]
-
-_TUPLES = tuple(PARTS)
 
 
 def draw_features(choices: Choices, profile: Profile) -> Features:
@@ -84,59 +91,3 @@ def config_of(features: Features) -> ConversionConfig:
     needs = [need for name, (_, *needs) in FEATURES.items() if name in features for need in needs]
     settings = [BY_CAPABILITY[need].when for need in needs if need in BY_CAPABILITY]
     return reduce(lambda config, fields: replace(config, **fields), settings, ConversionConfig())
-
-
-def draw_types(draw: Stream, features: Features) -> tuple[str, ...]:
-    """A case has only a few types, so that the same rules meet again and again."""
-    scalars = [SCALARS[(draw.below(len(SCALARS)) + 1) % len(SCALARS)] for _ in range(2)]
-    tuples = [draw.pick(_TUPLES), draw.pick(_TUPLES)][: 1 + draw.below(2)]
-    return tuple(dict.fromkeys(scalars + (tuples if "one-to-n" in features else [])))
-
-
-def draw_converter(draw: Stream, features: Features, types: tuple[str, ...]) -> Converter:
-    if "types" not in features:
-        return Converter()
-    rules: dict[str, tuple[str, ...] | None] = {}
-    for type in types:
-        if (rule := _rule(draw[type], features, type)) != (type,):
-            rules[type] = rule
-    products = dict.fromkeys(type for rule in rules.values() for type in rule or ())
-    for type in products:
-        if "chained-types" not in features:
-            rules.pop(type, None)
-        elif type not in rules and (rule := _rule(draw[f"{type} again"], features, type)) != (
-            type,
-        ):
-            rules[type] = rule
-    if "failing-types" in features:
-        rules[draw["failing"].pick(types)] = None
-    source, target = (_materializer(draw, features, [*types, *products]) for _ in range(2))
-    return Converter(rules, source, target)
-
-
-def _rule(draw: Stream, features: Features, type: str) -> tuple[str, ...]:
-    changes, other, unusual = draw.chance(80), draw.pick(SCALARS), draw.chance(15)
-    if not changes:
-        return (type,)
-    if unusual and "one-to-n" in features and "meaning" not in features:
-        return draw.pick([(), (other, other), (type, other)])
-    return PARTS.get(type, (other,))
-
-
-def _materializer(draw: Stream, features: Features, types: list[str]) -> Materializer | None:
-    whole = Materializer()
-    if "declining" not in features:
-        return whole
-    return draw.pick([whole, None, Materializer((draw.pick(types),))])
-
-
-def same_width(draw: Stream, type: str) -> str:
-    return draw.pick([other for other, width in WIDTHS.items() if width == WIDTHS[type]])
-
-
-def terminates(converter: Converter) -> bool:
-    """Whether converting a type again and again ends at legal types."""
-    types = set(converter.rules)
-    for _ in range(len(converter.rules)):
-        types = {new for old in types for new in converter.rules.get(old) or ()}
-    return types.isdisjoint(converter.rules)

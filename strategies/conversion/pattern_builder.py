@@ -80,21 +80,31 @@ class PatternBuilder:
 
     def operands(self) -> ref.Values:
         """Mostly the adaptor's values; the originals where their number or types must stay."""
-        return OPERANDS if self.draw.chance(10) or self.has_fixed_arity else ADAPTOR
+        if self.draw.chance(10) or self.has_fixed_arity:
+            return OPERANDS
+        if self._may_remap() and self.draw["remap"].chance(60):
+            return ref.Produced(self.add(lang.GetRemapped((OPERANDS,))))
+        return ADAPTOR
+
+    def _may_remap(self) -> bool:
+        """`getRemappedValues` asserts that each value has become exactly one."""
+        sizes = {len(types) for _, types in self.rules.all_conversions() if types is not None}
+        is_one = sizes <= {1} if self.converter else "one-to-n" not in self.features
+        return is_one and "remapping" in self.features
 
     def result_types(self) -> ref.Types:
         """Converted, if the pattern has the converter and the op can take the new types."""
-        if not self.converter or not self.rules.rules:
+        if not self.converter or not self.rules.all_conversions():
             return ref.TypesOf(RESULTS)
         if self.has_fixed_arity and self.example.results:
-            if len(self.rules.convert(self.example.results[0].type) or ()) != 1:
+            if len(self.rules.convert_value(self.example.results[0]) or ()) != 1:
                 return ref.TypesOf(RESULTS)
             self.guard_types(RESULTS, self.example.results)
         return self.converted(RESULTS)
 
     def converted(self, values: ref.Values) -> ref.Types:
         types = ref.Converted(values)
-        if None in self.rules.rules.values():
+        if self.rules.can_fail():
             self.guard(lang.SameTypes((types,), (types,)))
         return types
 

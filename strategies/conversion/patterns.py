@@ -44,6 +44,7 @@ REPLACING: tuple[Template, ...] = (
     templates.repack,
     templates.erase,
     templates.wrap,
+    templates.fold_eagerly,
     regions.inline,
     regions.lower_to_branches,
     regions.discard_body,
@@ -60,7 +61,12 @@ UPDATING: tuple[Template, ...] = (
 )
 """These templates leave an op of the root's name, which only a dynamic rule can accept."""
 
-_SELDOM_SUITABLE = (templates.scatter, templates.swap_successors, templates.split_edge)
+_SELDOM_SUITABLE = (
+    templates.scatter,
+    templates.swap_successors,
+    templates.split_edge,
+    templates.fold_eagerly,
+)
 _ANY_INSTANCE: tuple[Template, ...] = (templates.rename, templates.expand, templates.wrap)
 
 
@@ -74,6 +80,7 @@ class PatternSet:
     features: Features
     rules: Converter
     supported: Capabilities
+    other_rules: Converter | None = None  # Some patterns have this converter as their own.
     patterns: list[lang.Pattern] = field(default_factory=list)
 
     def add_route(self, draw: Stream, example: Operation, in_place: bool) -> None:
@@ -148,10 +155,12 @@ class PatternSet:
         converter &= "types" in self.features
         one_to_one = not general and draw["one-to-one"].chance(12)
         keep_meaning = "meaning" in self.features and not decoy
+        own_converter = self.other_rules if draw["own converter"].chance(40) else None
+        rules = own_converter or self.rules
         for template in choices:
             own = draw[template.__name__]
             build = PatternBuilder(
-                example, lowered, own, self.features, self.rules, converter, keep_meaning, general
+                example, lowered, own, self.features, rules, converter, keep_meaning, general
             )
             self._guard_regions(build)
             if not template(build):
@@ -161,11 +170,12 @@ class PatternSet:
             pattern = lang.Pattern(
                 f"p{len(self.patterns)}",
                 root or example.name,
-                _spoiled(draw["spoil"], build.steps) if decoy else tuple(build.steps),
+                _spoiled(draw["spoil"], build) if decoy else tuple(build.steps),
                 tuple(build.guards),
                 converter=converter,
                 one_to_one=one_to_one and "conversion:one-to-one-patterns" in self.supported,
                 bounded=build.bounded,
+                own_converter=own_converter,
             )
             if self._keep(pattern):
                 return True
@@ -209,11 +219,12 @@ def _rotated(draw: Stream, options: Sequence[Template], favour: int = 0) -> list
     return [*options[start:], *options[:start]]
 
 
-def _spoiled(draw: Stream, steps: list[lang.Step]) -> tuple[lang.Step, ...]:
+def _spoiled(draw: Stream, build: PatternBuilder) -> tuple[lang.Step, ...]:
     """The steps, cut short by a failure or joined by an op that nothing can legalize."""
+    steps = build.steps
     if draw.chance(55):
         end = len(steps) - draw.below(len(steps) + 1)
-        while _leaves_detached(steps[:end]):
+        while "never-inserted" not in build.features and _leaves_detached(steps[:end]):
             end += 1
         return (*steps[:end], lang.Fail())
     # No reference names the last step, so it can be pushed back.
@@ -221,13 +232,13 @@ def _spoiled(draw: Stream, steps: list[lang.Step]) -> tuple[lang.Step, ...]:
 
 
 def _leaves_detached(steps: list[lang.Step]) -> bool:
-    detached = sum(isinstance(step, lang.Create) and step.detached for step in steps)
-    return detached > sum(isinstance(step, lang.Insert) for step in steps)
+    return lang.Pattern("p", None, tuple(steps)).leaves_op_detached
 
 
 def _declared(pattern: lang.Pattern) -> lang.Pattern:
     """Declare the ops that it makes, unless they may form a cycle, which MLIR ranks by address."""
-    made = dict.fromkeys(step.name for step in pattern.steps if isinstance(step, lang.Create))
+    makers = lang.Create | lang.CreateOrFold
+    made = dict.fromkeys(step.name for step in pattern.steps if isinstance(step, makers))
     downhill = all(_level(name) > _level(pattern.root or "") or name == DEAD_END for name in made)
     return replace(pattern, generated=tuple(made)) if downhill else pattern
 

@@ -43,7 +43,7 @@ def inline(build: PatternBuilder) -> bool:
 def _adaptor_fits(build: PatternBuilder, arguments: int) -> bool:
     """Whether each operand converts to one value, which can stand for one argument."""
     operands, body = build.example.operands, build.example.regions[0].blocks[0]
-    one_each = all(len(build.rules.convert(value.type) or ()) == 1 for value in operands)
+    one_each = all(len(build.rules.convert_value(value) or ()) == 1 for value in operands)
     pairs = zip(operands, body.arguments, strict=False)
     alike = all(old.type == new.type for old, new in pairs)
     return build.converter and len(operands) == arguments and one_each and alike

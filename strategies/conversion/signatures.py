@@ -6,7 +6,7 @@ from refmodel import dialect
 from refmodel.ir.core import Value
 from refmodel.patterns import language as lang
 from refmodel.patterns import references as ref
-from strategies.conversion.features import same_width
+from strategies.conversion.converters import same_width
 from strategies.conversion.pattern_builder import BOUND, PatternBuilder
 
 
@@ -26,7 +26,7 @@ def convert(build: PatternBuilder, owner: ref.OpRef) -> None:
 
 
 def _may_fail_late(build: PatternBuilder) -> bool:
-    return "no-rollback" in build.features and None in build.rules.rules.values()
+    return "no-rollback" in build.features and build.rules.can_fail()
 
 
 def _may_repeat(build: PatternBuilder) -> bool:
@@ -51,7 +51,7 @@ def _fate(build: PatternBuilder, block: ref.Body, argument: Value) -> lang.Retyp
     choices = ["convert", "convert", "keep", "retype"]
     if not build.keep_meaning:
         choices += ["drop", "remap", *(["expand", "remap-to-n"] * ("one-to-n" in build.features))]
-    converted = build.rules.convert(argument.type)
+    converted = build.rules.convert_value(argument)
     match build.draw.pick(choices):
         case "convert" if converted is not None:
             return lang.Retype(converted)
@@ -80,7 +80,7 @@ def bind_argument(build: PatternBuilder) -> bool:
         return False
     build.guard_types(ref.Arguments(ref.Body()), arguments)
     argument = build.draw.pick(arguments)
-    types = build.rules.convert(argument.type) or (argument.type,)
+    types = build.rules.convert_value(argument) or (argument.type,)
     values = tuple(_fresh_value(build, ref.Body(), type) for type in types)
     old = ref.Pick(ref.Arguments(ref.Body()), argument.index)
     if {"some-uses", "no-rollback"} <= build.features:

@@ -10,7 +10,7 @@ from refmodel.ir.core import Value, types_of
 from refmodel.patterns import language as lang
 from refmodel.patterns import references as ref
 from strategies.conversion import signatures
-from strategies.conversion.features import same_width, terminates
+from strategies.conversion.converters import same_width, terminates
 from strategies.conversion.pattern_builder import (
     ADAPTOR,
     CYCLIC,
@@ -30,6 +30,7 @@ def rename(build: PatternBuilder) -> bool:
     before_moving &= not cloning
     if before_moving:
         signatures.convert(build, ref.ROOT)
+        _legalize_regions(build, ref.ROOT)
     types = build.result_types()
     new = build.lower_root(build.operands(), types)
     for index, region in enumerate(build.example.regions):
@@ -37,8 +38,34 @@ def rename(build: PatternBuilder) -> bool:
         build.add(step(region=index, into=new, into_region=index))
     if not before_moving:
         signatures.convert(build, new)
+        _legalize_regions(build, new)
     signatures.sync_function_type(build, new)
     build.replace_root(ref.Results(new), types)
+    return True
+
+
+def _legalize_regions(build: PatternBuilder, owner: ref.OpRef) -> None:
+    """Perhaps convert what the regions hold now, or just the op that ends the first block."""
+    draw, optional = build.draw["legalize"], "no-rollback" in build.features
+    for index, region in enumerate(build.example.regions if "legalizing" in build.features else ()):
+        if draw.chance(70):
+            build.add(lang.LegalizeRegion(owner, index, optional or draw.chance(20)))
+        elif region.blocks and region.blocks[0].last:
+            build.add(lang.Legalize(ref.Last(ref.Body(owner, index)), optional))
+
+
+def fold_eagerly(build: PatternBuilder) -> bool:
+    """The new op may fold as it is built, to a constant or to an operand."""
+    if build.kind not in dialect.ADDERS or "eager-folds" not in build.features:
+        return False
+    if "cycles" in build.features:
+        build.guard(lacks(CYCLIC))
+    operands: ref.Values = OPERANDS
+    if build.draw.chance(70):
+        operands = ADAPTOR
+        build.guard(lang.SameTypes((ref.TypesOf(ADAPTOR),), (ref.TypesOf(OPERANDS),)))
+    step = lang.CreateOrFold(build.lowered, (operands,), (ref.TypesOf(RESULTS),))
+    build.add(lang.Replace((ref.Produced(build.add(step)),)))
     return True
 
 
@@ -53,6 +80,7 @@ def _clones_regions(build: PatternBuilder) -> bool:
 
 def update_in_place(build: PatternBuilder) -> bool:
     signatures.convert(build, ref.ROOT)
+    _legalize_regions(build, ref.ROOT)
     signatures.sync_function_type(build, ref.ROOT)
     if "no-rollback" not in build.features and build.draw.chance(25):
         build.add(lang.Modify(attributes={"tag": dialect.integer(99)}, cancel=True))
@@ -96,14 +124,17 @@ def expand(build: PatternBuilder) -> bool:
     first = build.create(
         lang.Create(name, (operands,), (ref.TypesOf(operands),), attributes=marked)
     )
-    build.replace_root(ref.Results(build.lower_root(ref.Results(first), types)), types)
+    new = build.lower_root(ref.Results(first), types)
+    if {"legalizing", "decoys"} <= build.features and build.draw["legalize"].chance(50):
+        build.add(lang.Legalize(new))  # Only with rollback do its results outlive it.
+    build.replace_root(ref.Results(new), types)
     return True
 
 
 def scatter(build: PatternBuilder) -> bool:
     """The N values that replace one result come from two ops, in either order."""
     results = build.example.results
-    count = len(build.rules.convert(results[0].type) or ()) if len(results) == 1 else 0
+    count = len(build.rules.convert_value(results[0]) or ()) if len(results) == 1 else 0
     if count < 2 or not build.is_plain or build.has_fixed_arity:
         return False
     build.guard_types(RESULTS, results)
@@ -171,7 +202,7 @@ def repack(build: PatternBuilder) -> bool:
 
 
 def _parts(build: PatternBuilder, values: list[Value]) -> list[str]:
-    return [type for value in values for type in build.rules.convert(value.type) or ()]
+    return [type for value in values for type in build.rules.convert_value(value) or ()]
 
 
 def erase(build: PatternBuilder) -> bool:

@@ -15,7 +15,7 @@ from strategies.choices import Choices, FeatureTable, Profile, Stream
 from strategies.greedy import templates
 from strategies.greedy.diamonds import add_diamonds
 from strategies.greedy.patterns import PatternSet
-from strategies.greedy.programs import fork, rotate, use_every_result
+from strategies.greedy.programs import fork, produce_arguments, rotate, use_every_result
 from strategies.programs import Shape, build_program
 
 KIND_MIXES = (
@@ -40,6 +40,7 @@ FEATURES: FeatureTable = {
     "live": (35,),  # Every result has a user.
     "forks": (40, optional.SEVERAL_BLOCKS),  # Some blocks are nearly alike.
     "diamonds": (3, optional.SEVERAL_BLOCKS),  # Whole chains of blocks are nearly alike.
+    "producing": (8, "dialect:producing-branch"),
     "few-patterns": (8,),
     "detached": (30, "step:insert"),  # A new op gets its regions before it is inserted.
     "cloned-regions": (20, "step:clone_region"),  # Regions are copied, and not moved.
@@ -191,6 +192,8 @@ def draw_program(choices: Choices, features: Features, able: Capabilities) -> Op
             fork(forks[number], module, f"f{number}", shape.properties)
     if "diamonds" in features:
         add_diamonds(choices.named("diamonds"), module)
+    if "producing" in features:
+        produce_arguments(choices.named("producing"), module)
     return module
 
 

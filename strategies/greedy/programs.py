@@ -18,6 +18,14 @@ def use_every_result(module: Operation) -> None:
             block.insert(Operation("lo.op", unused, id=f"u{number}"), end)
 
 
+def produce_arguments(draw: Stream, module: Operation) -> None:
+    """Some branches make their successor's first argument themselves, as `llvm.invoke` does."""
+    for op in module.walk():
+        if dialect.kind_of(op.name) == "br" and op.operands and draw.chance(60):
+            op.name = f"{dialect.dialect_of(op.name)}.producing_br"
+            op.set_operands(op.operands[1:])
+
+
 def fork(draw: Stream, module: Operation, id: str, properties: bool) -> None:
     """Make a block branch to two copies of its last ops, which may differ in one detail.
 

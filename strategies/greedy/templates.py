@@ -34,7 +34,7 @@ NEIGHBOURS: tuple[ref.OpRef, ...] = (
 )
 
 COMMON = ("op", "pure", "copy", "const", "add")  # A guard may name these for any implementation.
-PLAIN = (*COMMON, *dialect.LATER_KINDS)
+PLAIN = (*COMMON, "unguarded_add", "carrying_add")
 VARIADIC = ("op", "pure", "copy")
 HOLDERS = ("scope", "graph", "func")
 TERMINATORS = ("yield", "br", "cond_br", "jump")
@@ -125,6 +125,11 @@ def rename(site: Site, draw: Stream) -> Rewrite:
 def expand(site: Site, draw: Stream) -> Rewrite:
     copy = lang.Create(site.lower("copy"), results_of(0), RESULT_TYPES)
     return Rewrite([rebuild(site.lower()), copy, lang.Replace(results_of(1))])
+
+
+def fold_eagerly(site: Site, draw: Stream) -> Rewrite:
+    new = lang.CreateOrFold(site.lower(), (OPERANDS,), RESULT_TYPES)
+    return Rewrite([new, lang.Replace((ref.Produced(0),))], [NOT_CYCLIC])
 
 
 def wrap(site: Site, draw: Stream) -> Rewrite:
@@ -236,6 +241,13 @@ def sink(site: Site, draw: Stream) -> Rewrite:
     return Rewrite([lang.MoveOp(ref.Before(ref.User()))], guards, ref.ROOT)
 
 
+def follow_definer(site: Site, draw: Stream) -> Rewrite:
+    definer = ref.Definer(OPERANDS)
+    one_operand = same_types(OPERANDS, ref.Pick(OPERANDS))
+    guards = [one_operand, lang.Named(names(*COMMON), definer), NOT_CYCLIC]
+    return Rewrite([lang.MoveOp(ref.After(definer))], guards, ref.ROOT)
+
+
 IN_CONTROL_FLOW = lang.Named((*names("func", "scope"), dialect.FUNC), ref.Parent())
 
 
@@ -303,6 +315,8 @@ TEMPLATES = (
     Template(hoist, ("const", "pure")),
     Template(hoist_out, ("const", "pure")),
     Template(sink, ("const", "pure", "copy", *dialect.ADDERS)),
+    Template(follow_definer, ("pure", "copy")),
+    Template(fold_eagerly, dialect.ADDERS, lowers=True),
     Template(split, PLAIN),
     Template(take_branch, ("cond_br",), keeps_meaning=False),
     Template(swap_successors, ("cond_br",), keeps_meaning=False),

@@ -48,8 +48,7 @@ def test_most_cases_rewrite_and_many_chain_rewrites(trials):
 
 def test_every_step_that_applies_to_greedy_is_used(trials):
     used = {type(s) for trial in trials for pattern, _ in rewrites(trial) for s in pattern.steps}
-    others = {lang.ReplaceWithMultiple, lang.ConvertSignature, lang.ConvertRegionTypes, lang.Fail}
-    assert used == set(get_args(lang.Step)) - others
+    assert used == {step for step in get_args(lang.Step) if not step.conversion_only} - {lang.Fail}
     assert any(each.result == "failed" for trial in trials for each in trial.model.trace)
 
 

@@ -9,7 +9,7 @@ from conformance.export.cpp.source import SHARED, Lines, block, camel_case
 from refmodel import dialect
 from refmodel.case import Case
 from refmodel.ir.core import Operation
-from refmodel.patterns.language import Create, Modify
+from refmodel.patterns.language import Create, CreateOrFold, Modify
 
 NAMED = """\
 #define NAMED(name) using %(base)s::%(base)s; \\
@@ -36,7 +36,8 @@ class Dialects:
     def __init__(self, case: Case, module: Operation, unregistered: Collection[str]) -> None:
         steps = [step for pattern in case.patterns for step in pattern.steps]
         ops = module.walk()
-        names = {op.name for op in ops} | {step.name for step in steps if isinstance(step, Create)}
+        names = {op.name for op in ops}
+        names.update(step.name for step in steps if isinstance(step, Create | CreateOrFold))
         self.uses_func = any(dialect.dialect_of(name) == "func" for name in names)
         names.update(_constants(names))
         kinds = {name: dialect.kind_of(name) for name in sorted(names)}

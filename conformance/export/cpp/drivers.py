@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 
-from conformance.export.cpp.source import Lines, block, boolean, camel_case, listed, literal
-from refmodel.case import Case, Converter, GreedyConfig, Legality, Materializer, RegionRef, Target
-from refmodel.dialect import SOURCE_MATERIALIZATION, TARGET_MATERIALIZATION
+from conformance.export.cpp.source import block, boolean, camel_case, listed, literal
+from refmodel.case import Case, GreedyConfig, Legality, RegionRef, Target
 
 LISTENER = """\
 struct TellingListener : RewriterBase::Listener {
@@ -53,10 +53,13 @@ def _greedy(case: Case, release: int) -> Iterator[str]:
         yield f"LogicalResult status = {driver}({_region(case.greedy.region)}, {rest});"
     else:
         driver = "applyOpPatternsGreedily" if release >= 20 else "applyOpPatternsAndFold"
-        ops = listed(f"findOp(top, {literal(id)})" for id in case.greedy.ops)
-        yield f"SmallVector<Operation *> ops{ops};"
+        yield _declare_ops(case.greedy.ops)
         yield "bool allErased = false;"
         yield f"LogicalResult status = {driver}(ops, {rest}, &allErased);"
+
+
+def _declare_ops(ids: Sequence[str]) -> str:
+    return f"SmallVector<Operation *> ops{listed(f'findOp(top, {literal(id)})' for id in ids)};"
 
 
 def _walk(case: Case, release: int) -> Iterator[str]:
@@ -90,7 +93,7 @@ def _region(region: RegionRef | None) -> str:
 
 def _conversion(case: Case, release: int) -> Iterator[str]:
     config = case.conversion
-    yield from _target(case.target)
+    yield from _target(case.target, case.converter.sees_values())
     yield "ConversionConfig config;"
     if not config.rollback:
         yield "config.allowPatternRollback = false;"
@@ -103,8 +106,10 @@ def _conversion(case: Case, release: int) -> Iterator[str]:
     if config.mode == "analysis":
         yield "DenseSet<Operation *> legalizable;"
         yield "config.legalizableOps = &legalizable;"
-    driver = f"apply{camel_case(config.mode)}Conversion"
-    yield f"LogicalResult status = {driver}(top, target, std::move(patterns), config);"
+    if config.ops:
+        yield _declare_ops(config.ops)
+    driver, roots = f"apply{camel_case(config.mode)}Conversion", "ops" if config.ops else "top"
+    yield f"LogicalResult status = {driver}({roots}, target, std::move(patterns), config);"
     if config.mode == "analysis":
         say = 'say("legalizable: " + op->getName().getStringRef());'
         yield from block(
@@ -114,74 +119,38 @@ def _conversion(case: Case, release: int) -> Iterator[str]:
         )
 
 
-def _target(target: Target) -> Iterator[str]:
+def _target(target: Target, by_value: bool) -> Iterator[str]:
+    condition = partial(_condition, by_value=by_value)
     yield "ConversionTarget target(*context);"
     for name, rule in target.dialects.items():
         if rule.action == "dynamic":
-            yield f"target.addDynamicallyLegalDialect({_condition(rule)}, {literal(name)});"
+            yield f"target.addDynamicallyLegalDialect({condition(rule)}, {literal(name)});"
         else:
             yield f"target.add{camel_case(rule.action)}Dialect({literal(name)});"
     for name, rule in target.ops.items():
         op = f"OperationName({literal(name)}, context)"
         if rule.action == "dynamic":
-            yield f"target.addDynamicallyLegalOp({op}, {_condition(rule)});"
+            yield f"target.addDynamicallyLegalOp({op}, {condition(rule)});"
         else:
             yield f"target.add{camel_case(rule.action)}Op({op});"
         if rule.recursive and rule.action != "illegal":
             yield f"target.markOpRecursivelyLegal({op}, {{}});"
     if target.unknown:
-        yield f"target.markUnknownOpDynamicallyLegal({_condition(target.unknown)});"
+        yield f"target.markUnknownOpDynamicallyLegal({condition(target.unknown)});"
 
 
-def _condition(rule: Legality) -> str:
+def _condition(rule: Legality, by_value: bool) -> str:
+    asked = "s" if by_value else "Types"
     parts = {
-        "operands": "converter->isLegal(op->getOperandTypes())",
-        "results": "converter->isLegal(op->getResultTypes())",
+        "operands": f"converter->isLegal(op->getOperand{asked}())",
+        "results": f"converter->isLegal(op->getResult{asked}())",
         "arguments": "argumentsAreLegal(op)",
+        "signature": "signatureIsLegal(op)",
     }
     tests = [parts[part] for part in rule.types]
     if rule.attribute is not None:
         tests.insert(0, f"bool(op->getDiscardableAttr({literal(rule.attribute)}))")
     return f"[](Operation *op) {{ return {' && '.join(tests) or 'true'}; }}"
-
-
-def type_converter(converter: Converter, release: int) -> Iterator[str]:
-    yield "TypeConverter ownConverter;"
-    yield "converter = &ownConverter;"
-    rules: Lines = []
-    for source, types in converter.rules.items():
-        results = listed(f"type({literal(each)})" for each in types or ())
-        rules += block(
-            f"if (from == type({literal(source)}))",
-            [f"to.append({results});"] * bool(types)
-            + ["return failure();" if types is None else "return success();"],
-        )
-    head = "converter->addConversion([](Type from, SmallVectorImpl<Type> &to)"
-    yield from block(head, [*rules, "to.push_back(from);", "return success();"], ");")
-    if converter.source:
-        yield from _materializer("source", converter.source, SOURCE_MATERIALIZATION, several=False)
-        yield "converter->addSourceMaterialization(source);"
-        if release < 21:
-            yield "converter->addArgumentMaterialization(source);"
-    if converter.target:
-        several = release >= 20
-        yield from _materializer("toTarget", converter.target, TARGET_MATERIALIZATION, several)
-        yield "converter->addTargetMaterialization(toTarget);"
-
-
-def _materializer(variable: str, given: Materializer, name: str, several: bool) -> Lines:
-    body: Lines = []
-    for type in given.declines:
-        body += [f"if (llvm::is_contained(TypeRange(to), type({literal(type)})))", "  return {};"]
-    body.append(f'OperationState state(loc, "{name}", inputs, to);')
-    if several:
-        head = "TypeRange to, ValueRange inputs, Location loc, Type original) -> SmallVector<Value>"
-        body += ["if (original)", '  state.addAttribute("original", TypeAttr::get(original));']
-        body.append("return builder.create(state)->getResults();")
-    else:
-        head = "Type to, ValueRange inputs, Location loc) -> Value"
-        body.append("return builder.create(state)->getResult(0);")
-    return block(f"auto {variable} = [](OpBuilder &builder, {head}", body, ";")
 
 
 @dataclass(frozen=True)

@@ -1,48 +1,53 @@
-"""A pattern as a C++ class, with a few lines for each step."""
+"""A pattern as a C++ class."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 
 from conformance.export.cpp.references import Expressions
 from conformance.export.cpp.source import Lines, block, listed, literal
+from conformance.export.cpp.steps import Step
 from refmodel.patterns import language as lang
-from refmodel.patterns import references as ref
-from refmodel.patterns.matcher import UnresolvedError
-
-CONVERSION_STEPS = lang.ReplaceWithMultiple | lang.ConvertSignature | lang.ConvertRegionTypes
 
 
 def pattern_class(
-    name: str, pattern: lang.Pattern, conversion: bool, release: int, announce: bool
+    name: str,
+    pattern: lang.Pattern,
+    find: Expressions,
+    conversion: bool,
+    release: int,
+    announce: bool,
 ) -> Lines:
-    one_to_n = conversion and not pattern.one_to_one and release >= 20
     base = "ConversionPattern" if conversion else "RewritePattern"
-    body = _body(pattern, Expressions(one_to_n), conversion, release)
+    body = _body(pattern, find, conversion, release)
     if conversion and announce:
         # Some faults show only in what a pattern is given, and leave no mark on the IR.
-        given = "join(adaptor)" if one_to_n else "adaptor"
+        given = "join(adaptor)" if find.one_to_n else "adaptor"
         body.insert(0, f"announce(getDebugName(), op, {given});")
     if conversion:
-        adaptor = "ArrayRef<ValueRange>" if one_to_n else "ArrayRef<Value>"
+        adaptor = "ArrayRef<ValueRange>" if find.one_to_n else "ArrayRef<Value>"
         parameters = f"{adaptor} adaptor,\n{' ' * 32}ConversionPatternRewriter &rewriter"
     else:
         parameters = "PatternRewriter &rewriter"
     method = f"LogicalResult matchAndRewrite(Operation *op, {parameters}) const override"
-    members = [*_constructor(name, base, pattern, conversion), *block(method, body)]
+    members = [
+        *_constructor(name, base, pattern, find.converter if conversion else None),
+        *block(method, body),
+    ]
     return block(f"struct {name} : {base}", members, ";")
 
 
-def _constructor(name: str, base: str, pattern: lang.Pattern, conversion: bool) -> Lines:
+def _constructor(name: str, base: str, pattern: lang.Pattern, converter: str | None) -> Lines:
+    """Outside a conversion there is no `converter`."""
     root = "MatchAnyOpTypeTag()" if pattern.root is None else literal(pattern.root)
     arguments = [root, str(pattern.benefit), "context"]
     body = [f"setDebugName({literal(pattern.name)});"]
-    if conversion and pattern.converter:
-        arguments.insert(0, "*converter")
-    if conversion and pattern.generated:
+    if converter and pattern.converter:
+        arguments.insert(0, f"*{converter}")
+    if converter and pattern.generated:
         arguments.append(f"ArrayRef<StringRef>{listed(map(literal, pattern.generated))}")
-    if conversion and pattern.bounded:
+    if converter and pattern.bounded:
         body.append("setHasBoundedRewriteRecursion();")
     return block(f"{name}() : {base}({', '.join(arguments)})", body)
 
@@ -52,13 +57,19 @@ def _body(pattern: lang.Pattern, find: Expressions, conversion: bool, release: i
     for guard in pattern.guards:
         test = find.guard(guard.guard) if isinstance(guard, lang.Not) else f"!({find.guard(guard)})"
         lines += [f"if ({test})", "  return failure();"]
+    result = "success"
     for index, step in enumerate(pattern.steps):
         if (code := Step(index, find, conversion, release).code(step)) is None:
-            lines.append("return failure();")
+            result = "failure"
             break
         lines += code
-    else:
-        lines.append("return success();")
+    for op in find.detached:  # It is never freed, as the driver's log may still lead into it.
+        lines += [
+            f"{op}->setOperands({{}});",
+            f"for (BlockOperand &each : {op}->getBlockOperands())",
+        ]
+        lines.append("  each.drop();")
+    lines.append(f"return {result}();")
     return [*_prologue("\n".join(lines), conversion), *lines]
 
 
@@ -68,226 +79,3 @@ def _prologue(code: str, conversion: bool) -> Iterator[str]:
         yield "Location loc = op->getLoc();"
     if "adaptor" in code and not conversion:
         yield "SmallVector<Value> adaptor(op->getOperands());"
-
-
-class Step:
-    """Has a method for each kind of step. The variables of step 2 are `op2`, `state2` and so on."""
-
-    def __init__(self, index: int, find: Expressions, conversion: bool, release: int) -> None:
-        self.n = index
-        self.find = find
-        self.conversion = conversion
-        self.release = release
-
-    def code(self, step: lang.Step) -> Lines | None:
-        """None if the pattern ends here: the step is `fail`, or it can never run."""
-        if isinstance(step, lang.Fail if self.conversion else lang.Fail | CONVERSION_STEPS):
-            return None
-        try:
-            return list(getattr(self, step.tag())(step))
-        except UnresolvedError:
-            return None
-
-    def _declare(self, type: str, stem: str) -> str:
-        self.find.made.add(f"{stem}{self.n}")
-        return f"{type} *{stem}{self.n}"
-
-    def create(self, step: lang.Create) -> Iterator[str]:
-        find, state = self.find, f"state{self.n}"
-        like = find.op(step.like) if step.like else None
-        yield f"OperationState {state}(loc, {literal(step.name)});"
-        yield from (f"{state}.addOperands({find.values([each])});" for each in step.operands)
-        yield from (f"{state}.addTypes({find.types([each])});" for each in step.types)
-        yield from (f"{state}.addSuccessors({find.block(each)});" for each in step.successors)
-        yield from [f"{state}.addRegion();"] * step.regions
-        if like:
-            yield f"{state}.attributes = {like}->getDiscardableAttrDictionary();"
-            if not step.successors:
-                yield f"{state}.addSuccessors({like}->getSuccessors());"
-        yield from _updates(f"{state}.attributes", step.attributes)
-        if step.properties:
-            properties = f"properties{self.n}"
-            yield f"NamedAttrList {properties}{f' = propertiesOf({like})' if like else ''};"
-            yield from _updates(properties, step.properties)
-            yield f"{state}.propertiesAttr = {properties}.getDictionary(context);"
-        elif like:
-            yield f"{state}.propertiesAttr = {like}->getPropertiesAsAttribute();"
-        if step.detached:
-            yield f"{self._declare('Operation', 'op')} = Operation::create({state});"
-            return
-        yield self._move_to(step.at)
-        yield f"{self._declare('Operation', 'op')} = rewriter.create({state});"
-
-    def insert(self, step: lang.Insert) -> Iterator[str]:
-        yield self._move_to(step.at)
-        yield f"rewriter.insert({self.find.op(step.op)});"
-
-    def clone(self, step: lang.Clone) -> Iterator[str]:
-        yield self._move_to(step.at)
-        original = self.find.op(step.op)
-        yield f"{self._declare('Operation', 'op')} = rewriter.clone(*{original});"
-
-    def _move_to(self, place: ref.Place) -> str:
-        if isinstance(place, ref.Before):
-            return f"rewriter.setInsertionPoint({self.find.op(place.op)});"
-        return f"rewriter.setInsertionPoint({self.find.place(place)});"
-
-    def _copied(self, values: tuple[ref.Values, ...]) -> str:
-        """A range of operands or arguments is copied, as it may change while it is read."""
-        code = self.find.values(values)
-        return f"join({{{code}}})" if code.endswith(("Operands()", "Arguments()")) else code
-
-    def replace(self, step: lang.Replace) -> Iterator[str]:
-        yield f"rewriter.replaceOp({self.find.op(step.op)}, {self._copied(step.values)});"
-
-    def replace_with_multiple(self, step: lang.ReplaceWithMultiple) -> Iterator[str]:
-        groups = f"groups{self.n}"
-        yield f"SmallVector<SmallVector<Value>> {groups};"
-        for each in step.values:
-            if isinstance(each, ref.Pick | ref.Group):
-                yield f"{groups}.emplace_back(ValueRange({self.find.values([each])}));"
-            else:
-                yield f"{groups}.append({self.find.groups(each)});"
-        ranges = f"SmallVector<ValueRange>({groups}.begin(), {groups}.end())"
-        yield f"rewriter.replaceOpWithMultiple({self.find.op(step.op)}, {ranges});"
-
-    def replace_uses(self, step: lang.ReplaceUses) -> Iterator[str]:
-        values = f"ValueRange({self.find.values(step.values)})"
-        new = values if self.conversion else f"{values}.front()"
-        yield f"rewriter.replaceAllUsesWith({self.find.first(step.value)}, {new});"
-
-    def replace_uses_if(self, step: lang.ReplaceUsesIf) -> Iterator[str]:
-        values = f"ValueRange({self.find.values(step.values)})"
-        new = values if self.conversion else f"{values}.front()"
-        name = "use.getOwner()->getName().getStringRef()"
-        chosen = " || ".join(f"{name} == {literal(each)}" for each in step.users) or "false"
-        head = (
-            f"rewriter.replaceUsesWithIf({self.find.first(step.value)}, {new}, [](OpOperand &use)"
-        )
-        yield from block(head, [f"return {chosen};"], ");")
-
-    def replace_uses_except(self, step: lang.ReplaceUsesExcept) -> Iterator[str]:
-        old, new = self.find.first(step.value), f"ValueRange({self.find.values(step.values)})"
-        yield f"rewriter.replaceAllUsesExcept({old}, {new}.front(), {self.find.op(step.op)});"
-
-    def erase(self, step: lang.Erase) -> Iterator[str]:
-        yield f"rewriter.eraseOp({self.find.op(step.op)});"
-
-    def modify(self, step: lang.Modify) -> Iterator[str]:
-        op = self.find.op(step.op)
-        if not op.isidentifier():
-            yield f"Operation *op{self.n} = {op};"
-            op = f"op{self.n}"
-        if step.successors:
-            yield f"Block *successors{self.n}[] = {listed(map(self.find.block, step.successors))};"
-        yield f"rewriter.startOpModification({op});"
-        if step.operands is not None:
-            yield f"{op}->setOperands({self._copied(step.operands)});"
-        for index in range(len(step.successors or ())):
-            yield f"{op}->setSuccessor(successors{self.n}[{index}], {index});"
-        for name, text in step.attributes.items():
-            if text is None:
-                yield f"{op}->removeDiscardableAttr({literal(name)});"
-            else:
-                yield f"{op}->setDiscardableAttr({literal(name)}, attr({literal(text)}));"
-        if step.properties or step.sync_function_type:
-            yield from self._modify_properties(op, step)
-        yield f"rewriter.{'cancel' if step.cancel else 'finalize'}OpModification({op});"
-
-    def _modify_properties(self, op: str, step: lang.Modify) -> Iterator[str]:
-        properties = f"properties{self.n}"
-        yield f"NamedAttrList {properties} = propertiesOf({op});"
-        yield from _updates(properties, step.properties)
-        if step.sync_function_type:
-            inputs = f"{op}->getRegion(0).getArgumentTypes()"
-            yield f"Type type{self.n} = rewriter.getFunctionType({inputs}, {{}});"
-            yield f'{properties}.set("function_type", TypeAttr::get(type{self.n}));'
-        yield f"setProperties({op}, {properties});"
-
-    def move_op(self, step: lang.MoveOp) -> Iterator[str]:
-        yield f"rewriter.moveOpBefore({self.find.op(step.op)}, {self.find.place(step.to)});"
-
-    def create_block(self, step: lang.CreateBlock) -> Iterator[str]:
-        n = self.n
-        region, before = self._destination(step.op, step.region, step.before)
-        arguments = ""
-        if step.types:
-            yield f"SmallVector<Type> types{n}(TypeRange({self.find.types(step.types)}));"
-            arguments = f", types{n}, SmallVector<Location>(types{n}.size(), loc)"
-        yield self._new_block(f"createBlock(&{region}, {before}{arguments})")
-
-    def _new_block(self, call: str) -> str:
-        return f"{self._declare('Block', 'block')} = rewriter.{call};"
-
-    def erase_block(self, step: lang.EraseBlock) -> Iterator[str]:
-        yield f"rewriter.eraseBlock({self.find.block(step.block)});"
-
-    def split_block(self, step: lang.SplitBlock) -> Iterator[str]:
-        yield self._new_block(f"splitBlock({self.find.place(step.at)})")
-
-    def inline_block(self, step: lang.InlineBlock) -> Iterator[str]:
-        source, at = self.find.block(step.block), self.find.place(step.at)
-        yield f"rewriter.inlineBlockBefore({source}, {at}, {self._copied(step.arguments)});"
-
-    def move_block(self, step: lang.MoveBlock) -> Iterator[str]:
-        moved, before = self.find.block(step.block), self.find.block(step.before)
-        yield f"rewriter.moveBlockBefore({moved}, {before});"
-
-    def inline_region(self, step: lang.InlineRegion) -> Iterator[str]:
-        source = self.find.region(step.op, step.region)
-        region, before = self._destination(step.into, step.into_region, step.before)
-        yield f"rewriter.inlineRegionBefore({source}, {region}, {before});"
-
-    def clone_region(self, step: lang.CloneRegion) -> Iterator[str]:
-        source = self.find.region(step.op, step.region)
-        region, before = self._destination(step.into, step.into_region, step.before)
-        yield f"rewriter.cloneRegionBefore({source}, {region}, {before});"
-
-    def _destination(
-        self, op: ref.OpRef, index: int, before: ref.BlockRef | None
-    ) -> tuple[str, str]:
-        if before is None:
-            region = self.find.region(op, index)
-            return region, f"{region}.end()"
-        found = self.find.block(before)
-        return f"*{found}->getParent()", f"{found}->getIterator()"
-
-    def convert_signature(self, step: lang.ConvertSignature) -> Iterator[str]:
-        signature = f"signature{self.n}"
-        yield f"TypeConverter::SignatureConversion {signature}({len(step.arguments)});"
-        for index, argument in enumerate(step.arguments):
-            if isinstance(argument, lang.Retype):
-                yield from self._add_inputs(f"{index}, ", argument.types)
-            else:
-                yield from self._remap(index, argument.values)
-        yield from self._add_inputs("", step.append)
-        arguments = f"{self.find.block(step.block)}, {signature}, getTypeConverter()"
-        yield self._new_block(f"applySignatureConversion({arguments})")
-
-    def _add_inputs(self, position: str, types: tuple[ref.Types, ...]) -> Iterator[str]:
-        literals = [f"type({literal(each)})" for each in types if isinstance(each, str)]
-        if len(literals) < len(types):
-            found = f"llvm::to_vector(TypeRange({self.find.types(types)}))"
-            yield f"if (auto types = {found}; !types.empty())"
-            yield f"  signature{self.n}.addInputs({position}types);"
-        elif types:
-            yield f"signature{self.n}.addInputs({position}{listed(literals)});"
-
-    def _remap(self, index: int, values: tuple[ref.Values, ...]) -> Iterator[str]:
-        found = f"llvm::to_vector(ValueRange({self.find.values(values)}))"
-        yield f"if (auto values = {found}; !values.empty())"
-        one = "values" if self.release >= 21 else "values.front()"
-        yield f"  signature{self.n}.remapInput({index}, {one});"
-
-    def convert_region_types(self, step: lang.ConvertRegionTypes) -> Iterator[str]:
-        region = self.find.region(step.op, step.region)
-        yield f"if (failed(rewriter.convertRegionTypes(&{region}, *converter)))"
-        yield "  return failure();"
-
-
-def _updates(list_name: str, changes: Mapping[str, str | None]) -> Iterator[str]:
-    for name, text in changes.items():
-        if text is None:
-            yield f"{list_name}.erase({literal(name)});"
-        else:
-            yield f"{list_name}.set({literal(name)}, attr({literal(text)}));"

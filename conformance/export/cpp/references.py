@@ -15,10 +15,13 @@ class Expressions:
     so `conditions` collects the tests that must pass before its expressions are evaluated.
     """
 
-    def __init__(self, one_to_n: bool) -> None:
+    def __init__(self, one_to_n: bool, converter: str, by_value: bool) -> None:
         self.one_to_n = one_to_n  # Whether `adaptor` holds ranges, or values.
+        self.converter = converter  # The name of a global pointer.
+        self.by_value = by_value  # Whether the converter is asked about values, or their types.
         self.conditions: list[str] = []
         self.made: set[str] = set()  # The variables that hold what earlier steps made.
+        self.detached: list[str] = []  # Those of them that hold an op without a place.
 
     def guard(self, guard: lang.Guard) -> str:
         if isinstance(guard, lang.Not):
@@ -126,7 +129,7 @@ class Expressions:
         """Whether each group is known to be one value."""
         if isinstance(values, ref.Adaptor):
             return not self.one_to_n
-        return isinstance(values, ref.Results | ref.Operands | ref.Arguments)
+        return isinstance(values, ref.Results | ref.Operands | ref.Arguments | ref.Produced)
 
     def _flat(self, values: ref.Values) -> str:
         match values:
@@ -146,6 +149,8 @@ class Expressions:
             case ref.Regroup():
                 flat, like = self._flat(values.values), self.types([values.like])
                 return self._if(f"ValueRange({flat}).size() == TypeRange({like}).size()", flat)
+            case ref.Produced():
+                return self._made(f"values{values.step}")
 
     def _indexable(self, values: ref.Values) -> str:
         if isinstance(values, ref.Adaptor):
@@ -165,7 +170,7 @@ class Expressions:
             return "{1}"
         if isinstance(types, ref.TypesOf):
             return f"sizesOf({self.groups(types.values)})"
-        return f"convertedSizes({self._types_of(types.values)})"
+        return f"convertedSizes({self._to_convert(types.values)})"
 
     def types(self, types: Sequence[ref.Types]) -> str:
         """Something that converts to a `TypeRange`."""
@@ -176,10 +181,15 @@ class Expressions:
     def _flat_types(self, types: ref.Types) -> str:
         if isinstance(types, str):
             return f"type({literal(types)})"
-        original = self._types_of(types.values)
         if isinstance(types, ref.TypesOf):
-            return original
-        return self._if(f"convertible({original})", f"converted({original})")
+            return self._types_of(types.values)
+        arguments = self._to_convert(types.values)
+        return self._if(f"convertible({arguments})", f"converted({arguments})")
+
+    def _to_convert(self, values: ref.Values) -> str:
+        """Two arguments: the converter, and a range of values or types."""
+        asked = f"ValueRange({self._flat(values)})" if self.by_value else self._types_of(values)
+        return f"{self.converter}, {asked}"
 
     def _types_of(self, values: ref.Values) -> str:
         flat = self._flat(values)

@@ -120,19 +120,23 @@ bool unused(ValueRange values) {
   return llvm::all_of(values, [](Value value) { return value.use_empty(); });
 }""",
     "convertible": """\
-bool convertible(TypeRange types) {
+template <typename Range> bool convertible(TypeConverter *by, Range range) {
   SmallVector<Type> result;
-  return succeeded(converter->convertTypes(types, result));
+  return succeeded(by->convertTypes(range, result));
 }""",
     "converted": """\
-SmallVector<Type> converted(TypeRange types) {
+template <typename Range> SmallVector<Type> converted(TypeConverter *by, Range range) {
   SmallVector<Type> result;
-  (void)converter->convertTypes(types, result);
+  (void)by->convertTypes(range, result);
   return result;
 }""",
     "convertedSizes": """\
-SmallVector<size_t> convertedSizes(TypeRange types) {
-  return llvm::map_to_vector(types, [](Type each) { return converted(each).size(); });
+template <typename Range> SmallVector<size_t> convertedSizes(TypeConverter *by, Range range) {
+  return llvm::map_to_vector(range, [by](auto each) {
+    SmallVector<Type> result;
+    (void)by->convertType(each, result);
+    return result.size();
+  });
 }""",
     "sizesOf": """\
 SmallVector<size_t> sizesOf(ArrayRef<SmallVector<Value>> groups) {
@@ -158,6 +162,11 @@ SmallVector<SmallVector<Value>> regroup(ValueRange values, ArrayRef<size_t> size
 bool argumentsAreLegal(Operation *op) {
   return llvm::all_of(op->getRegions(), [](Region &each) { return converter->isLegal(&each); });
 }""",
+    "signatureIsLegal": """\
+bool signatureIsLegal(Operation *op) {
+  auto function = dyn_cast<func::FuncOp>(op);
+  return !function || converter->isSignatureLegal(function.getFunctionType());
+}""",
 }
 """Definitions that go into a reproducer only if its code uses them. Each uses only earlier ones."""
 
@@ -166,7 +175,7 @@ def helpers_for(code: str) -> Lines:
     """The helpers that the code uses, directly or through another, in the order of `HELPERS`."""
     needed: Lines = []
     for name, helper in reversed(HELPERS.items()):
-        use = r"[<,]" if name[0].isupper() else r"\("  # A template, or a function.
+        use = "[<,>]" if name[0].isupper() else r"\("  # A class, or a function.
         if re.search(rf"(?<![\w.>]){name}{use}", code):
             needed.insert(0, helper)
             code += helper

@@ -7,8 +7,10 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from conformance.export.cpp import drivers
+from conformance.export.cpp.converters import type_converter
 from conformance.export.cpp.dialects import Dialects
 from conformance.export.cpp.patterns import pattern_class
+from conformance.export.cpp.references import Expressions
 from conformance.export.cpp.source import Lines, helpers_for, raw_literal
 from conformance.implementations.adapters.mlir.releases import capabilities_of
 from refmodel.capabilities import required
@@ -19,7 +21,7 @@ from refmodel.ir.printer import print_op
 
 HEADERS = {
     "AsmParser/AsmParser.h": "(text, context)",
-    "Dialect/Func/IR/FuncOps.h": "func::FuncDialect",
+    "Dialect/Func/IR/FuncOps.h": "func::Func",
     "IR/BuiltinOps.h": "",
     "IR/RegionKindInterface.h": "RegionKindInterface",
     "IR/Verifier.h": "",
@@ -52,15 +54,27 @@ class Translation:
         self._module = parse(case.ir)
         self._dialects = Dialects(self.case, self._module, self.driver.unregistered)
         self._patterns = {f"Pattern{n}": each for n, each in enumerate(self.case.patterns)}
-        classes = [
-            pattern_class(name, pattern, self.driver.has_adaptors, release, announce)
-            for name, pattern in self._patterns.items()
-        ]
+        classes = [self._pattern_class(name, announce) for name in self._patterns]
         self._classes = ["\n".join(lines) for lines in [*self._dialects.definitions(), *classes]]
         self._classes += [drivers.LISTENER] * self.case.listener
         self._call = list(self._call_driver())
         code = "\n".join(self._classes + self._call)
-        self._converts = "converter" in "\n".join([*helpers_for(code), code])
+        code = "\n".join([*helpers_for(code), code])
+        converters = {"converter": case.converter} | {
+            f"converterOf{name}": pattern.own_converter
+            for name, pattern in self._patterns.items()
+            if pattern.own_converter
+        }
+        self._converters = {name: each for name, each in converters.items() if name in code}
+
+    def _pattern_class(self, name: str, announce: bool) -> Lines:
+        pattern, conversion = self._patterns[name], self.driver.has_adaptors
+        find = Expressions(
+            one_to_n=conversion and not pattern.one_to_one and self._release >= 20,
+            converter=f"converterOf{name}" if pattern.own_converter else "converter",
+            by_value=(pattern.own_converter or self.case.converter).sees_values(),
+        )
+        return pattern_class(name, pattern, find, conversion, self._release, announce)
 
     def setup(self) -> Iterator[str]:
         """Statements that parse the input into `module`, which is null if that fails."""
@@ -74,8 +88,10 @@ class Translation:
 
     def run(self) -> Lines:
         """Statements that run the driver on `top`, and leave its results in variables."""
-        converter = drivers.type_converter(self.case.converter, self._release)
-        return ["Operation *top = *module;", "", *([*converter, ""] * self._converts), *self._call]
+        lines = ["Operation *top = *module;", ""]
+        for name, converter in self._converters.items():
+            lines += [*type_converter(name, converter, self._release), ""]
+        return lines + self._call
 
     def _call_driver(self) -> Iterator[str]:
         if self.driver.call:
@@ -91,7 +107,8 @@ class Translation:
         """All definitions, down to the function `entry` that has the statements above."""
         parts = [*self._classes, "\n".join(entry)]
         parts = [*helpers_for("\n".join(parts)), *parts]
-        variables = "MLIRContext *context;" + "\nTypeConverter *converter;" * self._converts
+        converters = (f"TypeConverter *{name};" for name in self._converters)
+        variables = "\n".join(["MLIRContext *context;", *converters])
         says = any("say(" in part for part in parts)
         return "\n\n".join([variables, *[say] * says, *parts])
 

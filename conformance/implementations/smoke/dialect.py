@@ -30,6 +30,8 @@ VERIFIED = {
     "an add with one operand": '%0 = "hi.add"(%a) : (i32) -> i32',
     "a const without a value": '%0 = "hi.const"() : () -> i32',
     "a br that passes the wrong type": '"hi.br"(%a)[^next] : (i32) -> () ^next(%0: i64):',
+    "a producing_br": '"hi.producing_br"(%a)[^next] : (i32) -> () ^next(%0: f32, %1: i32):',
+    "a producing_br with nothing to produce": '"hi.producing_br"()[^next] : () -> () ^next:',
     "a cond_br with wrong segments": """
         "hi.cond_br"(%a)[^next, ^next] {segments = array<i32: 2, 0, 0>} : (i32) -> () ^next:""",
     "a func with the wrong function_type": """

@@ -26,6 +26,7 @@ from refmodel.case import (
     Materializer,
     RegionRef,
     Target,
+    TypeRule,
 )
 from refmodel.dialect import MODULE
 from refmodel.patterns import language as lang
@@ -108,6 +109,7 @@ def _conversion_config() -> Iterator[Probe]:
     plain = Case(driver="conversion", ir=program(NESTED), patterns=(LOWER,), target=LOWER_IS_LEGAL)
     yield _config(plain, {"mode": "full"})
     yield _config(plain, {"mode": "analysis"})
+    yield _config(plain, {"ops": ("3", "6")})
     late_failure = replace(LOWER, steps=(lang.Create("lo.op"), lang.Fail()))
     for rollback in True, False:
         yield _config(replace(plain, patterns=(late_failure,)), {"rollback": rollback})
@@ -162,9 +164,20 @@ def _converter() -> Iterator[Probe]:
         "materializers": converter,
         "a materializer that declines": replace(converter, source=Materializer(("i32",))),
         "a type rule that fails": replace(converter, rules={"i32": None}),
+        "a second materializer": replace(
+            converter, source=Materializer(("i32",), otherwise=Materializer(mark="second"))
+        ),
+        "type rules in order": replace(
+            converter, first=(TypeRule("i32", result="declines"), TypeRule("i32", ("index",)))
+        ),
+        "a type rule that sees the value": replace(
+            converter, first=(TypeRule("i32", ("index",), only="arguments"),)
+        ),
     }
     for name, each in converters.items():
         yield Probe(name, replace(case, converter=each))
+    own = replace(retype, own_converter=replace(converter, rules={"i32": ("index",)}))
+    yield Probe("a pattern's own converter", replace(case, patterns=(own,)))
     one_to_two = replace(converter, rules={"i32": ("i16", "i16")})
     yield Probe("a 1:N type rule", replace(case, patterns=(expand,), converter=one_to_two))
     narrow = (replace(expand, one_to_one=True),)

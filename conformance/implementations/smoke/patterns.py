@@ -4,8 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
+from msgspec.structs import replace
+
 from conformance.implementations.smoke.probe import LOWER_DIALECTS, Probe, program
 from refmodel.case import Case, Converter, Driver, Legality, Target
+from refmodel.dialect import FUNC
 from refmodel.patterns import language as lang
 from refmodel.patterns import references as ref
 
@@ -37,6 +40,15 @@ AFTER_BLOCK = """
 AFTER_GRAPH = """
     %0 = "mid.graph"() ({ ^only(%x: i32): "lo.op"(%x) : (i32) -> () }) : () -> i32
     "hi.op"(%0, %a) : (i32, i32) -> ()"""
+AFTER_ILLEGAL = """
+    %0 = "mid.func"() ({ "hi.pure"() : () -> ()  "lo.yield"() : () -> () }) : () -> i32
+    "hi.op"(%0) : (i32) -> ()"""
+FUNCTION = """
+    "builtin.module"() ({
+      "func.func"() <{function_type = (i64) -> i64, sym_name = "f"}> ({
+      ^only(%x: i64): "lo.yield"() : () -> ()
+      }) : () -> ()
+    }) : () -> ()"""
 INNER = ref.Body(DEFINER)
 
 CONVERTER = Converter({"i64": ("f64",)})
@@ -45,6 +57,7 @@ CONVERTER = Converter({"i64": ("f64",)})
 def probes() -> Iterator[Probe]:
     yield from _steps()
     yield from _block_steps()
+    yield from _driver_steps()
     yield from _guards()
     yield from _references()
 
@@ -89,6 +102,10 @@ def _steps() -> Iterator[Probe]:
     yield from _probe("step replace_uses_except", AFTER_GRAPH, others, DONE, drivers=GREEDY)
     detached = lang.Create("lo.op", detached=True)
     yield from _probe("step insert", AMID, detached, lang.Insert(ref.Created(0), _end()), DONE)
+    yield from _probe("an op that is never inserted", LONE, detached, lang.Fail())
+    zero = lang.Create("lo.const", types=("i32",), properties={"value": "0 : i32"})
+    folded = lang.CreateOrFold("lo.add", (NEW, ADAPTOR), ("i32",))
+    yield from _probe("step create_or_fold", USED, zero, folded, lang.Replace((ref.Produced(1),)))
     several = lang.ReplaceWithMultiple((ref.Group((ADAPTOR,)),))
     yield from _probe("step replace_with_multiple", USED, several, drivers=CONVERSION)
     modify = lang.Modify(
@@ -146,6 +163,27 @@ def _block_steps() -> Iterator[Probe]:
     for detail, converter in {"": CONVERTER, ", to a type that converts again": chained}.items():
         name = f"step convert_region_types{detail}"
         yield from _probe(name, AFTER_BLOCK, *steps, drivers=CONVERSION, converter=converter)
+
+
+def _driver_steps() -> Iterator[Probe]:
+    """Steps that ask the conversion driver to do a part of its own work."""
+    remapped = lang.GetRemapped((OPERANDS,)), lang.Create("lo.op", (ref.Produced(0),)), DONE
+    yield from _probe("step get_remapped", LONE, *remapped, drivers=CONVERSION)
+    illegal = {"hi.pure": Legality("illegal")}
+    for step in lang.Legalize(DEFINER), lang.LegalizeRegion(DEFINER):
+        for probe in _probe(f"step {step.tag()}", AFTER_ILLEGAL, step, DONE, drivers=CONVERSION):
+            erase = lang.Pattern("q", "hi.pure", (lang.Erase(),))
+            target, patterns = Target(illegal, LOWER_DIALECTS), (*probe.case.patterns, erase)
+            yield Probe(probe.feature, replace(probe.case, target=target, patterns=patterns))
+    yield from _probe(
+        "step convert_function",
+        FUNCTION,
+        lang.ConvertFunction(),
+        drivers=CONVERSION,
+        root=FUNC,
+        ops={FUNC: Legality("dynamic", types=("signature",))},
+        converter=CONVERTER,
+    )
 
 
 def _guards() -> Iterator[Probe]:

@@ -10,6 +10,7 @@ from conformance.evidence.trial import Trial
 from conformance.evidence.violation import Violation
 from conformance.laws.law import HISTORY, REGISTRY, REPACKING, law
 from refmodel import dialect
+from refmodel.case import Converter
 from refmodel.ir.core import Operation, types_of
 
 WITH_CASTS = "with casts for materializations"
@@ -49,14 +50,15 @@ def _feeding_cast(cast: Operation) -> list[Operation]:
     "conversion.materializers-respected",
     source="`addSourceMaterialization`, `addTargetMaterialization`",
     needs=["conversion:types", "trace"],
-    on=["types"],
+    on=["types", "several-materializers"],
     off=["analysis", "keep-casts", "doomed"],
 )
 def materializers_respected(trial: Trial) -> bool:
     """After success each cast of the driver's has been built, by the right materializer.
 
     A source materialization gives back the type of a replaced value. A target materialization
-    gives the types that its original type converts to.
+    gives the types that its original type converts to. Of a converter's materializers, the first
+    that does not decline builds it.
     """
     case = trial.case
     if not (trial.succeeded and case.conversion.build_materializations) or trial.after is None:
@@ -72,9 +74,18 @@ def materializers_respected(trial: Trial) -> bool:
             raise Violation("unbuilt", f"the cast at '{op.id}' was left without a materialization")
         if op.name == dialect.SOURCE_MATERIALIZATION and not replaced.issuperset(types):
             raise Violation("source", f"'{op.id}' gives a type that no replaced value had")
-        if original is not None and case.converter.convert(original) != types:
+        fitting = [c for c in case.converters if not original or types in c.conversions(original)]
+        if not fitting:
             raise Violation("original", f"'{op.id}' gives other types than {original} converts to")
+        if not any(_has_built(converter, op) for converter in fitting):
+            raise Violation("materializer", f"'{op.id}' is not the first willing materializer's")
     return bool(bridges)
+
+
+def _has_built(converter: Converter, op: Operation) -> bool:
+    first = converter.source if op.name == dialect.SOURCE_MATERIALIZATION else converter.target
+    willing = first and first.first_willing(types_of(op.results))
+    return willing is not None and op.attributes.keys() - {"original"} == {willing.mark} - {None}
 
 
 @law(
@@ -122,8 +133,8 @@ def _check_soundness(bare: Trial) -> None:
 
 def _may_be_refused(trial: Trial, cast: Operation) -> bool:
     """A folder, or a pattern without the converter, leaves casts that nothing can build."""
-    case, converter, types = trial.case, trial.case.converter, set(types_of(cast.results))
+    case, types = trial.case, types_of(cast.results)
     if not all(pattern.converter for pattern in case.patterns) or may_fold(case, trial.before):
         return True
-    materializers = (converter.source, converter.target)
-    return any(each is None or not types.isdisjoint(each.declines) for each in materializers)
+    materializers = (each for c in case.converters for each in (c.source, c.target))
+    return not all(each and each.first_willing(types) for each in materializers)

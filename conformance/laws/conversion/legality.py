@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from conformance.evidence.freedoms import may_fail_for_dead_code
-from conformance.evidence.queries import created_names, label, steps_of
+from conformance.evidence.queries import created_names, key, label, steps_of
 from conformance.evidence.trial import Trial
 from conformance.evidence.violation import Violation
 from conformance.laws.law import converted, law
@@ -26,16 +26,17 @@ TARGET = 'Dialect Conversion, "Conversion Target" and "Recursive Legality"'
 def success_is_legal(trial: Trial) -> bool:
     """A full conversion leaves only legal ops, and a partial one no illegal op.
 
-    Exempt are the driver's casts, materializations, unreachable blocks and the contents of
-    recursively legal ops. So is an op that is legal by the types of its block arguments, if a
-    pattern on an op within it can add a block: the driver does not look at the outer op again.
+    Exempt are the driver's casts, materializations, unreachable blocks, ops outside the roots and
+    the contents of recursively legal ops. So is an op that is legal by the types of its block
+    arguments, if a pattern on an op within it can add a block: the driver does not look at the
+    outer op again.
     """
     case, target = trial.case, ConversionTarget(trial.case)
     if (after := converted(trial)) is None:
         return False
     visited = {op.id for op in target.ops_to_convert(trial.before)}
     skipped = {op.id for op in trial.before.walk()} - visited
-    for op in target.ops_to_convert(after):
+    for op in target.walk([after]):
         if is_bridge(op) or op.id in skipped or _changed_from_within(case, op):
             continue
         if target.is_illegal(op):
@@ -69,7 +70,7 @@ def unlegalized_reported(trial: Trial) -> bool:
     if not trial.succeeded or trial.after is None or listed is None:
         return False
     visited = {(op.id, op.name) for op in target.ops_to_convert(trial.before)}
-    left = [op for op in target.ops_to_convert(trial.after) if (op.id, op.name) in visited]
+    left = [op for op in target.walk([trial.after]) if (op.id, op.name) in visited]
     exercised = False
     for op in (op for op in left if not is_bridge(op)):
         rule = target.rule_for(op.name)
@@ -97,20 +98,44 @@ def legal_ir_untouched(trial: Trial) -> bool:
         if original or (rule is not None and rule.action == "legal"):
             tried = attempt.pattern or "the folder"
             raise Violation("tried", f"{tried} was tried on op '{attempt.op}', which is legal")
-    if trial.succeeded and trial.after is not None:
+    if trial.succeeded and trial.after and not any(each.legalizes for each in case.patterns):
         _check_moved_into_legal_op(trial, trial.after)
     roots = {pattern.root for pattern in case.patterns}
     return any(op.name in roots for op in protected.values())
 
 
+@law(
+    "conversion.roots-respected",
+    source="`applyPartialConversion`: it applies to the given operations and all nested ones",
+    needs=["trace", "conversion:ops"],
+    on=["roots"],
+    off=["legalizing"],
+)
+def roots_respected(trial: Trial) -> bool:
+    """No pattern or folder is tried on an op of the input that is outside the roots.
+
+    A case is exempt if a pattern modifies an op other than its own, or has ops legalized.
+    """
+    case = trial.case
+    if not trial.finished or _meddles(case) or any(each.legalizes for each in case.patterns):
+        return False
+    inside = {op for root in ConversionTarget(case).roots(trial.before) for op in root.walk()}
+    outside = {key(op) for op in trial.before.walk() if op not in inside}
+    for attempt in trial.outcome.trace:
+        if (attempt.op, attempt.name) in outside:
+            raise Violation("outside", f"op '{attempt.op}' is outside the roots, and was tried")
+    return any(name == pattern.root for _, name in outside for pattern in case.patterns)
+
+
+def _meddles(case: Case) -> bool:
+    """A pattern that modifies an op other than its own has that op legalized, wherever it is."""
+    changes = (step for step in steps_of(case) if isinstance(step, lang.Modify))
+    return any(not isinstance(step.op, ref.Root | ref.Created) for step in changes)
+
+
 def _protected(case: Case, top: Operation) -> Iterator[Operation]:
     target = ConversionTarget(case)
-    # A pattern that modifies an op other than its own may make a legal one illegal.
-    meddling = any(
-        isinstance(step, lang.Modify) and not isinstance(step.op, ref.Root | ref.Created)
-        for step in steps_of(case)
-    )
-    for op in () if meddling else target.ops_to_convert(top):
+    for op in () if _meddles(case) else target.ops_to_convert(top):
         if target.is_recursively_legal(op):
             yield from op.walk()
         elif target.is_legal(op) and not _changed_from_within(case, op):
@@ -122,10 +147,11 @@ def _check_moved_into_legal_op(trial: Trial, after: Operation) -> None:
     after the root, so it is legal by then.
     """
     tried = {attempt.op for attempt in trial.outcome.trace if attempt.pattern is not None}
-    originals = {op.id: op for op in trial.before.walk()}
+    target = ConversionTarget(trial.case)
+    visited = {op.id: op for op in target.ops_to_convert(trial.before)}
     for op in after.walk():
-        root = originals.get(op.id.partition("/")[0])
-        if root and op.regions and ConversionTarget(trial.case).is_recursively_legal(op):
+        root = visited.get(op.id.partition("/")[0])
+        if root and op.regions and target.is_recursively_legal(op):
             inner = {each.id.partition("/")[0] for each in op.walk()[1:] if not is_bridge(each)}
             for id in tried & inner & {each.id for each in root.walk()[1:]}:
                 raise Violation("tried-within", f"op '{id}' was tried within legal op '{op.id}'")
@@ -186,7 +212,7 @@ def _legalizes(case: Case, pattern: lang.Pattern, op: Operation, sure: set[str])
 
 def _cannot_fail(case: Case, pattern: lang.Pattern, sure: set[str]) -> bool:
     made = created_names(pattern.steps)
-    if pattern.one_to_one or None in case.converter.rules.values():
+    if pattern.one_to_one or case.seen_by(pattern).converter.can_fail():
         return False
     replaced = any(isinstance(s, lang.Replace | lang.ReplaceWithMultiple) for s in pattern.steps)
     harmless = all(_is_harmless(step) for step in pattern.steps)
@@ -199,4 +225,5 @@ def _is_harmless(step: lang.Step) -> bool:
         return isinstance(step.op, ref.Created)
     if isinstance(step, lang.Replace | lang.ReplaceWithMultiple):
         return step.op == ref.ROOT
-    return not isinstance(step, lang.Fail | lang.Clone | lang.CloneRegion)
+    makes_more = lang.Clone | lang.CloneRegion | lang.CreateOrFold | lang.ConvertFunction
+    return not (step.legalizes or isinstance(step, lang.Fail | makes_more))

@@ -167,20 +167,23 @@ def analysis_predicts(trial: Trial) -> bool:
     source=f"{ROLLBACK}: the modes differ in what they do instead of a rollback",
     needs=["conversion:rollback", "conversion:no-rollback", "trace", "listener"],
     on=["types", "no-folding", "listener"],
-    off=["no-rollback", "decoys", "converterless", "declining", "doomed"],
+    off=["no-rollback", "decoys", "converterless", "declining", "doomed", "value-rules"],
     since=22,
     rerun=True,
 )
 def modes_agree(trial: Trial) -> bool:
     """If nothing was rolled back, a run without rollback gives the same result, casts aside.
 
-    A case is exempt if an op may fold or a pattern lacks the converter, since those see different
-    values in the two modes. The modes need different casts, so either may fail to materialize one.
+    A case is exempt if an op may fold, a pattern lacks the converter or a type rule sees values,
+    since those see different values in the two modes. The modes need different casts, so either
+    may fail to materialize one.
     """
     case = trial.case
     if not (case.conversion.rollback and trial.succeeded) or may_fold(case, trial.before):
         return False
     if not all(pattern.converter for pattern in case.patterns):
+        return False
+    if any(converter.sees_values() for converter in case.converters):
         return False
     if trial.history.rolled_back or not trial.history.is_certain:
         return False

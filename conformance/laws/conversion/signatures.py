@@ -63,23 +63,29 @@ def _reshapes(call: Application) -> bool:
     steps, attempt = call.pattern.steps, call.attempt
     if "/" in attempt.op and not any(each.old.argument for each in attempt.replacements):
         return False
-    return any(isinstance(s, lang.ConvertSignature | lang.ConvertRegionTypes) for s in steps)
+    return any(step.converts_signature for step in steps)
 
 
 def _requests(
     case: Case, pattern: lang.Pattern, root: Operation
 ) -> Iterator[tuple[Block, Arguments]]:
     """What the pattern asks of the root's own blocks, as far as the input can tell."""
-    find = Matcher(case, root)
+    if pattern.legalizes:  # That converts the entry block once more.
+        return
+    find = Matcher(case := case.seen_by(pattern), root)
     regions: dict[tuple[ref.OpRef, int], int] = {(ref.ROOT, i): i for i in range(len(root.regions))}
     for step in pattern.steps:
         match step:
             case lang.InlineRegion(op=ref.Root(), before=None):
                 regions[step.into, step.into_region] = step.region
             case lang.ConvertRegionTypes() if (step.op, step.region) in regions:
-                convert = case.converter.convert
+                convert = case.converter.convert_value
                 for block in root.regions[regions[step.op, step.region]].blocks:
-                    yield block, [(v.id, t) for v in block.arguments for t in convert(v.type) or ()]
+                    yield block, [(v.id, t) for v in block.arguments for t in convert(v) or ()]
+            case lang.ConvertFunction(op=ref.Root()):
+                types = case.converter.convert
+                for block in root.regions[0].blocks[:1]:
+                    yield block, [(v.id, t) for v in block.arguments for t in types(v.type) or ()]
             case lang.ConvertSignature(block=ref.Body(op=ref.Root())):
                 try:
                     yield find.block(step.block), _asked(find, step)

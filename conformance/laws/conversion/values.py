@@ -20,7 +20,7 @@ from conformance.evidence.values import (
 )
 from conformance.evidence.violation import Violation
 from conformance.laws.law import HISTORY, REPACKING, converted, law
-from refmodel.case import Converter
+from refmodel.case import Case
 from refmodel.dialect import is_bridge
 from refmodel.ir.core import Operation, types_of
 from refmodel.outcome import TracedValue
@@ -43,7 +43,7 @@ def adaptor_operands(trial: Trial) -> bool:
     If `%a` was replaced with `%b`, a pattern on a user of `%a` gets `%b` or a cast of it. It may
     get `%a`, or a cast of that, in these cases only: `%b` has other types than the pattern wants;
     `%b` is itself a cast; `%a` was erased; or `%a` became several values, one of which has a type
-    that the converter would convert further.
+    that a converter would convert further.
     """
     if not trial.finished:
         return False
@@ -62,27 +62,29 @@ def _check_group(trial: Trial, call: Application, index: int) -> None:
     history, attempt = trial.history, call.attempt
     operand, group = attempt.operands[index], attempt.adaptor[index]
     where = f"for operand {index} of '{attempt.op}', {attempt.pattern} got"
-    converter = trial.case.converter if call.pattern.converter else None
+    converter = trial.case.driver_converter(call.pattern)
     types = tuple(value.type for value in group)
-    if converter is not None and types != converter.convert(operand.type):
+    if converter is not None and types != converter.convert(operand.type, operand.argument):
         raise Violation("types", f"{where} ({', '.join(types)}), against the converter")
     if converter is not None and not group:
         return
     original, given = behind_casts([operand]), behind_casts(group)
     expected = resolve(original, call.known)
-    if not history.can_follow([*original, *given, *values_passed(original, call.known)]):
+    involved = [*original, *given, *values_passed(original, call.known)]
+    if not history.can_follow(involved) or not call.undecided.isdisjoint(involved):
         return
     if resolve(given, call.known) != expected:
         raise Violation("values", f"{where} {_show(given)} for {_show(expected)}")
     direct = direct_replacements(key_of(operand), call.known) if operand.inputs is None else None
-    due = direct and (converter is None or _must_be_given(direct, types, converter))
+    due = direct and (converter is None or _must_be_given(direct, types, trial.case))
     if due and given != expected:
         raise Violation("stale", f"{where} {_show(given)}, since replaced with {_show(expected)}")
 
 
-def _must_be_given(latest: list[Key], wanted: tuple[str, ...], converter: Converter) -> bool:
+def _must_be_given(latest: list[Key], wanted: tuple[str, ...], case: Case) -> bool:
     types = tuple(key.type for key in latest)
-    return types == wanted and (len(types) == 1 or all(map(converter.is_legal, types)))
+    final = (converter.is_legal(type) for converter in case.converters for type in types)
+    return types == wanted and (len(types) == 1 or all(final))
 
 
 @law(
@@ -175,7 +177,7 @@ def plain_adaptor(trial: Trial) -> bool:
     if not trial.finished:
         return False
     history, exercised, castless = trial.history, False, _no_cast_replaces_a_value(trial)
-    for call in (call for call in history.calls if not call.pattern.converter):
+    for call in (call for call in history.calls if not (call.pattern.converter or call.undecided)):
         attempt = call.attempt
         for operand, group in zip(attempt.operands, attempt.adaptor, strict=False):
             of_itself = _is_cast_of_itself(key_of(operand), group, history, call.known)
@@ -184,7 +186,8 @@ def plain_adaptor(trial: Trial) -> bool:
             if plain and any(value.inputs is not None for value in group):
                 raise Violation("cast", f"on '{attempt.op}', {attempt.pattern} got a cast")
             exercised |= bool(plain)
-    for visit in history.visits() if trial.case.conversion.rollback else ():
+    in_order = not any(pattern.legalizes for pattern in trial.case.patterns)
+    for visit in history.visits() if trial.case.conversion.rollback and in_order else ():
         skipped = [each for each in visit if each.call is None and not each.pattern.converter]
         if skipped and (operands := _operands_during(trial, visit)) is not None:
             _check_called(history, skipped[0], operands)

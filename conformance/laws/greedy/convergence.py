@@ -16,7 +16,6 @@ from conformance.laws.law import law
 from refmodel import dialect
 from refmodel.case import Case
 from refmodel.greedy.dead_code import is_trivially_dead
-from refmodel.greedy.folding import materialize
 from refmodel.ir.core import Operation, Value, clone
 from refmodel.ir.equivalence import equivalent
 from refmodel.ir.printer import print_op
@@ -62,7 +61,7 @@ def _folds(op: Operation) -> bool:
     if not results:
         return results is not None
     own = any(isinstance(result, Value) and result.owner is op for result in results)
-    return not own and materialize(op, results) is not None
+    return not own and dialect.materialize(op, results) is not None
 
 
 @law(

@@ -12,9 +12,9 @@ import msgspec
 
 from refmodel.case import Case, Converter, Materializer
 from refmodel.patterns.language import Pattern
-from refmodel.patterns.references import Created, CreatedBlock, Data, Node
+from refmodel.patterns.references import Created, CreatedBlock, Data, Node, Produced
 
-DEFINED = {Created: "op", CreatedBlock: "block"}
+DEFINED = {Created: "op", CreatedBlock: "block", Produced: "values"}
 """What a step must define for these references to name it."""
 
 

@@ -10,7 +10,7 @@ from typing import Literal, NoReturn
 from conformance.implementations.interface import Build
 from refmodel.outcome import Event
 
-Symptom = Literal["crash", "timeout", "fatal", "dangling"]
+Symptom = Literal["crash", "timeout", "fatal", "dangling", "anything"]
 """`dangling` is the outcome that the run goes on to give, but with operands in freed memory."""
 
 
@@ -76,6 +76,12 @@ def undefined(bug: str, *symptoms: Symptom, assertions: tuple[str, ...] = ()) ->
     """This step may cause these symptoms, the likeliest first. With luck, the run goes on."""
     fire(bug)
     RUN.get().hazards.append(Hazard(bug, symptoms, assertions))
+
+
+def read_garbage(bug: str) -> NoReturn:
+    """The driver goes on with freed or unset memory in place of a value. Anything may follow."""
+    undefined(bug, "crash", "anything")
+    raise Stop(None)
 
 
 def choose(options: int) -> int:

@@ -51,6 +51,8 @@ def can_cause(
     hazard: Hazard, ours: Outcome | None, theirs: Outcome, reported: Capabilities
 ) -> bool:
     """Whether the undefined step can account for the outcome. `ours` is that of a lucky run."""
+    if "anything" in hazard.symptoms:
+        return True
     if theirs.status == "crash" and (text := _assertion(theirs)):
         return any(own in text for own in hazard.assertions)
     if theirs.status in (*LOST, "fatal"):

@@ -164,7 +164,7 @@ class FailuresLast(Casts):
     def reconcile(self) -> None:
         super().reconcile()
         for cast, why in list(self.unresolved.items()):
-            if not why.can_build(types_of(cast.results)):
+            if not why.materializer(types_of(cast.results)):
                 self.unresolved[cast] = self.unresolved.pop(cast)
 
 

@@ -7,12 +7,12 @@ from collections.abc import Hashable, Iterator, Sequence
 from conformance.triage.emulation.bug import RUN, Bug, Stop, fail_assertion, fire, hang, undefined
 from conformance.triage.emulation.consequences import NullValue, drop_uses
 from conformance.triage.emulation.conversion import SELF_FOLD
-from refmodel.dialect import fold, kind_of
+from refmodel.dialect import fold, kind_of, materialize
 from refmodel.events import ConstantHoisted, FolderApplied, OpErased, OpEvent
 from refmodel.greedy.block_merging import BlockMerger, Column
 from refmodel.greedy.branches import BranchEditor
 from refmodel.greedy.driver import GreedyDriver, RegionDriver
-from refmodel.greedy.folding import Folder, materialize
+from refmodel.greedy.folding import Folder
 from refmodel.greedy.simplifier import Simplifier
 from refmodel.greedy.worklist import Scheduler
 from refmodel.ir.core import Block, Operation, Region, Use, Value

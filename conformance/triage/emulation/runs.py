@@ -13,7 +13,9 @@ from conformance.triage.emulation import (
     assertions,
     consequences,
     conversion,
+    converter,
     greedy,
+    legalize,
     mapping,
     rollback,
     walk,
@@ -43,6 +45,8 @@ def _by_name(*bugs: Bug) -> dict[str, Bug]:
 EMULATED = _by_name(
     *mapping.BUGS,
     *conversion.BUGS,
+    *converter.BUGS,
+    *legalize.BUGS,
     *rollback.BUGS,
     *greedy.BUGS,
     *assertions.BUGS,

@@ -16,7 +16,7 @@ from refmodel import dialect
 from refmodel.case import Case, Legality
 from refmodel.ir.parser import parse
 from refmodel.patterns.language import Create, Fail, Pattern
-from refmodel.patterns.references import Created, CreatedBlock, Group, Pick, Regroup, nodes_in
+from refmodel.patterns.references import Group, Pick, Regroup, StepRef, nodes_in
 
 T = TypeVar("T")
 S = TypeVar("S", bound=msgspec.Struct)
@@ -96,7 +96,7 @@ def _without_step(pattern: Pattern, dropped: int) -> Iterator[Pattern]:
     """Later steps that refer to the dropped one refer to an earlier step instead, or go too."""
     gone = {dropped}
     for index, step in enumerate(pattern.steps):
-        if any(isinstance(n, Created | CreatedBlock) and n.step in gone for n in nodes_in(step)):
+        if any(isinstance(n, StepRef) and n.step in gone for n in nodes_in(step)):
             gone.add(index)
     if len(gone) > 1:
         for earlier in range(dropped):
@@ -114,7 +114,7 @@ def _renumbered(pattern: Pattern, gone: set[int], stand_in: int = 0) -> Pattern:
     kept = [index for index in range(len(pattern.steps)) if index not in gone]
 
     def renumber(part: object) -> object:
-        if not isinstance(part, Created | CreatedBlock):
+        if not isinstance(part, StepRef):
             return part
         return replace(part, step=kept.index(part.step) if part.step in kept else stand_in)
 

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import combinations
 
+from msgspec import UNSET
 from msgspec.structs import replace
 
 from conformance.triage.reducer import surgery
@@ -54,7 +55,9 @@ def with_ir(case: Case, module: Operation) -> Case:
         region=surviving(case.greedy.region),
         scope=surviving(case.greedy.scope),
     )
-    return replace(case, ir=print_op(module, ids=True), greedy=greedy)
+    roots = tuple(id for id in case.conversion.ops or () if id in ops)
+    conversion = replace(case.conversion, ops=roots or UNSET)
+    return replace(case, ir=print_op(module, ids=True), greedy=greedy, conversion=conversion)
 
 
 def _inner(module: Operation) -> list[Operation]:

@@ -40,7 +40,7 @@ def drop_uses(value: Value) -> None:
 def drop_operand(op: Operation, index: int) -> None:
     """If a branch passes the operand to a block, that block's argument is dropped too."""
     for successor, positions in enumerate(_forwarded(op)):
-        arguments = op.successors[successor].arguments
+        arguments = op.successors[successor].arguments[dialect.traits(op).produces :]
         if index in positions and positions.index(index) < len(arguments):
             drop_argument(arguments[positions.index(index)])
             return
@@ -54,8 +54,11 @@ def drop_argument(argument: Value) -> None:
     if not isinstance(block, Block) or argument not in block.arguments:
         return
     for branch, successor in list(block.uses):
-        if forwarded := _forwarded(branch):
-            _remove_operands(branch, forwarded[successor][index : index + 1])
+        position = index - dialect.traits(branch).produces
+        if position < 0:
+            change_kind(branch, "br")
+        elif forwarded := _forwarded(branch):
+            _remove_operands(branch, forwarded[successor][position : position + 1])
     block.erase_argument(index)
     sync_function_type(block)
     drop_uses(argument)
@@ -73,7 +76,8 @@ def drop_result(result: Value) -> None:
 def sync_function_type(block: Block) -> None:
     op = block.parent
     if op and "function_type" in op.properties and op.regions[0].blocks[:1] == [block]:
-        op.properties["function_type"] = dialect.function_type(types_of(block.arguments))
+        results = dialect.signature(op)[1] if op.name == dialect.FUNC else ()
+        op.properties["function_type"] = dialect.function_type(types_of(block.arguments), results)
 
 
 def drop_successor(op: Operation, index: int) -> None:

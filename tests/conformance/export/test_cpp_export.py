@@ -83,7 +83,7 @@ def test_generated_cases_are_exported(driver):
     [
         ("greedy: config top_down = true", 20, "config.useTopDownTraversal = true;"),
         ("greedy: config top_down = true", 21, "config.setUseTopDownTraversal(true);"),
-        ("conversion: materializers", 20, "converter->addArgumentMaterialization(source);"),
+        ("conversion: a pattern's own converter", 20, "TypeConverter *converterOfPattern0;"),
         ("conversion: materializers", 22, "rewriter.replaceOp(op, op0->getResults());"),
         ("conversion: config rollback = false", 22, "config.allowPatternRollback = false;"),
         ("conversion: listener", 22, "//   listener: inserted lo.op"),
@@ -93,6 +93,12 @@ def test_generated_cases_are_exported(driver):
 )
 def test_the_program_has_the_line(probe, release, line):
     assert line in map(str.strip, export_cpp(CASES[probe], release).splitlines())
+
+
+@pytest.mark.parametrize("release", [20, 21])
+def test_only_old_releases_get_an_argument_materialization(release):
+    program = export_cpp(CASES["conversion: materializers"], release)
+    assert ("addArgumentMaterialization" in program) == (release == 20)
 
 
 def test_a_fault_that_leaves_no_mark_on_the_ir_can_be_seen():

@@ -30,8 +30,8 @@ class CastsInOrder(Casts):
 
 class CastsAtUsers(ConversionRewriter):
     def with_types(self, value, types, user):
-        if found := self.mapping.lookup(value, types):
-            return found
+        if user is None or self.mapping.lookup(value, types):
+            return super().with_types(value, types, user)
         why = Materialization("target", value, self.converter)
         return self.adapt(self.cast_inputs(value), types, InsertPoint.before(user), why, user.id)
 

@@ -5,8 +5,9 @@ project(mlir-adapter LANGUAGES C CXX)
 option(LINK_COMPONENTS "Link MLIR's component libraries even if there is a libMLIR")
 option(LLVM_ENABLE_LIBCXX "MLIR was built with libc++")
 set(PROGRAM_SOURCES
-  Conversion.cpp Dialects.cpp Greedy.cpp Main.cpp Matcher.cpp Outcome.cpp Process.cpp Rewrite.cpp
-  Run.cpp CACHE STRING "What to build: the adapter, or any other program that uses MLIR")
+  Conversion.cpp ConversionSteps.cpp Converter.cpp Dialects.cpp Greedy.cpp Main.cpp Matcher.cpp
+  Outcome.cpp Process.cpp Rewrite.cpp Run.cpp
+  CACHE STRING "What to build: the adapter, or any other program that uses MLIR")
 
 find_package(MLIR REQUIRED CONFIG)
 find_package(Threads REQUIRED)

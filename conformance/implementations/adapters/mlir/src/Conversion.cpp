@@ -3,6 +3,7 @@
 #include "Dialects.h"
 #include "Release.h"
 #include "Rewrite.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
 
 namespace adapter {
 
@@ -16,7 +17,7 @@ public:
     setDebugName(pattern["name"].text());
     setHasBoundedRewriteRecursion(pattern["bounded"].flag());
     if (pattern["converter"].flag())
-      typeConverter = &run.converter;
+      typeConverter = &run.converterOf(pattern);
   }
 
   static void add(RewritePatternSet &set, Run &run, Node pattern) {
@@ -49,71 +50,24 @@ private:
   Node pattern;
 };
 
-static Types parseTypes(Run &run, Node texts) {
-  Types types;
-  for (StringRef text : texts.texts())
-    types.push_back(run.session.type(text));
-  return types;
-}
-
-void addTypeRules(Run &run) {
-  DenseMap<Type, std::optional<Types>> rules;
-  for (auto [from, to] : run.input["converter"]["rules"].entries())
-    rules[run.session.type(from)] =
-        to ? std::optional(parseTypes(run, to)) : std::nullopt;
-  run.converter.addConversion(
-      [rules](Type type,
-              SmallVectorImpl<Type> &results) -> std::optional<LogicalResult> {
-        auto rule = rules.find(type);
-        if (rule == rules.end())
-          results.push_back(type);
-        else if (rule->second)
-          results.append(*rule->second);
-        else
-          return failure();
-        return success();
-      });
-}
-
-/// Returns a callback that builds an op called `name`, or declines.
-static auto materializer(Run &run, Node given, StringRef name) {
-  return [declines = parseTypes(run, given["declines"]),
-          name](OpBuilder &builder, TypeRange types, ValueRange inputs,
-                Location location, Type original) -> Values {
-    for (Type type : types)
-      if (llvm::is_contained(declines, type))
-        return {};
-    OperationState state(location, name, inputs, types);
-    if (original)
-      state.addAttribute("original", TypeAttr::get(original));
-    return Values(builder.create(state)->getResults());
-  };
-}
-
-static void addMaterializers(Run &run) {
-  if (Node source = run.input["converter"]["source"])
-    release::addSourceMaterialization(
-        run.converter,
-        [build = materializer(run, source, "lo.source")](
-            OpBuilder &builder, Type type, ValueRange inputs, Location loc) {
-          Values built = build(builder, type, inputs, loc, Type());
-          return built.empty() ? Value() : built.front();
-        });
-  if (Node target = run.input["converter"]["target"])
-    release::addTargetMaterialization(run.converter,
-                                      materializer(run, target, "lo.target"));
-}
-
-static Types typesOfPart(Operation *op, StringRef part) {
+static bool hasLegalTypes(TypeConverter &converter, Operation *op,
+                          StringRef part) {
+  if (part == "signature") {
+    auto function = dyn_cast<func::FuncOp>(op);
+    return !function || converter.isSignatureLegal(function.getFunctionType());
+  }
+  Values values;
   if (part == "operands")
-    return Types(op->getOperandTypes());
-  if (part == "results")
-    return Types(op->getResultTypes());
-  Types types;
-  for (Region &region : op->getRegions())
-    for (Block &block : region)
-      llvm::append_range(types, block.getArgumentTypes());
-  return types;
+    values = op->getOperands();
+  else if (part == "results")
+    values = op->getResults();
+  else
+    for (Region &region : op->getRegions())
+      for (Block &block : region)
+        llvm::append_range(values, block.getArguments());
+  return llvm::all_of(values, [&](Value value) {
+    return converter.isLegal(release::toConvert(value));
+  });
 }
 
 static ConversionTarget::DynamicLegalityCallbackFn condition(Run &run,
@@ -122,9 +76,8 @@ static ConversionTarget::DynamicLegalityCallbackFn condition(Run &run,
     if (rule["attribute"] && !op->getDiscardableAttr(rule["attribute"].text()))
       return false;
     for (StringRef part : rule["types"].texts())
-      for (Type type : typesOfPart(op, part))
-        if (!run.converter.isLegal(type))
-          return false;
+      if (!hasLegalTypes(run.converter, op, part))
+        return false;
     return true;
   };
 }
@@ -162,7 +115,6 @@ static bool isAboutMaterialization(const Reported &error) {
 }
 
 void runConversion(Run &run, Operation *top) {
-  addMaterializers(run);
   ConversionTarget target(run.session.context);
   addLegality(run, target);
   RewritePatternSet set(&run.session.context);
@@ -185,17 +137,25 @@ void runConversion(Run &run, Operation *top) {
     return ids;
   };
 
+  SmallVector<Operation *> roots;
+  for (StringRef id : run.input["conversion"]["ops"].texts()) {
+    auto hasId = [&](auto each) { return each.second == id; };
+    roots.push_back(item(llvm::make_filter_range(originals, hasId), 0).first);
+  }
+  if (roots.empty())
+    roots.push_back(top);
+
   LogicalResult status = success();
   StringRef mode = run.input["conversion"]["mode"].text();
   if (mode == "full") {
-    status = applyFullConversion(top, target, patterns, config);
+    status = applyFullConversion(roots, target, patterns, config);
   } else if (mode == "analysis") {
     config.legalizableOps = &reported;
-    status = applyAnalysisConversion(top, target, patterns, config);
+    status = applyAnalysisConversion(roots, target, patterns, config);
     run.outcome.legalizable = reportedIds();
   } else {
     config.unlegalizedOps = &reported;
-    status = applyPartialConversion(top, target, patterns, config);
+    status = applyPartialConversion(roots, target, patterns, config);
     run.outcome.unlegalized = reportedIds();
   }
   if (succeeded(status))

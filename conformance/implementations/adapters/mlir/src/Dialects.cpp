@@ -21,7 +21,7 @@ public:
       : Dialect(name, context, id) {
     allowUnknownOperations();
     add<EffectOp, PureOp, ConstOp, AddOp, UnguardedAddOp, CarryingAddOp, FuncOp,
-        ScopeOp, GraphOp, YieldOp, JumpOp, BrOp, CondBrOp>();
+        ScopeOp, GraphOp, YieldOp, JumpOp, BrOp, ProducingBrOp, CondBrOp>();
   }
 
   Operation *materializeConstant(OpBuilder &builder, Attribute value, Type type,

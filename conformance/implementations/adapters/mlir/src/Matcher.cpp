@@ -1,6 +1,7 @@
 #include "Matcher.h"
 
 #include "Dialects.h"
+#include "Release.h"
 
 namespace adapter {
 
@@ -111,6 +112,11 @@ Groups Matcher::groups(Node reference) {
     return singly(op(reference["op"])->getOperands());
   if (kind == "arguments")
     return singly(block(reference["block"])->getArguments());
+  if (kind == "produced") {
+    auto found = produced.find(reference["step"].integer());
+    present(found != produced.end());
+    return singly(found->second);
+  }
   if (kind == "pick")
     return {item(groups(reference["values"]), reference["index"].integer())};
   if (kind == "group")
@@ -152,8 +158,8 @@ std::vector<Types> Matcher::typeGroups(Node reference) {
     }
   } else if (kind == "converted") {
     for (Value value : values(reference["values"]))
-      present(succeeded(
-          run.converter.convertType(value.getType(), result.emplace_back())));
+      present(succeeded(converter.convertType(release::toConvert(value),
+                                              result.emplace_back())));
   } else {
     result.push_back({run.session.type(reference.text())});
   }

@@ -22,8 +22,9 @@ struct Place {
 /// Every method throws `Unresolved` for a reference that names nothing.
 class Matcher {
 public:
-  Matcher(Run &run, Operation *root, Groups adaptor)
-      : run(run), root(root), adaptor(std::move(adaptor)) {}
+  Matcher(Run &run, TypeConverter &converter, Operation *root, Groups adaptor)
+      : run(run), converter(converter), root(root),
+        adaptor(std::move(adaptor)) {}
 
   /// An unresolved reference makes a guard false.
   bool holds(Node guard);
@@ -43,6 +44,7 @@ public:
 
   std::map<int64_t, Operation *> createdOps;
   std::map<int64_t, Block *> createdBlocks;
+  std::map<int64_t, Values> produced;
 
 private:
   bool evaluate(Node guard);
@@ -52,6 +54,7 @@ private:
   void forgetValues(ValueRange values);
 
   Run &run;
+  TypeConverter &converter;
   Operation *root;
   Groups adaptor;
 };

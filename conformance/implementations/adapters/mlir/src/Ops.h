@@ -6,6 +6,7 @@
 #pragma once
 
 #include "mlir/IR/Builders.h"
+#include "mlir/IR/BuiltinOps.h"
 #include "mlir/IR/BuiltinTypes.h"
 #include "mlir/IR/RegionKindInterface.h"
 #include "mlir/Interfaces/ControlFlowInterfaces.h"
@@ -88,6 +89,16 @@ struct TestOp : Op<Self, Traits...> {
   template <typename... T> static void walkInherentAttrs(T &&...) {}
   template <typename... T> static LogicalResult verifyInherentAttrs(T &&...) { return success(); }
   // clang-format on
+};
+
+// `createOrFold` wants a registered class, but lets `build` change the name.
+struct NamedLater : ModuleOp {
+  static TypeID resolveTypeID() { return TypeID::get<ModuleOp>(); }
+  static void build(OpBuilder &, OperationState &state, OperationState &from) {
+    state.name = from.name;
+    state.operands = from.operands;
+    state.types = from.types;
+  }
 };
 
 struct EffectOp : TestOp<EffectOp, ZeroRegions, ZeroSuccessors> {
@@ -208,6 +219,16 @@ struct BrOp : TestOp<BrOp, ZeroRegions, ZeroResults, OneSuccessor, IsTerminator,
   void getEffects(SmallVectorImpl<MemoryEffects::EffectInstance> &) {}
   SuccessorOperands getSuccessorOperands(unsigned) {
     return SuccessorOperands(MutableOperandRange(getOperation()));
+  }
+};
+
+// It makes its successor's first argument itself, like `llvm.invoke`.
+struct ProducingBrOp
+    : TestOp<ProducingBrOp, ZeroRegions, ZeroResults, OneSuccessor,
+             IsTerminator, BranchOpInterface::Trait> {
+  KINDS("producing_br")
+  SuccessorOperands getSuccessorOperands(unsigned) {
+    return SuccessorOperands(1, MutableOperandRange(getOperation()));
   }
 };
 

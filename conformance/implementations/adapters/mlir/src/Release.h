@@ -38,6 +38,7 @@ DETECT(hasReplaceUses, ConversionPatternRewriter,
        static_cast<void (T::*)(Value, ValueRange)>(&T::replaceAllUsesWith));
 DETECT(hasLegalize, ConversionPatternRewriter,
        it.legalize(std::declval<Operation *>()));
+DETECT(hasValueRules, TypeConverter, it.isLegal(std::declval<Value>()));
 // Since release 23.
 DETECT(hasTypedProperties, Operation,
        decltype(it.getPropertiesStorage())(TypeID(), nullptr));
@@ -48,7 +49,8 @@ inline std::vector<StringRef> capabilities() {
   // clang-format off
   std::vector<StringRef> all = {
       "verify", "verify:locations", "greedy", "conversion", "trace", "listener",
-      "benefit", "any-op", "dialect:folders",
+      "benefit", "any-op", "dialect:folders", "dialect:producing-branch",
+      "never-inserted",
 
       "greedy:ops", "greedy:top-down", "greedy:bottom-up", "greedy:strictness",
       "greedy:scope", "greedy:limits", "greedy:fold", "greedy:merge-constants",
@@ -56,7 +58,8 @@ inline std::vector<StringRef> capabilities() {
 
       "conversion:full", "conversion:analysis", "conversion:rollback",
       "conversion:fold-before-patterns", "conversion:types",
-      "conversion:unknown-ops",
+      "conversion:unknown-ops", "conversion:ops", "conversion:ordered-rules",
+      "conversion:several-materializers", "conversion:several-converters",
 
       "guard:named", "guard:has_attribute", "guard:has_blocks",
       "guard:same_types", "guard:overlap", "guard:unused", "guard:not",
@@ -66,7 +69,8 @@ inline std::vector<StringRef> capabilities() {
       "step:erase_block", "step:split_block", "step:inline_block",
       "step:move_block", "step:inline_region", "step:convert_signature",
       "step:convert_region_types", "step:fail", "step:insert",
-      "step:clone_region", "step:replace_uses_if", "step:replace_uses_except"};
+      "step:clone_region", "step:replace_uses_if", "step:replace_uses_except",
+      "step:get_remapped"};
   // clang-format on
   auto add = [&](bool has, std::initializer_list<StringRef> names) {
     if (has)
@@ -86,6 +90,12 @@ inline std::vector<StringRef> capabilities() {
   add(hasReplaceUses, {"conversion:one-to-one-patterns"});
   // Older drivers convert a pattern's new blocks again after it has returned.
   add(hasLegalize, {"conversion:convert-once"});
+  add(hasValueRules, {"conversion:value-rules"});
+  add(hasLegalize, {"step:legalize", "step:legalize_region"});
+  // Older builders fold in place only once.
+  add(hasLegalize, {"step:create_or_fold"});
+  // The older pattern for functions converts all blocks, not only the first.
+  add(hasLegalize, {"step:convert_function"});
   // The walk driver of releases 20 and 21 also enters unreachable blocks.
   add(hasLegalize, {"walk"});
   // The region driver asserts that the scope encloses its region.
@@ -183,6 +193,27 @@ Config conversionConfig(Node options) {
     present(folding == "before-patterns");
   }
   return config;
+}
+
+/// What a converter is asked about: the value if it can see one, or its type.
+inline auto toConvert(Value value) {
+  return std::get<hasValueRules>(std::pair(value.getType(), value));
+}
+
+template <typename Converter, typename Rule>
+void addValueConversion(Converter &converter, Rule rule) {
+  if constexpr (hasValueRules)
+    converter.addConversion(std::move(rule));
+  else
+    throw Unresolved();
+}
+
+template <typename Rewriter, typename Part>
+bool legalize(Rewriter &rewriter, Part *part) {
+  if constexpr (hasLegalize)
+    return succeeded(rewriter.legalize(part));
+  else
+    throw Unresolved();
 }
 
 template <typename Converter, typename Build>

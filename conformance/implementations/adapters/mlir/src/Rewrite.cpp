@@ -8,7 +8,8 @@ namespace adapter {
 Rewrite::Rewrite(Run &run, Node pattern, Operation *root, const Groups &adaptor,
                  PatternRewriter &rewriter,
                  ConversionPatternRewriter *conversion)
-    : run(run), pattern(pattern), find(run, root, adaptor), rewriter(rewriter),
+    : run(run), pattern(pattern), converter(run.converterOf(pattern)),
+      find(run, converter, root, adaptor), rewriter(rewriter),
       conversion(conversion),
       erasesAtOnce(!conversion ||
                    !run.input["conversion"]["rollback"].flag(true)),
@@ -16,6 +17,7 @@ Rewrite::Rewrite(Run &run, Node pattern, Operation *root, const Groups &adaptor,
                                              "no-match")) {
   if (!conversion)
     return;
+  run.takePendingNote();
   attempt.operands = traced(root->getOperands());
   for (const Values &group : adaptor)
     attempt.adaptor.push_back(traced(group));
@@ -26,22 +28,33 @@ LogicalResult Rewrite::apply() {
     if (!find.holds(guard))
       return failure();
   attempt.result = "failed";
-  try {
-    for (Node step : pattern["steps"].items()) {
-      if (!perform(step))
-        return failure();
-      ++index;
-    }
-  } catch (Unresolved) {
-    return failure();
+  bool applied = performSteps();
+  if (applied)
+    attempt.result = "applied";
+  // Such an op is never freed, as the driver's log may still lead into it.
+  for (Operation *op : detached) {
+    op->setOperands({});
+    for (BlockOperand &successor : op->getBlockOperands())
+      successor.drop();
   }
-  attempt.result = "applied";
-  return success();
+  return success(applied);
+}
+
+bool Rewrite::performSteps() try {
+  for (Node step : pattern["steps"].items()) {
+    if (!perform(step))
+      return false;
+    ++index;
+  }
+  return true;
+} catch (Unresolved) {
+  return false;
 }
 
 bool Rewrite::perform(Node step) {
   static const llvm::StringMap<void (Rewrite::*)(Node)> methods = {
       {"create", &Rewrite::create},
+      {"create_or_fold", &Rewrite::createOrFold},
       {"insert", &Rewrite::insert},
       {"clone", &Rewrite::clone},
       {"clone_region", &Rewrite::cloneRegion},
@@ -61,11 +74,18 @@ bool Rewrite::perform(Node step) {
       {"inline_region", &Rewrite::inlineRegion},
       {"convert_signature", &Rewrite::convertSignature},
   };
+  static const llvm::StringMap<bool (Rewrite::*)(Node)> fallible = {
+      {"convert_region_types", &Rewrite::convertRegionTypes},
+      {"convert_function", &Rewrite::convertFunction},
+      {"get_remapped", &Rewrite::getRemapped},
+      {"legalize", &Rewrite::legalize},
+      {"legalize_region", &Rewrite::legalizeRegion},
+  };
   StringRef kind = step["kind"].text();
   if (kind == "fail")
     return false;
-  if (kind == "convert_region_types")
-    return convertRegionTypes(step);
+  if (auto method = fallible.lookup(kind))
+    return (this->*method)(step);
   (this->*present(methods.lookup(kind)))(step);
   return true;
 }
@@ -91,15 +111,28 @@ void Rewrite::create(Node step) {
   Operation *op = find.createdOps[index] = Operation::create(state);
   setProperties(op, properties);
   if (step["detached"].flag())
-    return;
+    return (void)detached.insert(op);
   rewriter.setInsertionPoint(at.block, at.before);
   rewriter.insert(op);
+}
+
+/// The trace has only the folds that a driver asks for.
+void Rewrite::createOrFold(Node step) {
+  OperationState state(newLocation(), step["name"].text(),
+                       find.values(step["operands"].items()),
+                       find.types(step["types"].items()));
+  Place at = find.place(step["at"]);
+  rewriter.setInsertionPoint(at.block, at.before);
+  auto traceFold = std::exchange(onFold, [](Operation *, bool) {});
+  rewriter.createOrFold<NamedLater>(find.produced[index], state.location,
+                                    state);
+  onFold = traceFold;
 }
 
 void Rewrite::insert(Node step) {
   Place at = find.place(step["at"]);
   rewriter.setInsertionPoint(at.block, at.before);
-  rewriter.insert(find.op(step["op"]));
+  detached.erase(rewriter.insert(find.op(step["op"])));
 }
 
 Operation *Rewrite::copyWithNewIds(Operation *original) {
@@ -137,18 +170,6 @@ void Rewrite::replace(Node step) {
   willReplace(op->getResults(), singly(values));
   willErase(op);
   rewriter.replaceOp(op, values);
-}
-
-void Rewrite::replaceWithMultiple(Node step) {
-  present(conversion);
-  Operation *op = find.op(step["op"]);
-  Groups groups;
-  for (Node reference : step["values"].items())
-    llvm::append_range(groups, find.groups(reference));
-  willReplace(op->getResults(), groups);
-  willErase(op);
-  release::replaceOpWithMultiple(
-      *conversion, op, SmallVector<ValueRange>(groups.begin(), groups.end()));
 }
 
 void Rewrite::replaceUses(Node step) {
@@ -216,6 +237,8 @@ void Rewrite::modify(Node step) {
 }
 
 void Rewrite::moveOp(Node step) {
+  if (step["to"]["kind"].text() == "after")
+    return rewriter.moveOpAfter(find.op(step["op"]), find.op(step["to"]["op"]));
   Place to = find.place(step["to"]);
   rewriter.moveOpBefore(find.op(step["op"]), to.block, to.before);
 }
@@ -264,59 +287,6 @@ void Rewrite::inlineRegion(Node step) {
   rewriter.inlineRegionBefore(source, *region, before);
 }
 
-void Rewrite::convertSignature(Node step) {
-  present(conversion);
-  Block *block = find.block(step["block"]);
-  std::vector<Node> arguments = step["arguments"].items();
-  present(block->getParent() && arguments.size() == block->getNumArguments());
-  TypeConverter::SignatureConversion signature(arguments.size());
-  std::vector<TracedValues> remapped;
-  for (auto [position, argument] : llvm::enumerate(arguments)) {
-    Values values = find.values(argument["values"].items());
-    Types types = find.types(argument["types"].items());
-    if (!values.empty())
-      release::remapInput(signature, position, values);
-    if (!types.empty())
-      signature.addInputs(position, types);
-    remapped.push_back(traced(values));
-  }
-  if (Types types = find.types(step["append"].items()); !types.empty())
-    signature.addInputs(types);
-
-  TracedValues old = traced(block->getArguments());
-  if (!llvm::equal(block->getArgumentTypes(), signature.getConvertedTypes()))
-    willErase(block);
-  Block *converted = conversion->applySignatureConversion(
-      block, signature, pattern["converter"].flag() ? &run.converter : nullptr);
-  find.createdBlocks[index] = converted;
-  if (converted != block)
-    didConvert(old, converted, signature, remapped);
-}
-
-bool Rewrite::convertRegionTypes(Node step) {
-  struct Before {
-    Block *block;
-    TracedValues arguments;
-    std::optional<TypeConverter::SignatureConversion> signature;
-  };
-  present(conversion);
-  Region &region = find.region(step["op"], step["region"]);
-  std::vector<Before> blocks;
-  for (Block &block : region) {
-    blocks.push_back({&block, traced(block.getArguments()),
-                      run.converter.convertBlockSignature(&block)});
-    if (!llvm::all_of(block.getArgumentTypes(),
-                      [&](Type type) { return run.converter.isLegal(type); }))
-      willErase(&block);
-  }
-  auto result = conversion->convertRegionTypes(&region, run.converter);
-  for (auto [before, block] : llvm::zip(blocks, region))
-    if (before.block != &block)
-      didConvert(before.arguments, &block, *before.signature,
-                 std::vector<TracedValues>(before.arguments.size()));
-  return succeeded(result);
-}
-
 Location Rewrite::newLocation(std::optional<Location> original) {
   std::string id =
       (attempt.op + "/" + *attempt.pattern + "." + Twine(index)).str();
@@ -351,17 +321,6 @@ void Rewrite::willReplace(ValueRange old, const Groups &groups) {
   if (conversion)
     for (auto [value, group] : llvm::zip(old, groups))
       attempt.replacements.push_back({TracedValue(value), traced(group)});
-}
-
-void Rewrite::didConvert(const TracedValues &old, Block *block,
-                         const TypeConverter::SignatureConversion &signature,
-                         const std::vector<TracedValues> &remapped) {
-  for (auto [position, argument] : llvm::enumerate(old)) {
-    TracedValues values = remapped[position];
-    if (auto input = signature.getInputMapping(position); input && input->size)
-      values = traced(block->getArguments().slice(input->inputNo, input->size));
-    attempt.replacements.push_back({argument, values});
-  }
 }
 
 } // namespace adapter

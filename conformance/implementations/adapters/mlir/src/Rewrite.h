@@ -13,9 +13,18 @@ public:
   LogicalResult apply();
 
 private:
+  /// A block as it was before MLIR, on its own, may have converted it.
+  struct OldBlock {
+    Types types;
+    TracedValues arguments;
+    std::optional<TypeConverter::SignatureConversion> signature;
+  };
+
+  bool performSteps();
   bool perform(Node step);
 
   void create(Node step);
+  void createOrFold(Node step);
   void insert(Node step);
   void clone(Node step);
   void cloneRegion(Node step);
@@ -35,6 +44,10 @@ private:
   void inlineRegion(Node step);
   void convertSignature(Node step);
   bool convertRegionTypes(Node step);
+  bool convertFunction(Node step);
+  bool getRemapped(Node step);
+  bool legalize(Node step);
+  bool legalizeRegion(Node step);
 
   /// The location of what this step makes, from `original` if it is a copy.
   Location newLocation(std::optional<Location> original = std::nullopt);
@@ -44,6 +57,10 @@ private:
   std::pair<Region *, Region::iterator> destination(Node op, Node region,
                                                     Node before);
   void willReplace(ValueRange old, const Groups &groups);
+  OldBlock
+  willConvert(Block &block,
+              std::optional<TypeConverter::SignatureConversion> signature);
+  void mayHaveConverted(const OldBlock &old, Block &block);
   void didConvert(const TracedValues &old, Block *block,
                   const TypeConverter::SignatureConversion &signature,
                   const std::vector<TracedValues> &remapped);
@@ -56,7 +73,9 @@ private:
 
   Run &run;
   Node pattern;
+  TypeConverter &converter;
   Matcher find;
+  SmallPtrSet<Operation *, 2> detached;
   PatternRewriter &rewriter;
   ConversionPatternRewriter *conversion; // The same rewriter, or null.
   bool erasesAtOnce;

@@ -68,8 +68,11 @@ static void rewrite(Run &run, OwningOpRef<ModuleOp> &module) {
     if (folded)
       run.outcome.trace.emplace_back(std::nullopt, op, "applied");
   };
-  addTypeRules(run);
+  buildConverters(run);
   present(drivers.lookup(run.input["driver"].text()))(run, *module);
+  // Freeing broken IR may corrupt the heap, and get a later case blamed.
+  if (!run.leavesSpecifiedIR && !run.input["conversion"]["rollback"].flag(true))
+    (void)module.release();
   if (!run.leavesSpecifiedIR)
     return;
   size_t earlier = run.errors.size();
@@ -77,7 +80,6 @@ static void rewrite(Run &run, OwningOpRef<ModuleOp> &module) {
   if (run.errors.size() > earlier)
     run.outcome.diagnostic = run.errors[earlier].message;
   run.outcome.ir = printGeneric(*module);
-  // Freeing broken IR may corrupt the heap, and get a later case blamed.
   if (!*run.outcome.verifies)
     (void)module.release();
 }

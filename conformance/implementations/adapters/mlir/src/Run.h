@@ -36,6 +36,15 @@ struct Run {
   /// Runs the case's driver, and fills in `outcome`.
   void execute();
 
+  /// What a pattern must still add to the trace, before another one runs.
+  std::function<void()> pendingNote;
+  void takePendingNote() {
+    if (auto note = std::exchange(pendingNote, nullptr))
+      note();
+  }
+
+  TypeConverter &converterOf(Node pattern);
+
   RewriterBase::Listener *listener() {
     return input["listener"].flag() ? &recorder : nullptr;
   }
@@ -43,6 +52,7 @@ struct Run {
   Session &session;
   Node input;
   TypeConverter converter;
+  llvm::StringMap<TypeConverter> ownConverters; // By the name of the pattern.
   Outcome outcome;
   Recorder recorder{outcome.events};
   /// Most failed conversions promise nothing about the IR that they leave.
@@ -53,6 +63,6 @@ struct Run {
 void runGreedy(Run &run, Operation *top);
 void runWalk(Run &run, Operation *top);
 void runConversion(Run &run, Operation *top);
-void addTypeRules(Run &run);
+void buildConverters(Run &run);
 
 } // namespace adapter

@@ -1,0 +1,65 @@
+"""The bug of MLIR's type converter."""
+
+from __future__ import annotations
+
+from itertools import takewhile
+
+from msgspec.structs import astuple, replace
+
+from conformance.triage.emulation.bug import RUN, Bug, fire, read_garbage
+from refmodel.conversion.run import Conversion
+from refmodel.conversion.steps import ConversionRewrite
+from refmodel.converter import Converted, Converter
+from refmodel.ir.core import Type
+from refmodel.parts import Context
+from refmodel.patterns import language as lang
+from refmodel.patterns.matcher import UnresolvedError
+
+FAILURE_LOST = "failed-type-rule-drops-value"
+
+
+class LosesFailures(Converter, frozen=True):
+    """A result that must not be cached is returned as a success, even if the rule failed.
+
+    That holds for a rule that sees values, and for all that are asked after it. The type then
+    converts to no types at all.
+    """
+
+    def convert(self, type: Type, is_argument: bool | None = None) -> Converted:
+        types = super().convert(type, is_argument)
+        cached = takewhile(lambda rule: not rule.only, self.first)
+        if types is not None or any(rule.decides(type, is_argument) for rule in cached):
+            return types
+        fire(FAILURE_LOST)
+        return ()
+
+
+def _faulty(converter: Converter) -> Converter:
+    return LosesFailures(*astuple(converter)) if converter.sees_values() else converter
+
+
+class HasFaultyConverters(Conversion):
+    def __init__(self, context: Context) -> None:
+        case = context.case
+        if any(converter.sees_values() for converter in case.converters):
+            patterns = tuple(
+                replace(each, own_converter=each.own_converter and _faulty(each.own_converter))
+                for each in case.patterns
+            )
+            context.case = replace(case, converter=_faulty(case.converter), patterns=patterns)
+        super().__init__(context)
+
+
+class FirstOfNoValues(ConversionRewrite):
+    """`getRemappedValues` takes the first of the values that such a type has become."""
+
+    def get_remapped(self, step: lang.GetRemapped) -> bool:
+        try:
+            return super().get_remapped(step)
+        except UnresolvedError:
+            if FAILURE_LOST in RUN.get().fired:
+                read_garbage(FAILURE_LOST)
+            raise
+
+
+BUGS = [Bug(FAILURE_LOST, (HasFaultyConverters, FirstOfNoValues))]
