@@ -40,7 +40,7 @@ FEATURES: FeatureTable = {
     "live": (35,),  # Every result has a user.
     "forks": (40, optional.SEVERAL_BLOCKS),  # Some blocks are nearly alike.
     "diamonds": (3, optional.SEVERAL_BLOCKS),  # Whole chains of blocks are nearly alike.
-    "producing": (8, "dialect:producing-branch"),
+    "producing": (15, "dialect:producing-branch"),
     "few-patterns": (8,),
     "detached": (30, "step:insert"),  # A new op gets its regions before it is inserted.
     "cloned-regions": (20, "step:clone_region"),  # Regions are copied, and not moved.

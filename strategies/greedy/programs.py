@@ -21,7 +21,12 @@ def use_every_result(module: Operation) -> None:
 def produce_arguments(draw: Stream, module: Operation) -> None:
     """Some branches make their successor's first argument themselves, as `llvm.invoke` does."""
     for op in module.walk():
-        if dialect.kind_of(op.name) == "br" and op.operands and draw.chance(60):
+        if dialect.kind_of(op.name) != "br" or not draw.chance(60):
+            continue
+        [successor] = op.successors
+        if not successor.arguments and len(successor.uses) == 1:
+            successor.add_argument("i32", f"{op.id}p")  # Nothing uses it, yet it must stay.
+        if successor.arguments:
             op.name = f"{dialect.dialect_of(op.name)}.producing_br"
             op.set_operands(op.operands[1:])
 

@@ -102,9 +102,10 @@ def _after_a_bare_run(trial: Trial) -> list[tuple[Operation, Operation | None]]:
 def regions_simplified(trial: Trial) -> bool:
     """After the region driver succeeds with simplification on, no dead block or argument is left.
 
-    No block is unreachable, and no block that is entered only by branches has an unused argument.
-    At the aggressive level, no two blocks are identical, unless they hold regions or define values
-    that other blocks use. Pure ops that keep only one another alive may stay.
+    No block is unreachable, and no block that is entered only by branches has an unused argument,
+    unless a branch produces it. At the aggressive level, no two blocks are identical, unless they
+    hold regions or define values that other blocks use. Pure ops that keep only one another alive
+    may stay.
     """
     region, level = reach.converged_region(trial), trial.case.greedy.simplify
     if region is None or level == "disabled":
@@ -129,8 +130,9 @@ def _leftovers(root: Region, level: str) -> Iterator[tuple[str, str]]:
 
 
 def _has_unused_argument(block: Block) -> bool:
-    branches = all(traits(op).branch for op in block.users())
-    return branches and not all(argument.uses for argument in block.arguments)
+    edges = [traits(op) for op in block.users()]
+    passed = block.arguments[max((each.produces for each in edges), default=0) :]
+    return all(each.branch for each in edges) and not all(argument.uses for argument in passed)
 
 
 def _is_self_contained(block: Block) -> bool:

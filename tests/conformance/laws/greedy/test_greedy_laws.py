@@ -246,3 +246,10 @@ def test_folding_a_round_trip_that_loses_a_scalar_is_no_change_of_meaning_to_bla
     trial = Trial(case(str(refmodel.parse(ir)), fold=True, claims=("meaning-preserving",)), Model)
     assert effects(trial.before) != effects(trial.after)
     assert LAWS["greedy.meaning-preserved"].check(trial) is False
+
+
+def test_an_unused_argument_that_a_branch_produces_is_no_leftover():
+    ir = function("producing_br() ^b\n^b(%y):\nyield()")
+    trial = Trial(case(ir, simplify="normal"), Model)
+    assert "^bb1(" in trial.outcome.ir
+    assert LAWS["greedy.regions-simplified"].check(trial) is False

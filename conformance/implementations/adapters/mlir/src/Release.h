@@ -38,7 +38,7 @@ DETECT(hasReplaceUses, ConversionPatternRewriter,
        static_cast<void (T::*)(Value, ValueRange)>(&T::replaceAllUsesWith));
 DETECT(hasLegalize, ConversionPatternRewriter,
        it.legalize(std::declval<Operation *>()));
-DETECT(hasValueRules, TypeConverter, it.isLegal(std::declval<Value>()));
+DETECT(hasValueRules, TypeConverter, it.convertType(std::declval<Value>()));
 // Since release 23.
 DETECT(hasTypedProperties, Operation,
        decltype(it.getPropertiesStorage())(TypeID(), nullptr));

@@ -3,6 +3,8 @@
 
 #include "Matcher.h"
 
+#include "llvm/ADT/SmallPtrSet.h"
+
 namespace adapter {
 
 class Rewrite {
