@@ -216,11 +216,24 @@ bool legalize(Rewriter &rewriter, Part *part) {
     throw Unresolved();
 }
 
+/// In release 19 a callback declines with `nullopt`, and a null value ends the
+/// search.
+template <typename Build> auto materializationCallback(Build build) {
+  if constexpr (hasKeepCasts)
+    return build;
+  else
+    return [build](OpBuilder &builder, Type type, ValueRange inputs,
+                   Location loc) {
+      Value built = build(builder, type, inputs, loc);
+      return built ? std::optional(built) : std::nullopt;
+    };
+}
+
 template <typename Converter, typename Build>
 void addSourceMaterialization(Converter &converter, Build build) {
-  converter.addSourceMaterialization(Build(build));
+  converter.addSourceMaterialization(materializationCallback(build));
   if constexpr (hasArgumentCasts)
-    converter.addArgumentMaterialization(Build(build));
+    converter.addArgumentMaterialization(materializationCallback(build));
 }
 
 template <typename Converter, typename Build>
@@ -228,12 +241,12 @@ void addTargetMaterialization(Converter &converter, Build build) {
   if constexpr (hasOneToN)
     converter.addTargetMaterialization(Build(build));
   else
-    converter.addTargetMaterialization([build](OpBuilder &builder, Type type,
-                                               ValueRange inputs,
-                                               Location loc) {
-      SmallVector<Value> built = build(builder, type, inputs, loc, Type());
-      return built.empty() ? Value() : built.front();
-    });
+    converter.addTargetMaterialization(
+        materializationCallback([build](OpBuilder &builder, Type type,
+                                        ValueRange inputs, Location loc) {
+          SmallVector<Value> built = build(builder, type, inputs, loc, Type());
+          return built.empty() ? Value() : built.front();
+        }));
 }
 
 /// Calls MLIR's own 1:N overload, which passes single values on to the 1:1 one.
