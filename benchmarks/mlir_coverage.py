@@ -21,7 +21,12 @@ from harness_runs import session
 from conformance.implementations.adapters.mlir import build
 from conformance.implementations.adapters.mlir.install import build_settings, package_directory
 
-FILES = "DialectConversion GreedyPatternRewriteDriver WalkPatternRewriteDriver RegionUtils".split()
+FILES = [
+    "DialectConversion",
+    "GreedyPatternRewriteDriver",
+    "WalkPatternRewriteDriver",
+    "RegionUtils",
+]
 POINT = struct.Struct("QII")  # As in breakpoints.c.
 SECTION = re.compile(r"^ \.text\S*\s+0x(\w+)\s+0x(\w+) \S+\((\w+)\.cpp\.o\)$", re.MULTILINE)
 LIBRARY_CODE = re.compile(r"_ZNK?(4llvm|St)|_ZSt")

@@ -86,7 +86,12 @@ def required(case: Case) -> Capabilities:
 
 def supports(capabilities: Capabilities, case: Case) -> bool:
     """The same as `required(case) <= capabilities`, but it parses the IR only if it has to."""
-    return (_required_besides_ir if capabilities >= OPTIONAL else required)(case) <= capabilities
+    needs = _required_besides_ir if capabilities >= OPTIONAL else required
+    return capabilities >= ALL or needs(case) <= capabilities
+
+
+def supports_pattern(capabilities: Capabilities, pattern: Pattern, driver: str) -> bool:
+    return capabilities >= ALL or capabilities.issuperset(required_by_pattern(pattern, driver))
 
 
 @lru_cache(maxsize=16)

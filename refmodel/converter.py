@@ -78,6 +78,8 @@ class Converter(Data, frozen=True):
         return list(dict.fromkeys(self.convert(type, each) for each in (None, True, False)))
 
     def all_conversions(self) -> list[tuple[Type, Converted]]:
+        if not self.first:
+            return list(self.rules.items())
         listed = dict.fromkeys([*self.rules, *(rule.type for rule in self.first)])
         return [(type, each) for type in listed for each in self.conversions(type)]
 

@@ -12,13 +12,15 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from hashlib import blake2s
 from itertools import repeat
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from refmodel.capabilities import ALL, Capabilities, granted
+from refmodel.case import Case
+from refmodel.ir.core import Operation
 
 T = TypeVar("T")
 
-AVERAGE_OPS, AVERAGE_PATTERNS = 18, 6
+AVERAGE_OPS, AVERAGE_PATTERNS = 11, 5
 _SPENT: Iterator[int] = iter(())
 
 
@@ -62,13 +64,25 @@ class Choices:
     @staticmethod
     def from_seed(seed: int | str) -> Choices:
         root = Stream(f"seed {seed!r}")
-        ops = 2 + root["op count"].below(2 * AVERAGE_OPS - 3)
-        patterns = 1 + root["pattern count"].below(2 * AVERAGE_PATTERNS - 1)
+        ops = _mostly_few(root["op count"], 2, AVERAGE_OPS)
+        patterns = _mostly_few(root["pattern count"], 1, AVERAGE_PATTERNS)
         return Choices(
             root.__getitem__,
             [root[f"op {number}"] for number in range(ops)],
             [root[f"pattern {number}"] for number in range(patterns)],
         )
+
+
+def _mostly_few(stream: Stream, least: int, average: int) -> int:
+    """Most bugs show in a small case, which is also cheap. A few need a large one."""
+    return least + min(stream.below(3 * (average - least) + 2) for _ in range(2))
+
+
+class Drawn(NamedTuple):
+    """A case, with the IR that it was printed from, which nobody then has to parse."""
+
+    case: Case
+    module: Operation
 
 
 @dataclass(frozen=True)

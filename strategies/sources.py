@@ -11,11 +11,11 @@ from hypothesis.lowlevel import many
 
 from refmodel.case import Case, Driver
 from strategies import verify, walk
-from strategies.choices import AVERAGE_OPS, AVERAGE_PATTERNS, Choices, Profile, Stream
+from strategies.choices import AVERAGE_OPS, AVERAGE_PATTERNS, Choices, Drawn, Profile, Stream
 from strategies.conversion import cases as conversion
 from strategies.greedy import cases as greedy
 
-GENERATORS: dict[Driver, Callable[[Choices, Profile], Case]] = {
+GENERATORS: dict[Driver, Callable[[Choices, Profile], Drawn]] = {
     "verify": verify.generate,
     "conversion": conversion.generate,
     "greedy": greedy.generate,
@@ -41,7 +41,11 @@ def seeded_case(
     """
     drawn = Choices.from_seed(seed)
     few = replace(drawn, ops=drawn.ops[:ops], patterns=drawn.patterns[:patterns])
-    return GENERATORS[driver](few, profile)
+    return GENERATORS[driver](few, profile).case
+
+
+def seeded(driver: Driver, seed: str, profile: Profile) -> Drawn:
+    return GENERATORS[driver](Choices.from_seed(seed), profile)
 
 
 @st.composite
@@ -65,4 +69,4 @@ def cases(draw: st.DrawFn, driver: Driver, profile: Profile = ANY, shrinks: bool
     drawn = Choices(
         lambda name: stream(seed_of(name))[name], [*map(stream, ops)], [*map(stream, patterns)]
     )
-    return GENERATORS[driver](drawn, profile)
+    return GENERATORS[driver](drawn, profile).case

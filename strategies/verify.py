@@ -11,7 +11,7 @@ from refmodel import dialect
 from refmodel.case import Case
 from refmodel.ir.printer import print_op
 from strategies import faults
-from strategies.choices import Choices, Profile
+from strategies.choices import Choices, Drawn, Profile
 from strategies.near_misses import NEAR_MISSES
 from strategies.op_builder import plant
 from strategies.programs import Shape, build_program
@@ -21,7 +21,7 @@ SHAPE = {"regions": 75, "isolated": 60, "graphs": 45, "blocks": 70, "unreachable
 SHAPE |= {"cycles": 50, "jumps": 20, "top_level": 25}
 
 
-def generate(choices: Choices, profile: Profile) -> Case:
+def generate(choices: Choices, profile: Profile) -> Drawn:
     able = profile.capabilities
     module = build_program(choices, _shape(choices, profile))
     if "near-misses" not in profile.off:
@@ -36,7 +36,8 @@ def generate(choices: Choices, profile: Profile) -> Case:
     elif profile.switch(choices, "rewired", 30):
         for _ in range(draw.pick((1, 1, 2))):
             faults.rewire(draw, module, able)
-    return Case(driver="verify", ir=print_op(module, ids=True))
+    case = Case(driver="verify", ir=print_op(module, ids=True))
+    return Drawn(case, module)
 
 
 def _shape(choices: Choices, profile: Profile) -> Shape:

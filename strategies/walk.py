@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from refmodel.case import Case, Claim, GreedyConfig
 from refmodel.ir.printer import print_op
-from strategies.choices import Choices, Profile
+from strategies.choices import Choices, Drawn, Profile
 from strategies.greedy import cases as greedy
 from strategies.greedy import templates
 from strategies.greedy.patterns import PatternSet
@@ -16,7 +16,7 @@ TEMPLATES = [each for each in templates.TEMPLATES if each.rewrite is not templat
 """In a walk, a pattern may erase nothing outside its root."""
 
 
-def generate(choices: Choices, profile: Profile) -> Case:
+def generate(choices: Choices, profile: Profile) -> Drawn:
     features = profile.features(choices, FEATURES)
     module = greedy.draw_program(choices, features, profile.capabilities)
     patterns = PatternSet(module.walk()[1:], features, GreedyConfig(), profile.capabilities)
@@ -26,10 +26,11 @@ def generate(choices: Choices, profile: Profile) -> Case:
     for draw in choices.patterns[: 1 if "few-patterns" in features else None]:
         patterns.add(draw, usable)
     claims: tuple[Claim, ...] = ("terminating", "meaning-preserving")
-    return Case(
+    case = Case(
         driver="walk",
         ir=print_op(module, ids=True),
         patterns=tuple(patterns.patterns),
         listener="listener" in features,
         claims=claims if "meaning" in features else claims[:1],
     )
+    return Drawn(case, module)

@@ -22,11 +22,12 @@ class ShortTimeout:
         self._client = client
         self._wait = wait
         self.capabilities = client.capabilities
-        self.expired = False
+        self.expired = self.crashed = False
 
     def run(self, case: Case) -> Outcome:
         outcome = self._client.run(case, self._wait)
         self.expired |= outcome.status == "timeout"
+        self.crashed |= outcome.status == "crash"
         return outcome
 
 
@@ -45,6 +46,12 @@ def new_trial(
 def was_cut_short(trial: Trial) -> bool:
     """Whether a wait for this trial expired early, so that its verdicts may be wrong."""
     return isinstance(trial.implementation, ShortTimeout) and trial.implementation.expired
+
+
+def was_hasty(trial: Trial) -> bool:
+    """The same, or it had a crash, which the client may not have checked in a fresh process."""
+    runner = trial.implementation
+    return isinstance(runner, ShortTimeout) and (runner.expired or runner.crashed)
 
 
 def restart(implementation: Runner) -> None:

@@ -69,12 +69,14 @@ Replacements: TypeAlias = "HashTrieMap[Key, Sequence[TracedValue]]"
 """Immutable, so that each pattern call can keep the replacements of its time without a copy."""
 
 
-def values_passed(keys: Iterable[Key], replacements: Replacements) -> list[Key]:
+def values_passed(keys: Sequence[Key], replacements: Replacements) -> list[Key]:
     """Every value on the way from these to their last replacements."""
+    if len(keys) == 1 and keys[0] not in replacements:
+        return list(keys)
     return list(closure(keys, lambda key: behind_casts(replacements.get(key, ()))))
 
 
-def resolve(keys: Iterable[Key], replacements: Replacements) -> list[Key]:
+def resolve(keys: Sequence[Key], replacements: Replacements) -> list[Key]:
     """Follow replacements to the values that were not replaced."""
     return [key for key in values_passed(keys, replacements) if key not in replacements]
 

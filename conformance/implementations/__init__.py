@@ -36,11 +36,14 @@ def start(
         yield Model()
         return
     folder = folder or Path.cwd()
-    client = Client(spec, _command(spec, python, folder), timeout, folder, memory_limit)
+    # Other adapters may not bear running twice at once.
+    keeps_spare = spec.partition(":")[0] == "mlir"
+    command = _command(spec, python, folder)
+    client = Client(spec, command, timeout, folder, memory_limit, keeps_spare)
     try:
         yield client
     finally:
-        client.reset(grace=1)
+        client.close()
 
 
 def _command(spec: str, python: str | None, folder: Path) -> list[str]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import time
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -45,7 +46,10 @@ class _TreeOutcome(Outcome, rename={"ir": "unused", "tree": "ir"}):
 
 
 class Client:
-    """An implementation behind an adapter process, which is kept running between cases."""
+    """An implementation behind an adapter process, which is kept running between cases.
+
+    With `keeps_spare`, the next process loads its libraries before the present one is lost.
+    """
 
     def __init__(
         self,
@@ -54,17 +58,19 @@ class Client:
         timeout: float,
         folder: Path | None = None,
         memory_limit: int = DEFAULT_MEMORY_LIMIT,
+        keeps_spare: bool = False,
     ) -> None:
-        self._memory_limit = memory_limit
         self._label = label
-        self._command = command
+        self._launch = partial(Process, command, folder, memory_limit)
         self._timeout = timeout
-        self._folder = folder
         self._process: Process | None = None
+        self._spare: Process | None = None
+        self._keeps_spare = keeps_spare
         self._usual_seconds = 0.004
         self._first_seconds = 0.0  # What the first case of a process takes.
         self._runs = 0
-        self.meanwhile: Callable[[], object] | None = None  # To do while the next case runs.
+        self.meanwhile: Callable[[], bool] = bool  # A short job for idle times; false if none.
+        self._recurring: set[str] = set()  # Signatures of crashes that a fresh process had too.
         self._losses = Losses()
         identity = self._start()
         self.name = identity.name
@@ -87,7 +93,8 @@ class Client:
         as long as a slow case takes.
 
         An earlier case may have damaged the process. So a crash or a hang in a used process is
-        checked in a fresh one, and if it does not recur, that run's outcome is the result.
+        checked in a fresh one, and if it does not recur, that run's outcome is the result. With
+        the least patience, a crash is taken on trust if one like it has recurred before.
         """
         fresh, seconds = self._is_fresh, self._allowance(patience)
         outcome = self._ask(case, seconds)
@@ -96,7 +103,9 @@ class Client:
         used, self._process = self._process, None
         assert used is not None
         try:
-            if fresh or (outcome.status == "timeout" and not self._losses.should_check_hang()):
+            if fresh or (patience == 1 and outcome.signature in self._recurring):
+                return outcome
+            if outcome.status == "timeout" and not self._losses.should_check_hang():
                 return outcome
             return self._check_afresh(case, patience, outcome, used, self._timeout - seconds)
         finally:
@@ -110,6 +119,8 @@ class Client:
         # A short wait is enough to see that a hang recurs, and keeps real hangs cheap.
         again = self._ask(case, self._allowance(patience or (RECHECK_PATIENCE if hung else None)))
         if again.status in LOST:
+            if again.status == "crash":
+                self._recurring.add(again.signature)
             self.reset()
             return first if hung and again.status == "timeout" else again
         if hung and left > 0:
@@ -139,8 +150,14 @@ class Client:
         if process is not None:
             process.close(grace)
 
+    def close(self) -> None:
+        self.reset(grace=1)
+        if self._spare is not None:
+            self._spare.close()
+
     def _start(self) -> Identity:
-        process = self._process = Process(self._command, self._folder, self._memory_limit)
+        process = self._process = self._spare or self._launch()
+        self._spare = self._launch() if self._keeps_spare and self._runs else None
         seconds = max(MIN_START_SECONDS, 3 * self._timeout)
         try:
             process.send(msgspec.json.encode(Hello(PROTOCOL)))
@@ -166,9 +183,6 @@ class Client:
         self._runs += 1
         self._process.send(msgspec.json.encode(self._request(case)))
         started = time.monotonic()
-        if work := self.meanwhile:
-            self.meanwhile = None
-            work()
         outcome = self._await(self._process, seconds)
         if outcome.status == "timeout" and signatures.is_dying(self._process.log):
             outcome = self._await(self._process, self._timeout)
@@ -221,7 +235,7 @@ class Client:
 
     def _receive(self, process: Process, seconds: float) -> bytes:
         try:
-            return process.receive(seconds)
+            return process.receive(seconds, self.meanwhile)
         except ImplementationError as error:
             raise self._error(str(error)) from None
 

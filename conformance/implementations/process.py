@@ -8,7 +8,7 @@ import select
 import signal
 import subprocess
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import psutil
@@ -88,8 +88,13 @@ class Process:
         self._poll.register(self._stdin, select.POLLOUT)
         self._write()
 
-    def receive(self, seconds: float) -> bytes:
-        """The reply. Raises `Died`, `OverLimit`, or `TimeoutError`, which allows another call."""
+    def receive(self, seconds: float, meanwhile: Callable[[], bool]) -> bytes:
+        """The reply. Raises `Died`, `OverLimit`, or `TimeoutError`, which allows another call.
+
+        First `meanwhile` is called, until it returns false or the process stirs.
+        """
+        while not self._poll.poll(0) and meanwhile():
+            pass
         started = weighed = time.monotonic()
         deadline = started + seconds
         if self.requests % LEAK_CHECK_REQUESTS == 0:

@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from conformance.errors import ImplementationError
-from conformance.evidence.timeouts import LONG_WAIT, SHORT_WAIT, new_trial, restart, was_cut_short
+from conformance.evidence.timeouts import LONG_WAIT, SHORT_WAIT, new_trial, restart, was_hasty
 from conformance.implementations.interface import Implementation
 from conformance.laws import LAWS, Law, Violation
 from conformance.runner.findings import Findings
@@ -25,6 +25,7 @@ from conformance.triage.verdicts import Verdicts, check, is_basic, judge, lacks
 from refmodel.capabilities import supports
 from refmodel.case import Case, Driver
 from refmodel.errors import CaseError
+from refmodel.ir.core import Operation
 from refmodel.outcome import LOST
 
 HOPELESS_AFTER = 6
@@ -61,13 +62,21 @@ class Pipeline:
         return driver not in self._answered and self._tried[driver] >= HOPELESS_AFTER
 
     def process(
-        self, case: Case, laws: Sequence[Law], seed: str = "", focus: Law | None = None
+        self,
+        case: Case,
+        laws: Sequence[Law],
+        seed: str = "",
+        focus: Law | None = None,
+        module: Operation | None = None,
     ) -> None:
-        """Check `laws` on a case. With a `focus`, the others count only where they break."""
+        """Check `laws` on a case. With a `focus`, the others count only where they break.
+
+        `module` is the case's IR, if the caller has it.
+        """
         if not supports(self.capabilities, case):
             return
         with self._tally.accounting_for(case):
-            verdicts, failures = self._check(case, laws)
+            verdicts, failures = self._check(case, laws, module)
             self._tally.count_verdicts(verdicts, laws, self.label, focus)
             pending = [failure for failure in failures if not self._excuse(failure)]
             pending.sort(key=lambda each: (LAWS[each.law] is not focus and not each.bug, each.harm))
@@ -78,13 +87,18 @@ class Pipeline:
             if self._fixes:
                 self._fixes.look_for(verdicts, laws, seed)
 
-    def _check(self, case: Case, laws: Sequence[Law]) -> tuple[Verdicts, list[Failure]]:
-        """A late reply gets a second, longer wait, unless an emulated bug predicts the hang."""
+    def _check(
+        self, case: Case, laws: Sequence[Law], module: Operation | None
+    ) -> tuple[Verdicts, list[Failure]]:
+        """A crash or a late reply gets a second, longer try, unless an emulated bug predicts it."""
         self._tried[case.driver] += 1
         try:
-            verdicts = check(trial := new_trial(case, self.implementation, SHORT_WAIT), laws)
+            trial = new_trial(case, self.implementation, SHORT_WAIT)
+            if module is not None:
+                trial.before = module
+            verdicts = check(trial, laws)
             failures = self._excuses.attribution.failures(verdicts)
-            if was_cut_short(trial) and not (failures and all(each.bug for each in failures)):
+            if was_hasty(trial) and not (failures and all(each.bug for each in failures)):
                 wait = LONG_WAIT if all(map(self._is_familiar, failures)) else None
                 verdicts = check(new_trial(case, self.implementation, wait, like=trial), laws)
                 failures = self._excuses.attribution.failures(verdicts)

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import time
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from functools import cache, partial
-from itertools import count, pairwise
+from itertools import count
 from random import Random
 
 import hypothesis
@@ -19,12 +19,14 @@ from conformance.runner.pipeline import Pipeline
 from conformance.triage.verdicts import laws_of
 from refmodel.capabilities import Capabilities
 from refmodel.case import Case
-from strategies import Profile
+from strategies.choices import Drawn, Profile
+from strategies.sources import seeded
 
 ENOUGH_DEATHS = 20
 """Each crash or hang costs a restart, so `run` goes on to the next law after this many."""
 FOCUSED_SHARE = 0.25
-RERUN_SHARE = 0.1
+RERUN_SHARE = 0.11
+DRAWN_AHEAD = 24
 
 
 class _Enough(BaseException):
@@ -82,12 +84,16 @@ def run_law(
 
 
 def case_of(seed: str, capabilities: Capabilities) -> Case:
+    return drawn_from(seed, capabilities).case
+
+
+def drawn_from(seed: str, capabilities: Capabilities) -> Drawn:
     """A seed is `DRIVER@TEXT`, or `LAW@TEXT` for a case with the features that the law forces."""
     scope = seed.partition("@")[0]
     if scope in LAWS:
-        return strategies.seeded_case(LAWS[scope].driver, seed, LAWS[scope].profile(capabilities))
+        return seeded(LAWS[scope].driver, seed, LAWS[scope].profile(capabilities))
     if scope in DRIVERS:
-        return strategies.seeded_case(DRIVERS[scope].name, seed, Profile(capabilities))
+        return seeded(DRIVERS[scope].name, seed, Profile(capabilities))
     raise InputError(f"the seed {seed!r} does not start with a driver or a law, then `@`")
 
 
@@ -107,13 +113,19 @@ def fuzz_plan(laws: Sequence[Law], batch: str) -> Iterator[tuple[str, list[Law]]
 
 def fuzz(pipeline: Pipeline, batch: str, deadline: float) -> None:
     laws = [law for law in pipeline.laws if not pipeline.is_hopeless(law.driver)]
-    draws = (
-        (seed, due, cache(partial(case_of, seed, pipeline.capabilities)))
-        for seed, due in (fuzz_plan(laws, batch) if laws else ())
-    )
-    for (seed, due, draw), (_, _, draw_next) in pairwise(draws):
-        if time.monotonic() >= deadline or pipeline.is_hopeless(due[0].driver):
+    plan = fuzz_plan(laws, batch)
+    ahead: deque[tuple[str, list[Law], Drawn]] = deque()
+
+    def draw_ahead() -> bool:
+        if has_room := len(ahead) < DRAWN_AHEAD:
+            seed, due = next(plan)
+            ahead.append((seed, due, drawn_from(seed, pipeline.capabilities)))
+        return has_room
+
+    if isinstance(pipeline.implementation, Client):
+        pipeline.implementation.meanwhile = draw_ahead
+    while laws and time.monotonic() < deadline and (ahead or draw_ahead()):
+        seed, due, (case, module) = ahead.popleft()
+        if pipeline.is_hopeless(case.driver):
             return
-        if isinstance(pipeline.implementation, Client):
-            pipeline.implementation.meanwhile = draw_next
-        pipeline.process(draw(), due, seed)
+        pipeline.process(case, due, seed, module=module)

@@ -21,7 +21,7 @@ from refmodel.case import Case
 from refmodel.errors import CaseError
 
 SEND_SECONDS = 0.5
-SAMPLE_EVERY = 16
+SAMPLE_EVERY = 32
 
 
 class Tally:

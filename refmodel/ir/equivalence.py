@@ -10,4 +10,5 @@ canonical = print_op
 
 
 def equivalent(first: Operation, second: Operation) -> bool:
-    return canonical(first) == canonical(second)
+    ours, theirs = ([op.name for op in top.walk()] for top in (first, second))
+    return ours == theirs and canonical(first) == canonical(second)

@@ -8,7 +8,7 @@ from refmodel import dialect, optional
 from refmodel.case import Case, Claim, ConversionConfig, Converter, Legality, Target
 from refmodel.ir.core import Operation, types_of
 from refmodel.ir.printer import print_op
-from strategies.choices import Choices, Profile, Stream
+from strategies.choices import Choices, Drawn, Profile, Stream
 from strategies.conversion import functions
 from strategies.conversion.converters import draw_converter, draw_types
 from strategies.conversion.features import Features, config_of, draw_features
@@ -20,7 +20,7 @@ LEGAL, ILLEGAL = Legality("legal"), Legality("illegal")
 SHAPE = ("regions", "graphs", "blocks", "unreachable", "cycles", "jumps")
 
 
-def generate(choices: Choices, profile: Profile) -> Case:
+def generate(choices: Choices, profile: Profile) -> Drawn:
     features = draw_features(choices, profile)
     types = draw_types(choices.named("types"), features)
     converter = draw_converter(choices.named("converter"), features, types)
@@ -45,7 +45,7 @@ def generate(choices: Choices, profile: Profile) -> Case:
     if "any-op" in features:
         patterns.add_any_op(choices.named("any-op"))
     claims: tuple[Claim, ...] = ("terminating", "meaning-preserving")
-    return Case(
+    case = Case(
         driver="conversion",
         ir=print_op(module, ids=True),
         patterns=patterns.finished(),
@@ -55,6 +55,7 @@ def generate(choices: Choices, profile: Profile) -> Case:
         listener="listener" in features,
         claims=claims if "meaning" in features else claims[:1],
     )
+    return Drawn(case, module)
 
 
 def _has_functions(features: Features, converter: Converter) -> bool:

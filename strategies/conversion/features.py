@@ -31,7 +31,7 @@ FEATURES: FeatureTable = {
     "no-rollback": (18, "conversion:no-rollback"),
     "full": (25, "conversion:full"),
     "analysis": (10, "conversion:analysis"),
-    "listener": (50, "listener"),
+    "listener": (80, "listener"),  # Without one, several laws have to run the case again.
     "meaning": (40,),  # Every pattern and type rule preserves meaning.
     "renames": (5,),  # Each illegal op has a chain of plain renames.
     "decoys": (75, "step:fail"),  # Patterns that fail late, or lead to a dead end.

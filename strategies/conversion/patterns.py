@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 from msgspec.structs import replace
 
 from refmodel import dialect
-from refmodel.capabilities import Capabilities, required_by_pattern
+from refmodel.capabilities import Capabilities, supports_pattern
 from refmodel.case import Converter, Legality, Target
 from refmodel.ir.core import Operation
 from refmodel.patterns import language as lang
@@ -188,7 +188,7 @@ class PatternSet:
             build.guard(lacks(BOUND))
 
     def _keep(self, pattern: lang.Pattern) -> bool:
-        supported = self.supported.issuperset(required_by_pattern(pattern, "conversion"))
+        supported = supports_pattern(self.supported, pattern, "conversion")
         if supported:
             self.patterns.append(pattern)
         return supported

@@ -11,7 +11,7 @@ from refmodel.case import Case, Claim, GreedyConfig, RegionRef
 from refmodel.greedy.extent import Extent
 from refmodel.ir.core import Operation
 from refmodel.ir.printer import print_op
-from strategies.choices import Choices, FeatureTable, Profile, Stream
+from strategies.choices import Choices, Drawn, FeatureTable, Profile, Stream
 from strategies.greedy import templates
 from strategies.greedy.diamonds import add_diamonds
 from strategies.greedy.patterns import PatternSet
@@ -197,7 +197,7 @@ def draw_program(choices: Choices, features: Features, able: Capabilities) -> Op
     return module
 
 
-def generate(choices: Choices, profile: Profile) -> Case:
+def generate(choices: Choices, profile: Profile) -> Drawn:
     features = draw_features(choices, profile)
     module = draw_program(choices, features, profile.capabilities)
     if optional.SPECIAL_FOLDS not in profile.capabilities and optional.has_special_folds(module):
@@ -217,7 +217,7 @@ def generate(choices: Choices, profile: Profile) -> Case:
         "confluent": "confluent" in features,
         "meaning-preserving": "meaning" in features,
     }
-    return Case(
+    case = Case(
         driver="greedy",
         ir=print_op(module, ids=True),
         patterns=tuple(patterns.patterns),
@@ -225,3 +225,4 @@ def generate(choices: Choices, profile: Profile) -> Case:
         listener="listener" in features,
         claims=tuple(claim for claim, holds in claims.items() if holds),
     )
+    return Drawn(case, module)

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from msgspec.structs import replace
 
 from refmodel import dialect
-from refmodel.capabilities import Capabilities, required_by_pattern
+from refmodel.capabilities import Capabilities, supports_pattern
 from refmodel.case import Case, GreedyConfig
 from refmodel.greedy.dead_code import is_trivially_dead
 from refmodel.ir.core import Block, Operation
@@ -86,7 +86,7 @@ class PatternSet:
         return guarded if self.supports(guarded) else pattern
 
     def supports(self, pattern: lang.Pattern) -> bool:
-        return self.capabilities.issuperset(required_by_pattern(pattern, "greedy"))
+        return supports_pattern(self.capabilities, pattern, "greedy")
 
     def conditions(self, site: Site, draw: Stream) -> list[lang.Guard]:
         """Perhaps a guard that another rewrite makes true, so that a missed revisit shows."""

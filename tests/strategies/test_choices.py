@@ -9,6 +9,7 @@ from strategies import Profile, cases, seeded_case
 from strategies.choices import Stream
 from strategies.conversion import features as conversion
 from strategies.greedy import cases as greedy
+from strategies.sources import seeded
 
 
 def test_a_stream_never_runs_out():
@@ -40,6 +41,24 @@ def test_forcing_a_feature_changes_nothing_else(driver):
         forced = seeded_case(driver, seed, Profile(on=frozenset({"listener"})))
         assert forced.listener
         assert (forced.ir, forced.patterns, forced.config) == (free.ir, free.patterns, free.config)
+
+
+def details(module):
+    """What laws see of the input. The order of uses matters only to drivers, which get the text."""
+    ops = module.walk()
+    blocks = [block for op in ops for region in op.regions for block in region.blocks]
+    arguments = [argument for block in blocks for argument in block.arguments]
+    used = [*blocks, *arguments, *(result for op in ops for result in op.results)]
+    uses = [{(op.id, index) for op, index in each.uses} for each in used]
+    fields = [(op.id, op.attributes, op.properties) for op in ops]
+    return str(module), fields, [argument.id for argument in arguments], uses
+
+
+@pytest.mark.parametrize("driver", DRIVERS)
+def test_the_drawn_module_can_stand_for_the_parsed_one(driver):
+    for seed in range(200):
+        case, module = seeded(driver, str(seed), Profile())
+        assert details(module) == details(refmodel.parse(case.ir))
 
 
 def test_limits_give_small_cases():

@@ -51,7 +51,7 @@ def test_cases_and_their_results_stay_within_each_combination(driver):
 @pytest.mark.parametrize("feature", ["isolation", "dominance", "structure", "near-misses"])
 def test_the_simplest_choices_need_no_optional_part(feature):
     simplest = Choices(lambda name: Stream(""), [], [])
-    case = GENERATORS["verify"](simplest, Profile(declaring(*OPT_OUTS), frozenset({feature})))
+    case, _ = GENERATORS["verify"](simplest, Profile(declaring(*OPT_OUTS), frozenset({feature})))
     assert not required(case) & OPTIONAL
     assert refmodel.run(case).failure == (None if feature == "near-misses" else feature)
 

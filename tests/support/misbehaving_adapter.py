@@ -26,12 +26,14 @@ def hello():
     send(name=MODE, version="1", protocol=protocol, capabilities=capabilities)
 
 
-def run(number):
+def run(number, request):
     match MODE:
         case "dies":
             print("assertion failed", file=sys.stderr, flush=True)
             os.kill(os.getpid(), signal.SIGKILL)
         case "dies-later" if number > 1:
+            sys.exit(1)
+        case "dies-on-greedy" if json.loads(request)["case"]["driver"] == "greedy":
             sys.exit(1)
         case "closes-stdout":
             os.close(1)
@@ -65,5 +67,5 @@ def run(number):
             send(status="success")
 
 
-for number, _ in enumerate(sys.stdin):
-    run(number) if number else hello()
+for number, request in enumerate(sys.stdin):
+    run(number, request) if number else hello()

@@ -177,8 +177,9 @@ def legalizable_succeeds(trial: Trial) -> bool:
     if not trial.succeeded and may_fail_for_dead_code(case, trial.before):
         return False
     sure = _sure_names(case)
+    safe = [each for each in case.patterns if _is_stable(each) and _cannot_fail(case, each, sure)]
     todo = [op for op in target.ops_to_convert(trial.before) if not target.is_legal(op)]
-    easy = {op.id for op in todo if any(_legalizes(case, p, op, sure) for p in case.patterns)}
+    easy = {op.id for op in todo if any(map(Matcher(case, op).matches, safe))}
     needed = [op for op in todo if case.conversion.mode == "full" or target.is_illegal(op)]
     if outcome.failure == "illegal-op" and all(op.id in easy for op in needed):
         raise Violation("failed", "every op that had to go has a chain of patterns, yet it failed")
@@ -201,22 +202,20 @@ def _sure_names(case: Case) -> set[str]:
     return sure
 
 
-def _legalizes(case: Case, pattern: lang.Pattern, op: Operation, sure: set[str]) -> bool:
+def _is_stable(pattern: lang.Pattern) -> bool:
     """Only guards that no earlier rewrite can affect are judged on the input."""
     stable = (lang.HasBlocks, lang.HasAttribute, lang.Named)
     guards = [guard.guard if isinstance(guard, lang.Not) else guard for guard in pattern.guards]
-    if not all(isinstance(guard, stable) and guard.op == ref.ROOT for guard in guards):
-        return False
-    return Matcher(case, op).matches(pattern) and _cannot_fail(case, pattern, sure)
+    return all(isinstance(guard, stable) and guard.op == ref.ROOT for guard in guards)
 
 
 def _cannot_fail(case: Case, pattern: lang.Pattern, sure: set[str]) -> bool:
     made = created_names(pattern.steps)
-    if pattern.one_to_one or case.seen_by(pattern).converter.can_fail():
+    if not made <= sure or pattern.one_to_one or case.seen_by(pattern).converter.can_fail():
         return False
     replaced = any(isinstance(s, lang.Replace | lang.ReplaceWithMultiple) for s in pattern.steps)
     harmless = all(_is_harmless(step) for step in pattern.steps)
-    return replaced and harmless and made <= sure and made.issuperset(pattern.generated)
+    return replaced and harmless and made.issuperset(pattern.generated)
 
 
 def _is_harmless(step: lang.Step) -> bool:

@@ -66,7 +66,8 @@ def _check_group(trial: Trial, call: Application, index: int) -> None:
     types = tuple(value.type for value in group)
     if converter is not None and types != converter.convert(operand.type, operand.argument):
         raise Violation("types", f"{where} ({', '.join(types)}), against the converter")
-    if converter is not None and not group:
+    untouched = group == [operand] and operand.inputs is None and key_of(operand) not in call.known
+    if untouched or (converter is not None and not group):
         return
     original, given = behind_casts([operand]), behind_casts(group)
     expected = resolve(original, call.known)

@@ -7,7 +7,7 @@ outcome. Anything else that went wrong in the same run makes the two differ.
 from __future__ import annotations
 
 from dataclasses import dataclass
-from itertools import count
+from itertools import count, islice
 
 from msgspec.structs import replace
 
@@ -83,12 +83,13 @@ class Emulator:
         self._turns = count()
 
     def run(self, case: Case) -> Outcome:
-        possible = list(emulations(case, self.bugs, self.build))
-        return _likeliest(possible[next(self._turns) % len(possible)])
+        turn = next(self._turns)
+        possible = list(islice(emulations(case, self.bugs, self.build), turn + 1))
+        return _likeliest(possible[turn % len(possible)])
 
 
 def _likeliest(emulation: Emulation) -> Outcome:
     for hazard in emulation.run.hazards:
-        if (symptom := hazard.symptoms[0]) != "dangling":
+        if (symptom := hazard.symptoms[0]) != "dangling" and symptom != "anything":
             return Outcome(symptom, message=f"undefined behaviour in {hazard.bug}")
     return emulation.outcome or Outcome("timeout")

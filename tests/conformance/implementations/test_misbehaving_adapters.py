@@ -1,7 +1,9 @@
+import shlex
 import tracemalloc
 from pathlib import Path
 
 import pytest
+from msgspec.structs import replace
 
 from conformance.errors import ImplementationError
 from conformance.implementations import client, start
@@ -112,3 +114,38 @@ def test_an_implementation_that_cannot_be_started(spec, status, cause):
     assert result.exit_code == status
     assert cause in result.output
     assert "Traceback" not in result.output
+
+
+def processes_started(monkeypatch):
+    started, real = [], client.Process
+    monkeypatch.setattr(client, "Process", lambda *each: started.append(real(*each)) or started[-1])
+    return started
+
+
+@pytest.mark.parametrize(("patience", "processes"), [(1, 3), (None, 4)])
+def test_only_a_hasty_run_trusts_a_crash_that_has_recurred(monkeypatch, patience, processes):
+    started = processes_started(monkeypatch)
+    with start(misbehaving("dies-on-greedy")) as adapter:
+        monkeypatch.setattr(client, "MIN_SLOW_SECONDS", 10)
+        for _ in range(2):
+            assert adapter.run(VALID).status == "success"
+            assert adapter.run(replace(VALID, driver="greedy"), patience).status == "crash"
+    assert len(started) == processes
+
+
+def test_a_spare_process_takes_over_and_ends_with_the_client(monkeypatch):
+    started = processes_started(monkeypatch)
+    command = shlex.split(misbehaving("aborts").removeprefix("cmd:"))
+    adapter = client.Client("aborts", command, 10, keeps_spare=True)
+    assert [adapter.run(VALID).status for _ in range(3)] == ["fatal"] * 3
+    adapter.close()
+    assert [process.requests for process in started] == [2, 2, 2, 0]
+    assert all(process._child.returncode is not None for process in started)
+
+
+def test_jobs_are_done_while_a_reply_is_awaited():
+    jobs = [False, True, True]
+    with start(misbehaving("slow")) as adapter:
+        adapter.meanwhile = jobs.pop
+        assert adapter.run(VALID).status == "success"
+    assert jobs == []

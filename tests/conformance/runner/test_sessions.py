@@ -53,7 +53,7 @@ def test_what_an_implementation_lacks_is_unsupported_and_not_passed():
 
 def test_a_seed_picks_the_cases_even_in_ci(monkeypatch):
     monkeypatch.setenv("CI", "1")
-    options = ["run", "-k", "verify.no-crash", "--examples", 20, "--seed"]
+    options = ["run", "-k", "verify.no-crash", "--examples", 100, "--seed"]
     first, again, other = (session(*options, seed)[1]["coverage"] for seed in (1, 1, 2))
     assert first == again != other
 
