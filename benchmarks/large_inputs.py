@@ -30,8 +30,8 @@ def many_uses(size):
 def many_blocks(size):
     lines = [SOURCE, '"lo.jump"()[^b0] : () -> ()']
     for n in range(size):
-        lines.append(f'^b{n}: %{n + 1} = "hi.copy"(%{n}) : (i32) -> i32')
-        lines.append(f'"lo.op"(%{n + 1}) {{tag = {n} : i32}} : (i32) -> ()')
+        lines.append(f'^b{n}: %copy{n} = "hi.copy"(%{n}) : (i32) -> i32')
+        lines.append(f'%{n + 1} = "lo.op"(%copy{n}) {{tag = {n} : i32}} : (i32) -> i32')
         lines.append(f'"lo.jump"()[^b{n + 1}, ^b{n // 2}] : () -> ()')
     return [*lines, f"^b{size}: {YIELD}"]
 

@@ -9,6 +9,9 @@ from conformance.storage.text import to_text
 from refmodel.case import Case
 from refmodel.ir.parser import ParseError, parse
 
+MOST_LINES_ALIGNED = 1_000
+"""Aligning two listings takes quadratic time or worse, so longer ones are shown one by one."""
+
 
 def printable(text: str) -> str:
     """Text from users and adapters, with nothing that a terminal or an XML parser acts on."""
@@ -41,5 +44,8 @@ def plain_ir(text: str) -> str:
 def ir_diff(old: str, new: str, old_label: str, new_label: str) -> str:
     """A unified diff with all its context, since reduced cases are small. Empty if none."""
     a, b = plain_ir(old).splitlines(), plain_ir(new).splitlines()
+    if a != b and max(len(a), len(b)) > MOST_LINES_ALIGNED:
+        removed, added = (f"-{line}" for line in a), (f"+{line}" for line in b)
+        return "\n".join([f"--- {old_label}", f"+++ {new_label}", *removed, *added])
     lines = difflib.unified_diff(a, b, old_label, new_label, n=len(a) + len(b), lineterm="")
     return "\n".join(line for line in lines if not line.startswith("@@"))

@@ -10,7 +10,6 @@ from refmodel.conversion.rewriter import ConversionRewriter, Signature
 from refmodel.dialect import is_driver_cast
 from refmodel.errors import MisuseError
 from refmodel.ir.core import Block, Operation, Value, types_of
-from refmodel.ir.dominance import Dominance
 from refmodel.ir.verifier import Verifier
 from refmodel.patterns.language import Modify
 from refmodel.patterns.matcher import Groups
@@ -132,10 +131,10 @@ class ConversionChecker(Checker):
     def terminated(self, verifier: Verifier) -> None:
         """A conversion lets a later pattern finish a block, so only its result is judged."""
 
-    def can_use(self, dominance: Dominance, value: Value, user: Operation) -> None:
+    def can_use(self, value: Value, user: Operation) -> None:
         if not is_driver_cast(user):  # Where those go is the driver's business.
             for current in self.rewriter.mapping.resolve([value]):
-                super().can_use(dominance, current, user)
+                super().can_use(current, user)
 
     def conversion_ended(self) -> None:
         """A cast that survived for an erased value shows that the value is still in use."""

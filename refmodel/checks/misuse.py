@@ -39,8 +39,9 @@ class CheckedRewriter:
 
 class CheckedRewrite(Rewrite):
     def run_steps(self) -> bool:
-        # A conversion has one checker for all its patterns, which it leaves with its rewriter.
+        # A run has one checker for all its patterns, which is left with its rewriter.
         self.check: Checker = getattr(self.rewriter, "checker", None) or Checker(self.rewriter)
+        vars(self.rewriter)["checker"] = self.check
         self.rewriter = cast(Rewriter, CheckedRewriter(self.check))
         self.check.start(self.pattern.name, self.find.root)
         applied = super().run_steps()

@@ -11,7 +11,7 @@ from collections.abc import Iterable, Sequence
 from refmodel.dialect import CAST, MODULE, is_driver_cast, traits
 from refmodel.errors import MisuseError
 from refmodel.ir.core import Block, InsertPoint, Operation, Region, Value, types_of
-from refmodel.ir.dominance import Dominance, NearbyDominance, reachable_blocks
+from refmodel.ir.dominance import NearbyDominance, reachable_blocks
 from refmodel.ir.invariants import complaint
 from refmodel.ir.verifier import Verifier
 from refmodel.patterns.interpreter import misuse
@@ -27,6 +27,7 @@ class Checker:
 
     def __init__(self, rewriter: Rewriter) -> None:
         self.rewriter = rewriter
+        self.dominance = NearbyDominance()
 
     def start(self, pattern: str, root: Operation) -> None:
         self.pattern = pattern
@@ -219,11 +220,10 @@ class Checker:
     def success(self) -> None:
         self.step = None
         self.require(self.mutated, "a pattern that succeeds must change the IR")
-        dominance = NearbyDominance()
-        self.terminated(Verifier(dominance))
+        self.terminated(Verifier(self.dominance))
         for self.step, user in self.users:  # noqa: B020
             for operand in user.operands:
-                self.can_use(dominance, operand, user)
+                self.can_use(operand, user)
 
     def terminated(self, verifier: Verifier) -> None:
         """The driver reads the control flow between two patterns, so each must leave it whole.
@@ -239,9 +239,9 @@ class Checker:
                 whole = known or not (exposed or any(verifier.check_terminator(owner, block)))
                 self.require(whole or self.rewriter.is_gone(owner), "a block has no terminator")
 
-    def can_use(self, dominance: Dominance, value: Value, user: Operation) -> None:
+    def can_use(self, value: Value, user: Operation) -> None:
         if not self.rewriter.is_gone(user):
-            ordered = dominance.dominates_use(value, user) or _is_unreachable(user)
+            ordered = self.dominance.dominates_use(value, user) or _is_unreachable(user)
             visible = ordered and _in_scope(value, user)
             self.require(visible, f"a value does not dominate its use by '{user.id}'")
 

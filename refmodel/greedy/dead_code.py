@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from graphlib import CycleError, TopologicalSorter
+from itertools import takewhile
 
 from refmodel import events
 from refmodel.dialect import forwarded, traits
@@ -18,6 +19,9 @@ Live = set[Operation | Value]
 
 class Liveness:
     def has_effects(self, root: Operation) -> bool:
+        return self.source_of_effects(root) is not None
+
+    def source_of_effects(self, root: Operation) -> Operation | None:
         pending = [root]
         while pending:
             op = pending.pop()
@@ -25,8 +29,8 @@ class Liveness:
             if kind.recursive_effects:
                 pending += op.children()
             elif not kind.pure:
-                return True
-        return False
+                return op
+        return None
 
     def is_removable(self, op: Operation) -> bool:
         """Whether only the uses of its results keep the op alive."""
@@ -61,6 +65,29 @@ class Liveness:
 
 
 is_trivially_dead = Liveness().is_trivially_dead
+
+
+class TrackedLiveness(Liveness):
+    """Each rewrite enqueues all the ops around it, which must not all search their regions anew."""
+
+    def __init__(self, context: Context) -> None:
+        self.effectful: set[Operation] = set()  # As far as found. Each has its source here too.
+        context.on(events.OpErased, self.op_left)
+        context.on(events.OpMoved, self.op_left)
+        context.on(events.BlockMoved, lambda _: self.effectful.clear())
+
+    def op_left(self, event: events.OpEvent) -> None:
+        if event.op in self.effectful:
+            self.effectful.clear()
+
+    def has_effects(self, root: Operation) -> bool:
+        if not traits(root).recursive_effects:
+            return super().has_effects(root)
+        if root not in self.effectful and (source := self.source_of_effects(root)):
+            chain = source.ancestors()
+            self.effectful.add(next(chain))
+            self.effectful.update(takewhile(lambda op: traits(op).recursive_effects, chain))
+        return root in self.effectful
 
 
 class UnreachableCode:

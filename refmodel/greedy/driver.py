@@ -8,7 +8,7 @@ from itertools import count
 from refmodel.dialect import traits
 from refmodel.events import PatternBegan, PatternEnded
 from refmodel.greedy.applicator import PatternApplicator
-from refmodel.greedy.dead_code import Liveness, UnreachableCode
+from refmodel.greedy.dead_code import TrackedLiveness, UnreachableCode
 from refmodel.greedy.extent import Extent
 from refmodel.greedy.folding import ConstantPool, Folder
 from refmodel.greedy.simplifier import Simplifier
@@ -26,7 +26,7 @@ class GreedyDriver(PatternApplicator):
         self.extent = extent
         self.scheduler = context.parts[Scheduler](context, extent)
         self.worklist = self.scheduler.worklist
-        self.liveness = context.parts[Liveness]()
+        self.liveness = context.parts[TrackedLiveness](context)
         self.folder = context.parts[Folder](self.rewriter)
         self.changed = False
 

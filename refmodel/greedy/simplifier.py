@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from refmodel.greedy.block_merging import BlockMerger
 from refmodel.greedy.branches import BranchEditor, edges_to, passed_to
-from refmodel.greedy.dead_code import Live, Liveness
+from refmodel.greedy.dead_code import Live, TrackedLiveness
 from refmodel.ir.core import Operation, Region, Value
 from refmodel.ir.dominance import postorder, reachable_blocks
 from refmodel.parts import Context
@@ -18,7 +18,7 @@ class Simplifier(BranchEditor):
 
     def __init__(self, context: Context, rewriter: Rewriter) -> None:
         super().__init__(context, rewriter)
-        self.liveness = context.parts[Liveness]()
+        self.liveness = context.parts[TrackedLiveness](context)
         self.merger = context.parts[BlockMerger](context, rewriter)
 
     def simplify(self, root: Region) -> tuple[bool, bool]:

@@ -151,6 +151,8 @@ class Operation:
         self.successors[index].uses.pop((self, index), None)
         self.successors[index] = block
         block.uses[self, index] = None
+        if self.block:
+            self.block.note_new_flow()
 
     def drop_references(self) -> None:
         """Stop using any value or block, as an op must before it is thrown away."""
@@ -171,6 +173,7 @@ class Operation:
             self.next.previous = self.previous
         else:
             self.block.last = self.previous
+            self.block.note_new_flow()
         self.block = self.previous = self.next = None
 
     def erase(self) -> None:
@@ -253,12 +256,17 @@ class Block:
         if before is None:
             self.last = op
             op.rank = after.rank + 1 if after else 0.0
+            self.note_new_flow()
             return
         before.previous = op
         op.rank = (after.rank + before.rank) / 2 if after else before.rank - 1
         if after and not after.rank < op.rank < before.rank:
             for rank, member in enumerate(self.ops()):
                 member.rank = rank
+
+    def note_new_flow(self) -> None:
+        if self.region is not None:
+            self.region.revision += 1
 
     def replace_all_uses_with(self, other: Block) -> None:
         for op, index in list(reversed(self.uses)):
@@ -271,21 +279,24 @@ class Block:
 
     def detach(self) -> None:
         if self.region is not None:
+            self.note_new_flow()
             self.region.blocks.remove(self)
             self.region = None
 
 
 class Region:
-    __slots__ = ("blocks", "parent")
+    __slots__ = ("blocks", "parent", "revision")
 
     def __init__(self, parent: Operation | None = None) -> None:
         self.parent = parent
         self.blocks: list[Block] = []
+        self.revision = 0  # Grows whenever its blocks, or the branches that end them, change.
 
     def insert(self, block: Block, before: Block | None = None) -> None:
         """Put a detached block before `before`, or at the end."""
         self.blocks.insert(self.blocks.index(before) if before else len(self.blocks), block)
         block.region = self
+        block.note_new_flow()
 
     def ops(self) -> list[Operation]:
         return [op for block in self.blocks for op in block.ops()]

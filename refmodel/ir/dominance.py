@@ -5,6 +5,8 @@ from __future__ import annotations
 from refmodel.dialect import traits
 from refmodel.ir.core import Block, Operation, Region, Value
 
+SEARCHES_PER_TREE = 4
+
 
 def reachable_blocks(region: Region) -> list[Block]:
     """The blocks that the entry leads to, depth first, each after a predecessor."""
@@ -121,15 +123,33 @@ def _semidominators(predecessors: list[list[int]], parents: list[int]) -> list[i
 
 
 class NearbyDominance(Dominance):
-    """Searches back from the use and builds no tree, which suits IR that keeps changing."""
+    """For IR that keeps changing. It searches back from the use, and builds a region's tree only
+    once the searches since its control flow last changed have cost as much.
+    """
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._revisions: dict[Region, int] = {}
+        self._searched: dict[Region, int] = {}
 
     def block_dominates(self, first: Block, second: Block) -> bool:
-        seen, pending = {first}, [] if first.is_entry else [second]
-        while pending:
-            if (block := pending.pop()) not in seen:
-                if block.is_entry:
-                    return False
-                seen.add(block)
-                branches = (op for op in block.users() if op.next is None)
-                pending += (op.block for op in branches if op.block and op.region is block.region)
-        return True
+        region = first.region
+        assert region is not None
+        if self._revisions.get(region) != region.revision:
+            self._revisions[region], self._searched[region] = region.revision, 0
+            self._trees.pop(region, None)
+        if self._searched[region] > SEARCHES_PER_TREE * len(region.blocks):
+            return super().block_dominates(first, second)
+        sources = set() if first.is_entry else _blocks_leading_to(second, avoiding=first)
+        self._searched[region] += len(sources)
+        return region.blocks[0] not in sources
+
+
+def _blocks_leading_to(end: Block, avoiding: Block) -> set[Block]:
+    found, pending = set(), [end]
+    while pending:
+        if (block := pending.pop()) not in found and block is not avoiding:
+            found.add(block)
+            branches = (op for op in block.users() if op.next is None)
+            pending += (op.block for op in branches if op.block and op.region is block.region)
+    return found

@@ -12,6 +12,7 @@ from refmodel.conversion.rewriter import ConversionRewriter, Products
 from refmodel.conversion.run import Conversion
 from refmodel.conversion.steps import ConversionRewrite
 from refmodel.converter import Converter
+from refmodel.dialect import is_driver_cast
 from refmodel.ir.core import Block, Operation, Value
 from refmodel.patterns import language as lang
 
@@ -113,6 +114,15 @@ class InnerPatternEnds(Legalizer):
         return applied
 
 
+class ListedCastIsFreed(Legalizer):
+    """`legalize` lists a region's ops first, so it may come to a cast that was erased meanwhile."""
+
+    def legalize(self, op: Operation) -> bool:
+        if op.block is None and is_driver_cast(op) and FREED in RUN.get().fired:
+            read_garbage(FREED)
+        return super().legalize(op)
+
+
 class FreedValue(Value):
     def __init__(self) -> None:
         super().__init__("", Block(), 0)
@@ -160,6 +170,6 @@ class MarkerIsCopied(ConversionRewrite):
 
 BUGS = [
     Bug(PRODUCTS, (OneListOfProducts, FoldClearsProducts, NewOpIsAlreadyGone)),
-    Bug(FREED, (OneListOfCasts, InnerPatternEnds, AdaptorIsFreed)),
+    Bug(FREED, (OneListOfCasts, InnerPatternEnds, ListedCastIsFreed, AdaptorIsFreed)),
     Bug(OWN_CASTS, (CastsAreOps, MarkerIsCopied)),
 ]

@@ -173,6 +173,14 @@ def test_generated_cases_have_described_facts(driver):
             continue
 
 
+def test_long_listings_are_shown_one_after_the_other(monkeypatch):
+    monkeypatch.setattr(pretty, "MOST_LINES_ALIGNED", 2)
+    old, new = (pretty.plain_ir(ir).splitlines() for ir in (LOWERED.ir, refmodel.run(LOWERED).ir))
+    diff = pretty.ir_diff("\n".join(old), "\n".join(new), "old", "new").splitlines()
+    assert diff[2:] == [f"-{line}" for line in old] + [f"+{line}" for line in new]
+    assert pretty.ir_diff(LOWERED.ir, LOWERED.ir, "old", "new") == ""
+
+
 def test_an_ir_diff_shows_only_what_changed():
     diff = pretty.ir_diff(LOWERED.ir, refmodel.run(LOWERED).ir, "old", "new").splitlines()
     assert [line.split() for line in diff if line[0] in "+-"][2:] == [

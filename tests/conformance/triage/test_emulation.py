@@ -11,6 +11,7 @@ from conformance.evidence.trial import Trial
 from conformance.laws import LAWS, Violation
 from conformance.triage.emulation import EMULATED, Build, Emulator, Explanation, explain
 from conformance.triage.emulation.conversion import ABORT, ONE_PASS, ORDER, RING, SELF_FOLD, UNHEARD
+from conformance.triage.emulation.legalize import FREED
 from conformance.triage.emulation.mapping import DROPPED, OVERWRITTEN, TAKEN
 from conformance.triage.known.shipped import load
 from refmodel.capabilities import ALL
@@ -162,6 +163,23 @@ def test_an_operand_in_freed_memory_may_come_to_be_another_value():
     reused = replace(lucky, ir=lucky.ir.replace("<<UNKNOWN SSA VALUE>>", "%0"), verifies=True)
     assert explain(case, reused, BUGS).undefined == SELF_FOLD
     assert explain(case, replace(reused, ir=reused.ir.replace('"other"', '"x"')), BUGS) is None
+
+
+def test_legalize_may_come_to_a_cast_that_was_freed():
+    assert explain(stored("listed-cast-is-freed"), Outcome("crash"), BUGS).undefined == FREED
+
+
+def test_a_dead_value_may_look_like_a_replacement_only_after_a_rollback():
+    def with_modified_user(case):
+        outcome = refmodel.run(case)
+        at = [event.kind for event in outcome.events].index("moved")
+        outcome.events.insert(at + 1, replace(outcome.events[at], kind="modified"))
+        return outcome
+
+    case = stored("address-of-freed-target")
+    assert explain(case, with_modified_user(case), BUGS) == Explanation(())
+    case = replace(case, patterns=case.patterns[:-1])
+    assert explain(case, with_modified_user(case), BUGS) is None
 
 
 def asserted(text):

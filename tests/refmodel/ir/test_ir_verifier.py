@@ -1,4 +1,5 @@
 import re
+from itertools import product
 from random import Random
 
 import pytest
@@ -112,6 +113,37 @@ def reached_without(region, avoided):
             seen.add(block)
             pending += block.successors
     return seen
+
+
+def redirect(region, random):
+    branches = [block.last for block in region.blocks if block.successors]
+    for branch in random.sample(branches, min(len(branches), 1)):
+        branch.set_successor(0, random.choice(region.blocks[1:]))
+
+
+def cut_off(region, random):
+    filled = [block for block in region.blocks if block.last]
+    for block in random.sample(filled, min(len(filled), 1)):
+        block.last.erase()
+
+
+def branch_on(region, random):
+    random.choice(region.blocks).insert(Operation("hi.jump", successors=region.blocks[1:2]))
+
+
+def new_entry(region, random):
+    region.insert(entry := Block(), region.blocks[0])
+    entry.insert(Operation("hi.jump", successors=region.blocks[-1:]))
+
+
+@pytest.mark.parametrize("change", [redirect, cut_off, branch_on, new_entry])
+def test_nearby_dominance_follows_changes(change):
+    for seed in range(50):
+        region, dominance = random_control_flow(random := Random(seed)), NearbyDominance()
+        for _ in range(2):
+            fresh, pairs = Dominance(), list(product(region.blocks, repeat=2)) * 3
+            assert all(dominance.block_dominates(*p) == fresh.block_dominates(*p) for p in pairs)
+            change(region, random)
 
 
 @pytest.mark.parametrize("kind", [Dominance, NearbyDominance])
