@@ -12,7 +12,7 @@ import tempfile
 import time
 from pathlib import Path
 
-MOST_TIMES, MOST_MEGABYTES, PATIENCE = 15, 500, 60
+MOST_TIMES, MOST_MEGABYTES, PATIENCE = 15, 500, 120
 YIELD = '"lo.yield"() : () -> ()'
 SOURCE = '%0 = "lo.op"() : () -> i32'
 

@@ -1,15 +1,20 @@
-"""How long blind fuzzing takes to meet each known bug of a release: the median over some seeds.
+"""How long blind fuzzing takes to meet each known bug of an implementation, or each mutant.
 
-Usage: python benchmarks/time_to_bug.py [--impl mlir] [--seconds 300] [--seeds 5] [-k LAWS]
+Usage: python benchmarks/time_to_bug.py [--impl mlir | --mutants] [--seconds 120] [--seeds 5]
 
-It uses one core. `python -m mutants --seed ...` gives the number of cases for each mutant.
+Each seed has one worker, and `--jobs` seeds run at once. The figures are medians over the seeds.
 """
 
 import argparse
+import sys
 import time
-from collections import defaultdict
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from math import inf
+from pathlib import Path
 from statistics import median
+
+sys.path.insert(0, str(Path(__file__).parents[1] / "tests" / "support"))
 
 from conformance.implementations import start
 from conformance.implementations.model import collect_garbage_rarely
@@ -19,48 +24,87 @@ from conformance.runner.pipeline import Pipeline
 from conformance.runner.session.plan import select
 from conformance.runner.tally import Tally
 from conformance.triage import known
+from mutants import MUTANTS
+from mutants.hunt import Example, broken_laws
+from mutants.mutant import InProcess
+from refmodel.capabilities import ALL
+
+NEVER = inf, inf
 
 
-def first_sightings(implementation, laws, seed, seconds):
-    """For each bug that showed: after how many seconds, and how many cases."""
-    results, started, seen = Results(), time.monotonic(), {}
+def sight_bugs(options, seed):
+    """For each known bug: after how many seconds, and how many cases, it first showed."""
+    with start(options.impl) as implementation:
+        shipped = known.shipped_for(implementation)
+        asserts = implementation.build.assertions
+        seen = {e.cause: NEVER for e in shipped.entries if asserts or not e.needs_assertions}
+        results, started = Results(), time.monotonic()
 
-    def note(news):
-        results.merge(news)
-        for each in results.report.known:
-            seen.setdefault(each.bug, (time.monotonic() - started, results.report.cases))
+        def note(news):
+            results.merge(news)
+            now = time.monotonic() - started, results.report.cases
+            for each in results.report.known:
+                if seen.get(each.bug) == NEVER:
+                    seen[each.bug] = now
 
-    tally = Tally(note)
-    pipeline = Pipeline(implementation, laws, tally, [known.shipped_for(implementation)])
-    sources.fuzz(pipeline, seed, started + seconds)
-    tally.flush()
+        tally = Tally(note)
+        pipeline = Pipeline(implementation, select(options.k, exact=False), tally, [shipped])
+        sources.fuzz(pipeline, seed, started + options.seconds)
+        tally.flush()
+    for finding in results.report.findings:
+        print(f"not excused: {finding.law} on {finding.seed}", flush=True)
     return seen
+
+
+def sight_mutants(options, seed):
+    """The same for the mutants, which share one run: until it shows, each is like the model."""
+    alive = {name: InProcess(mutant) for name, mutant in MUTANTS.items()}
+    seen, seconds = dict.fromkeys(alive, NEVER), 0
+    plan = sources.fuzz_plan(select(options.k, exact=True), seed)
+    for cases, (name, laws) in enumerate(plan, 1):
+        started = time.process_time()
+        example = Example(sources.case_of(name, ALL), laws, None)
+        example.model_runs  # noqa: B018
+        seconds += time.process_time() - started
+        for broken in [each for each in alive.values() if shows(each, example)]:
+            seen[broken.mutant.name] = seconds, cases
+            del alive[broken.mutant.name]
+        if not alive or seconds > options.seconds:
+            break
+    return seen
+
+
+def shows(broken, example):
+    if broken.mutant.driver != example.case.driver or not example.tells_apart(broken):
+        return False
+    laws = [law for law in example.laws if broken.mutant.lawful or law.kind == "contract"]
+    return bool(broken_laws(broken, example.case, laws))
+
+
+def summarize(runs):
+    medians = {
+        name: [*map(median, zip(*(run[name] for run in runs), strict=True))] for name in runs[0]
+    }
+    for name, (seconds, cases) in sorted(medians.items(), key=lambda each: each[1]):
+        shown = sum(run[name] != NEVER for run in runs)
+        print(f"{name:48} {seconds:7.1f} s {cases:8.0f} cases  in {shown} of {len(runs)} runs")
+    seconds, cases = map(median, zip(*medians.values(), strict=True))
+    counts = ", ".join(str(sum(each != NEVER for each in run.values())) for run in runs)
+    print(f"Median of all: {seconds:.1f} s, {cases:.0f} cases. Of {len(medians)}, seen: {counts}")
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--impl", default="mlir")
-    parser.add_argument("--seconds", type=float, default=300)
+    parser.add_argument("--mutants", action="store_true")
+    parser.add_argument("--seconds", type=float, default=120)
     parser.add_argument("--seeds", type=int, default=5)
+    parser.add_argument("--jobs", type=int, default=1)
     parser.add_argument("-k", default="")
     options = parser.parse_args()
-    collect_garbage_rarely()
-    sightings = defaultdict(list)
-    with start(options.impl) as implementation:
-        entries = known.shipped_for(implementation).entries
-        bugs = {
-            e.cause for e in entries if implementation.build.assertions or not e.needs_assertions
-        }
-        for seed in range(options.seeds):
-            laws = select(options.k, exact=False)
-            seen = first_sightings(implementation, laws, f"time-{seed}", options.seconds)
-            print(f"seed {seed}: {len(seen)} of {len(bugs)} bugs", flush=True)
-            for bug in bugs:
-                sightings[bug].append(seen.get(bug, (inf, inf)))
-    for bug, rows in sorted(sightings.items(), key=lambda each: median(s for s, _ in each[1])):
-        seconds, cases = map(median, zip(*rows, strict=True))
-        shown = sum(each != inf for each, _ in rows)
-        print(f"{bug:40} {seconds:7.1f} s {cases:8.0f} cases  in {shown} of {len(rows)} runs")
+    sight = partial(sight_mutants if options.mutants else sight_bugs, options)
+    with ProcessPoolExecutor(options.jobs, initializer=collect_garbage_rarely) as pool:
+        summarize(list(pool.map(sight, (f"time-{seed}" for seed in range(options.seeds)))))
 
 
 if __name__ == "__main__":

@@ -48,6 +48,10 @@ class Trial:
     def start_law(self, law: str) -> None:
         self._runs.current = self._runs.by_law[law] = []
 
+    def law_held(self) -> None:
+        """Its follow-up runs then have nothing to explain, and may be large."""
+        self._runs.current.clear()
+
     def consulted_by(self, law: str) -> list[Trial]:
         """This trial, and the follow-up runs that the law looked at when it was last checked."""
         asked = (each for each in self._runs.by_law.get(law, ()) if each._outcome is not None)

@@ -18,7 +18,7 @@ from refmodel.outcome import Outcome
 def collect_garbage_rarely() -> None:
     """IR is cyclic garbage, on which the default settings spend up to a third of the time."""
     gc.freeze()
-    gc.set_threshold(50_000, 20, 100)
+    gc.set_threshold(50_000, 5, 2)
 
 
 class OutOfTime(BaseException):

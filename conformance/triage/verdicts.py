@@ -63,9 +63,11 @@ def judge(law: Law, trial: Trial) -> bool | Violation:
     trial.start_law(law.id)
     with guarded(f"the law {law.id}"):
         try:
-            return law.check(trial)
+            exercised = law.check(trial)
         except Violation as violation:
             return violation.with_traceback(None)
+    trial.law_held()
+    return exercised
 
 
 def model_keeps(law: Law, trial: Trial) -> bool:

@@ -9,6 +9,9 @@ from itertools import count
 from refmodel.ir.core import Attributes, Block, Operation, Value
 from refmodel.ir.scanner import quote
 
+DEEPEST_INDENT = 50
+"""Deeper levels are indented no further, or the text would grow with the square of the depth."""
+
 _BARE_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_$.]*")
 
 
@@ -19,7 +22,7 @@ def print_op(op: Operation, *, ids: bool | Container[str] = False) -> str:
     pending: list[Iterator[str | Operation]] = [iter([op])]
     while pending:
         part = next(pending[-1], None)
-        indent = "  " * (len(pending) - 1)
+        indent = "  " * min(len(pending) - 1, DEEPEST_INDENT)
         if part is None:
             pending.pop()
         elif isinstance(part, str):
