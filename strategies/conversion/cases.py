@@ -79,6 +79,7 @@ def _shape(features: Features, types: tuple[str, ...], profile: Profile) -> Shap
     kinds = ["op", "op", "pure", "copy"]
     kinds += ["const", "const", "add", "add"] * ("folders" in features)
     kinds += ["unguarded_add", "carrying_add"] * ({"folders", "adders"} <= features)
+    kinds += ["const", "const", "carrying_add"] * 3 * ({"constant", "adders"} <= features)
     kinds += ["copy"] * ("forwarding" in features) + ["cast"] * ("casts" in features)
     kinds += ["repack"] * 3 * ("tuples" in features)
     kinds += ["unregistered"] * ("unregistered" in features)

@@ -12,6 +12,9 @@ from refmodel.switches import BY_CAPABILITY
 from strategies.choices import Choices, FeatureTable, Profile
 
 FEATURES: FeatureTable = {
+    "staged": (12,),  # Ops and types are lowered in two steps, so replacements are replaced.
+    "backwards": (4,),  # The same, at once, and often with users before their definers.
+    "constant": (5,),  # Most ops are constants, or fold if their operands are.
     "types": (90, "conversion:types"),
     "one-to-n": (75, "conversion:one-to-n", "step:replace_with_multiple"),
     "chained-types": (35,),  # A converted type converts again.
@@ -47,7 +50,7 @@ FEATURES: FeatureTable = {
     "tuples": (35,),  # Copies take tuples apart, and put them together.
     "folders": (40,),
     "adders": (40, "dialect:folders"),  # Among them, those with no guard, or two results.
-    "late-folding": (25, "conversion:fold-after-patterns"),
+    "late-folding": (35, "conversion:fold-after-patterns"),
     "no-folding": (15, "conversion:fold-never"),
     "casts": (20,),
     "unregistered": (15, optional.UNREGISTERED_OPS),
@@ -68,11 +71,21 @@ FEATURES: FeatureTable = {
     "mixed-dialects": (15,),
 }
 
+_STAGED = {"staged", "types", "one-to-n", "chained-types", "tuples"}
+THEMES = {
+    "staged": _STAGED | {"forwarding", "mixed-dialects"},
+    "backwards": _STAGED | {"no-rollback", "converterless", "roots", "graphs", "cycles"},
+    "constant": {"folders", "adders"},
+}
+"""Features that bring others along, as what needs them all would be too rare by chance."""
+
 Features = frozenset[str]
 
 
 def draw_features(choices: Choices, profile: Profile) -> Features:
-    on = profile.features(choices, FEATURES)
+    themes = (theme for theme in THEMES if profile.switch(choices, theme, *FEATURES[theme]))
+    forced = profile.on.union(*(THEMES[theme] for theme in themes))
+    on = Profile(profile.capabilities, forced, profile.off).features(choices, FEATURES)
     if "conversion:rollback" not in profile.capabilities:
         on.add("no-rollback")
     if "conversion:fold-before-patterns" not in profile.capabilities:

@@ -35,6 +35,8 @@ Template = Callable[[PatternBuilder], bool]
 DEAD_END = "hi.source"
 """No input has this op and no pattern starts from it, so whatever makes one is rolled back."""
 
+CLONING = {"cloned-regions"}
+
 REPLACING: tuple[Template, ...] = (
     templates.rename,
     templates.expand,
@@ -91,7 +93,8 @@ class PatternSet:
         renames = "renames" in self.features
         if example.name == "hi.copy" and "one-to-n" in self.features:
             self._prefer(self.add(draw["repack"], example, "", [templates.repack]))
-        two_hops = draw["two hops"].chance(30) and dialect.dialect_of(example.name) != "mid"
+        two_hops = draw["two hops"].chance(85 if "staged" in self.features else 30)
+        two_hops &= dialect.dialect_of(example.name) != "mid"
         two_hops &= not (renames and example.regions)
         middle, final = (lowered_name(example.name, level) for level in ("mid", "lo"))
         choices = (
@@ -157,10 +160,12 @@ class PatternSet:
         keep_meaning = "meaning" in self.features and not decoy
         own_converter = self.other_rules if draw["own converter"].chance(40) else None
         rules = own_converter or self.rules
+        # An op that a pattern has made may hold the driver's casts, which must not be cloned.
+        features = self.features if root in (None, example.name) else self.features - CLONING
         for template in choices:
             own = draw[template.__name__]
             build = PatternBuilder(
-                example, lowered, own, self.features, rules, converter, keep_meaning, general
+                example, lowered, own, features, rules, converter, keep_meaning, general
             )
             self._guard_regions(build)
             if not template(build):

@@ -173,7 +173,7 @@ def forward(build: PatternBuilder) -> bool:
     else:
         last, beyond = (ref.Pick(RESULTS, len(op.results) - 1 + step) for step in (0, 1))
         build.guard(exists(last), lang.Not(exists(beyond)))
-    values = OPERANDS if build.draw.chance(15) else ADAPTOR
+    values = OPERANDS if build.draw.chance(60 if "staged" in build.features else 15) else ADAPTOR
     picks = tuple(ref.Pick(values, index) for index in sources)
     if not build.keep_meaning:
         build.guard(*map(exists, picks))

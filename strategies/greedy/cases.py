@@ -25,7 +25,7 @@ KIND_MIXES = (
     ("op", "op", "pure", "copy", "const", "const", "add", "cast", "cast", "unregistered"),
 )
 TYPE_MIXES = (("i32",), ("i32",), ("i32", "i64"), ("i32", "f32", "tuple<i32, i32>"))
-DIALECT_MIXES = (("hi",), ("hi",), ("hi", "hi", "hi", "mid", "lo"))
+DIALECT_MIXES = (("hi",), ("hi",), ("hi", "hi", "hi", "mid", "lo"), ("hi", "mid"))
 CONFLUENT = (
     templates.Template(templates.rename, (*templates.PLAIN, *templates.HOLDERS), lowers=True),
     templates.Template(templates.MARK, (*templates.PLAIN, *templates.HOLDERS)),
@@ -88,7 +88,7 @@ def draw_features(choices: Choices, profile: Profile) -> Features:
 def draw_shape(choices: Choices, features: Features, able: Capabilities) -> Shape:
     kinds = choices.named("kinds").pick(KIND_MIXES) + ("const",) * 3 * ("constants" in features)
     kinds += ("cast",) * 3 * ("casts" in features)
-    kinds += ("unguarded_add", "unguarded_add", "carrying_add") * ("adders" in features)
+    kinds += ("unguarded_add", "carrying_add") * 2 * ("adders" in features)
     kinds += ("unregistered",) * ("unregistered" in features)
     types = choices.named("types").pick(TYPE_MIXES)
     dialects = choices.named("dialects").pick(DIALECT_MIXES)

@@ -19,8 +19,8 @@ def add_diamonds(draw: Stream, module: Operation) -> None:
     head = draw.pick(heads)
     assert head.last is not None
     (terminator := head.last).detach()
-    values = _append(head, Operation("hi.op", (), ["i32"] * draw.pick((2, 4, 8, 16)))).results
-    lengths = draw.pick(((1,), (3,), (1, 1), (2, 2), (1, 2), (1, 4), (1, 6), (1, 8), (1, 1, 2)))
+    values = _append(head, Operation("hi.op", (), ["i32"] * draw.pick((2, 4, 8, 16, 16)))).results
+    lengths = draw.pick(((1,), (3,), (1, 1), (2, 2), (1, 4), (1, 6), (1, 8), (1, 9), (1, 1, 2)))
     _chain(draw, head, lengths, values).insert(terminator)
     give_ids(module, prefix="d")
 

@@ -146,7 +146,7 @@ def _erased_in_events(trial: Trial) -> bool:
     "greedy.follows-changes",
     source=f"{HEADER}: new ops, and those that use or supply rewritten ops, 'are also processed'",
     needs=["greedy:ops", "listener"],
-    on=["ops", "listener", "terminating"],
+    on=["ops", "listener", "terminating", "detached"],
     off=["limits"],
 )
 def follows_changes(trial: Trial) -> bool:
