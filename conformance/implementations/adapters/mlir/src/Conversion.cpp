@@ -156,6 +156,13 @@ void runConversion(Run &run, Operation *top) {
   } else {
     config.unlegalizedOps = &reported;
     status = applyPartialConversion(roots, target, patterns, config);
+    // A new op may be reported too, and have the address of an erased one.
+    DenseMap<Operation *, StringRef> ids(originals.begin(), originals.end());
+    if (succeeded(status))
+      top->walk([&](Operation *op) {
+        if (ids.lookup(op) != idOf(op->getLoc()))
+          reported.erase(op);
+      });
     run.outcome.unlegalized = reportedIds();
   }
   if (succeeded(status))
