@@ -24,11 +24,12 @@ from strategies import Profile, seeded_case
 PATIENCE = 2
 
 
-def cases(driver, count, seed, capabilities):
+def cases(driver, count, seed, capabilities, forced):
     laws = [law for law in LAWS.values() if law.driver == driver and law.needs <= capabilities]
     for number in range(count):
         law = laws[number // 4 % len(laws)]
         profile = law.profile(capabilities) if number % 2 else Profile(capabilities)
+        profile = Profile(capabilities, profile.on | forced, profile.off)
         case = replace(seeded_case(driver, f"{seed}/{number}", profile), listener=number % 4 < 2)
         try:
             refmodel.run(case)
@@ -42,7 +43,8 @@ def measure(implementation, options):
     capabilities, bugs = implementation.capabilities, frozenset(EMULATED) - set(options.without)
     build = implementation.build
     verdicts, fired = Counter(), Counter()
-    for number, case in cases(options.driver, options.count, options.seed, capabilities):
+    forced = frozenset(options.on)
+    for number, case in cases(options.driver, options.count, options.seed, capabilities, forced):
         outcome = implementation.run(case, PATIENCE)
         explanation = explain(case, outcome, bugs, capabilities, build)
         if explanation is None and outcome.status == "timeout":
@@ -70,6 +72,7 @@ if __name__ == "__main__":
     parser.add_argument("seed")
     parser.add_argument("--impl", default="mlir")
     parser.add_argument("--without", action="append", default=[], help="a bug that it lacks")
+    parser.add_argument("--on", nargs="+", default=[], help="features of the generator to force")
     parser.add_argument("--save", type=Path, help="a folder for the cases that differ")
     options = parser.parse_args()
     collect_garbage_rarely()

@@ -5,14 +5,23 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
-from conformance.triage.emulation.bug import RUN, Bug, fail_assertion, fire, read_garbage
-from refmodel.conversion.immediate import ImmediateRewriter
+from conformance.triage.emulation.bug import (
+    RUN,
+    Bug,
+    choose,
+    fail_assertion,
+    fire,
+    read_garbage,
+    undefined,
+)
+from refmodel.conversion.immediate import CastsInIR, ImmediateRewriter
 from refmodel.conversion.legalizer import Legalizer
+from refmodel.conversion.mapping import Values
 from refmodel.conversion.rewriter import ConversionRewriter, Products
 from refmodel.conversion.run import Conversion
 from refmodel.conversion.steps import ConversionRewrite
 from refmodel.converter import Converter
-from refmodel.dialect import is_driver_cast
+from refmodel.dialect import CAST
 from refmodel.ir.core import Block, Operation, Value
 from refmodel.patterns import language as lang
 
@@ -29,6 +38,7 @@ class OneListOfProducts(ConversionRewriter):
     """
 
     waiting: Products | None = None  # Those of the pattern that called `legalize`.
+    taken: Sequence[Operation] = ()
 
     @contextmanager
     def pattern_set_aside(self) -> Iterator[None]:
@@ -47,6 +57,7 @@ class OneListOfProducts(ConversionRewriter):
         waiting.created, waiting.modified = [], {}
         if taken.created or taken.modified:
             fire(PRODUCTS)
+        self.taken = [*self.taken, *taken.created]
         return taken
 
 
@@ -59,11 +70,31 @@ class FoldClearsProducts(Legalizer):
         return legalized
 
 
+class ForgottenOpHasOldAddress(Legalizer):
+    """Without rollback, a list of ops to convert may lead to a new op in an erased one's memory.
+
+    That does no harm as long as all new ops are legal.
+    """
+
+    rewriter: OneListOfProducts
+
+    def legalize(self, op: Operation) -> bool:
+        if not self.rewriter.can_roll_back and self.rewriter.is_gone(op):
+            left = (new for new in self.rewriter.taken if not self.rewriter.is_gone(new))
+            if not all(map(self.target.is_legal, left)):
+                undefined(PRODUCTS, "anything")
+        return super().legalize(op)
+
+
 class NewOpIsAlreadyGone(ConversionRewrite):
     """The outer pattern goes on with an op of its own that has meanwhile been replaced."""
 
     def perform(self, step: lang.Step) -> bool:
         had_lost = self.has_lost_an_op() and not self.rewriter.can_roll_back
+        replaces = isinstance(step, lang.Replace | lang.ReplaceWithMultiple | lang.Erase)
+        twice = replaces and self.has_lost_an_op() and self.rewriter.is_gone(self.find.root)
+        if twice or (had_lost and step.legalizes):
+            undefined(PRODUCTS, "crash", "anything")
         performed = super().perform(step)
         if had_lost and not performed and not (step.legalizes or isinstance(step, lang.Fail)):
             read_garbage(PRODUCTS)
@@ -89,11 +120,12 @@ class OneListOfCasts(ImmediateRewriter):
 
     @contextmanager
     def pattern_set_aside(self) -> Iterator[None]:
-        self.waiting_casts = [*self.waiting_casts, *self.pattern_casts]
-        self.pattern_casts = []
+        own, self.pattern_casts = self.pattern_casts, []
+        self.waiting_casts = [*self.waiting_casts, *own]
         with super().pattern_set_aside():
             yield
-        self.pattern_casts, self.waiting_casts = list(self.waiting_casts), ()
+        self.pattern_casts = [cast for cast in self.waiting_casts if cast in own]
+        self.waiting_casts = [cast for cast in self.waiting_casts if cast not in own]
 
     def erase_waiting_casts(self, applied: bool) -> None:
         casts, self.waiting_casts = self.waiting_casts, ()
@@ -118,9 +150,15 @@ class ListedCastIsFreed(Legalizer):
     """`legalize` lists a region's ops first, so it may come to a cast that was erased meanwhile."""
 
     def legalize(self, op: Operation) -> bool:
-        if op.block is None and is_driver_cast(op) and FREED in RUN.get().fired:
+        self.read(op)
+        legalized = super().legalize(op)
+        if not legalized:
+            self.read(op)
+        return legalized
+
+    def read(self, op: Operation) -> None:
+        if op.block is None and not self.rewriter.is_gone(op) and FREED in RUN.get().fired:
             read_garbage(FREED)
-        return super().legalize(op)
 
 
 class FreedValue(Value):
@@ -157,19 +195,36 @@ class CastsAreOps(Conversion):
         return ops
 
 
+class CastHasOldAddress(Legalizer):
+    """Without rollback, a cast in an erased op's memory counts as erased, and is skipped."""
+
+    def legalize(self, op: Operation) -> bool:
+        is_own = op in self.rewriter.casts.unresolved and not self.rewriter.can_roll_back
+        return bool(is_own and self.rewriter.erased and choose(2)) or super().legalize(op)
+
+
+class OnlyCastsLeadBack(CastsInIR):
+    def _edge(self, values: Values) -> Values | None:
+        op = values[0].defining_op
+        return super()._edge(values) if op and op.name == CAST else None
+
+
 class MarkerIsCopied(ConversionRewrite):
     """MLIR tells its casts by an attribute, which a pattern on one of them may pass on."""
 
     def create(self, step: lang.Create) -> None:
         super().create(step)
-        if step.like and self.rewriter.mapping.adapted.intersection(
-            self.find.op(step.like).results
-        ):
-            self.find.created_ops[self.index].attributes["__pure_type_conversion__"] = "unit"
+        adapted, new = self.rewriter.mapping.adapted, self.find.created_ops[self.index]
+        if step.like and adapted.intersection(self.find.op(step.like).results):
+            new.attributes["__pure_type_conversion__"] = "unit"
+            adapted.update(new.results)
 
 
 BUGS = [
-    Bug(PRODUCTS, (OneListOfProducts, FoldClearsProducts, NewOpIsAlreadyGone)),
+    Bug(
+        PRODUCTS,
+        (OneListOfProducts, FoldClearsProducts, ForgottenOpHasOldAddress, NewOpIsAlreadyGone),
+    ),
     Bug(FREED, (OneListOfCasts, InnerPatternEnds, ListedCastIsFreed, AdaptorIsFreed)),
-    Bug(OWN_CASTS, (CastsAreOps, MarkerIsCopied)),
+    Bug(OWN_CASTS, (CastsAreOps, CastHasOldAddress, OnlyCastsLeadBack, MarkerIsCopied)),
 ]

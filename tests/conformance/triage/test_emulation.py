@@ -11,7 +11,7 @@ from conformance.evidence.trial import Trial
 from conformance.laws import LAWS, Violation
 from conformance.triage.emulation import EMULATED, Build, Emulator, Explanation, explain
 from conformance.triage.emulation.conversion import ABORT, ONE_PASS, ORDER, RING, SELF_FOLD, UNHEARD
-from conformance.triage.emulation.legalize import FREED
+from conformance.triage.emulation.legalize import FREED, OWN_CASTS, PRODUCTS
 from conformance.triage.emulation.mapping import DROPPED, OVERWRITTEN, TAKEN
 from conformance.triage.known.shipped import load
 from refmodel.capabilities import ALL
@@ -165,8 +165,29 @@ def test_an_operand_in_freed_memory_may_come_to_be_another_value():
     assert explain(case, replace(reused, ir=reused.ir.replace('"other"', '"x"')), BUGS) is None
 
 
-def test_legalize_may_come_to_a_cast_that_was_freed():
-    assert explain(stored("listed-cast-is-freed"), Outcome("crash"), BUGS).undefined == FREED
+@pytest.mark.parametrize(
+    ("name", "bug"),
+    [
+        ("listed-cast-is-freed", FREED),
+        ("cast-is-freed-by-its-pattern", FREED),
+        ("root-is-replaced-twice", PRODUCTS),
+        ("own-op-is-legalized-again", PRODUCTS),
+    ],
+)
+def test_legalize_may_lead_to_freed_memory(name, bug):
+    assert explain(stored(name), Outcome("crash"), BUGS).undefined == bug
+
+
+def test_a_forgotten_op_may_be_visited_in_place_of_an_erased_one():
+    case, other = stored("forgotten-op-has-old-address"), Outcome("failure", failure="illegal-op")
+    assert explain(case, other, BUGS).undefined == PRODUCTS
+
+
+@pytest.mark.mlir
+@pytest.mark.parametrize("name", ["marker-is-copied", "marked-op-leads-nowhere"])
+def test_an_op_with_a_copy_of_the_marker_is_looked_up_as_in_mlir(mlir, name):
+    case = stored(name)
+    assert OWN_CASTS in explain(case, mlir.run(case), BUGS, mlir.capabilities).bugs
 
 
 def test_a_dead_value_may_look_like_a_replacement_only_after_a_rollback():
