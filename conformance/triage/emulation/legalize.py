@@ -18,6 +18,7 @@ from refmodel.conversion.immediate import CastsInIR, ImmediateRewriter
 from refmodel.conversion.legalizer import Legalizer
 from refmodel.conversion.mapping import Values
 from refmodel.conversion.rewriter import ConversionRewriter, Products
+from refmodel.conversion.rollback import RollbackRewriter
 from refmodel.conversion.run import Conversion
 from refmodel.conversion.steps import ConversionRewrite
 from refmodel.converter import Converter
@@ -100,14 +101,30 @@ class NewOpIsAlreadyGone(ConversionRewrite):
             read_garbage(PRODUCTS)
         return performed
 
-    def modify(self, step: lang.Modify) -> None:
-        if self.has_lost_an_op() and self.rewriter.is_gone(self.find.op(step.op)):
-            fail_assertion(PRODUCTS, "attempting to modify a replaced/erased op")
-        super().modify(step)
+    def clone_region(self, step: lang.CloneRegion) -> None:
+        """It comes to the op later than it should, when that holds half-converted IR."""
+        casts = self.rewriter.casts.unresolved
+        if PRODUCTS in RUN.get().fired and any(op in casts for op in self.find.op(step.op).walk()):
+            undefined(PRODUCTS, "anything")
+        super().clone_region(step)
 
     def has_lost_an_op(self) -> bool:
         own = self.find.root, *self.find.created_ops.values()
         return PRODUCTS in RUN.get().fired and any(map(self.rewriter.is_gone, own))
+
+
+class LegalizedOpIsTouched(RollbackRewriter):
+    """With rollback such an op is still there, and only assertions object to a change to it."""
+
+    def finalize_modification(self, op: Operation) -> None:
+        if self.is_gone(op) and PRODUCTS in RUN.get().fired:
+            fail_assertion(PRODUCTS, "attempting to modify a replaced/erased op")
+        super().finalize_modification(op)
+
+    def replace_op_with_multiple(self, op: Operation, groups: Sequence[Sequence[Value]]) -> None:
+        if op in self.ignored and PRODUCTS in RUN.get().fired:
+            fail_assertion(PRODUCTS, "operation was already replaced")
+        super().replace_op_with_multiple(op, groups)
 
 
 class OneListOfCasts(ImmediateRewriter):
@@ -195,6 +212,13 @@ class CastsAreOps(Conversion):
         return ops
 
 
+class CastIsReplaced(RollbackRewriter):
+    def replace_op_with_multiple(self, op: Operation, groups: Sequence[Sequence[Value]]) -> None:
+        if op in self.casts.unresolved:
+            fail_assertion(OWN_CASTS, "attempting to replace/erase an unresolved materialization")
+        super().replace_op_with_multiple(op, groups)
+
+
 class CastHasOldAddress(Legalizer):
     """Without rollback, a cast in an erased op's memory counts as erased, and is skipped."""
 
@@ -223,8 +247,17 @@ class MarkerIsCopied(ConversionRewrite):
 BUGS = [
     Bug(
         PRODUCTS,
-        (OneListOfProducts, FoldClearsProducts, ForgottenOpHasOldAddress, NewOpIsAlreadyGone),
+        (
+            OneListOfProducts,
+            FoldClearsProducts,
+            ForgottenOpHasOldAddress,
+            NewOpIsAlreadyGone,
+            LegalizedOpIsTouched,
+        ),
     ),
     Bug(FREED, (OneListOfCasts, InnerPatternEnds, ListedCastIsFreed, AdaptorIsFreed)),
-    Bug(OWN_CASTS, (CastsAreOps, CastHasOldAddress, OnlyCastsLeadBack, MarkerIsCopied)),
+    Bug(
+        OWN_CASTS,
+        (CastsAreOps, CastIsReplaced, CastHasOldAddress, OnlyCastsLeadBack, MarkerIsCopied),
+    ),
 ]

@@ -190,6 +190,17 @@ def test_an_op_with_a_copy_of_the_marker_is_looked_up_as_in_mlir(mlir, name):
     assert OWN_CASTS in explain(case, mlir.run(case), BUGS, mlir.capabilities).bugs
 
 
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("marker-is-copied", "attempting to replace/erase an unresolved materialization"),
+        ("root-is-replaced-twice", "attempting to replace a value that was already replaced"),
+    ],
+)
+def test_legalize_may_lead_to_an_assertion(name, text):
+    assert explain(stored(name), asserted(text), BUGS, build=Build(assertions=True)).bugs
+
+
 def test_a_dead_value_may_look_like_a_replacement_only_after_a_rollback():
     def with_modified_user(case):
         outcome = refmodel.run(case)
