@@ -13,6 +13,7 @@ from conformance.triage.emulation.mapping import TAKEN
 from refmodel.case import Converter
 from refmodel.conversion.casts import Casts
 from refmodel.conversion.commit import Commit
+from refmodel.conversion.immediate import ImmediateRewriter
 from refmodel.conversion.mapping import ValueMapping, Values
 from refmodel.conversion.rewriter import ConversionRewriter
 from refmodel.conversion.steps import ConversionRewrite
@@ -97,6 +98,15 @@ class StepCannotBeTaken(ConversionRewrite):
             return super().perform(step)
         except MisuseError:
             return False
+
+    def run_steps(self) -> bool:
+        """Without rollback, the casts of a failed pattern are erased even if they are in use."""
+        applied = super().run_steps()
+        if not applied and isinstance(self.rewriter, ImmediateRewriter) and (bug := _culprit()):
+            results = (value for cast in self.rewriter.pattern_casts for value in cast.results)
+            if any(value.uses for value in results):
+                undefined(bug, "crash", "anything")
+        return applied
 
     def note(self, old: Sequence[Value], new: Groups) -> None:
         if len(old) != len(new) and not self.pattern.steps[self.index].converts_signature:

@@ -172,9 +172,10 @@ def test_an_operand_in_freed_memory_may_come_to_be_another_value():
         ("cast-is-freed-by-its-pattern", FREED),
         ("root-is-replaced-twice", PRODUCTS),
         ("own-op-is-legalized-again", PRODUCTS),
+        ("failed-pattern-uses-its-cast", "failed-type-rule-drops-value"),
     ],
 )
-def test_legalize_may_lead_to_freed_memory(name, bug):
+def test_a_bug_may_lead_to_freed_memory(name, bug):
     assert explain(stored(name), Outcome("crash"), BUGS).undefined == bug
 
 
