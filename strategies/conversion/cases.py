@@ -79,17 +79,19 @@ def _shape(features: Features, types: tuple[str, ...], profile: Profile) -> Shap
     kinds = ["op", "op", "pure", "copy"]
     kinds += ["const", "const", "add", "add"] * ("folders" in features)
     kinds += ["unguarded_add", "carrying_add"] * ({"folders", "adders"} <= features)
-    kinds += ["const", "const", "carrying_add"] * 3 * ({"constant", "adders"} <= features)
+    kinds += ["carrying_add"] * 2 * ({"constant", "adders"} <= features)
     kinds += ["copy"] * ("forwarding" in features) + ["cast"] * ("casts" in features)
     kinds += ["repack"] * 3 * ("tuples" in features)
     kinds += ["unregistered"] * ("unregistered" in features)
+    tuples = tuple(type for type in types if dialect.PARTS.get(type))
     return Shape(
-        types=types,
+        types=types + tuples * 2 * ("staged" in features),
         kinds=tuple(kinds),
         dialects=("hi", "hi", "hi", "mid", "lo") if "mixed-dialects" in features else ("hi",),
         capabilities=profile.capabilities,
         isolated="regions" in features,
         top_level="top-level" in features,
+        foldable="constant" in features,
         **{name: name in features for name in SHAPE},
     )
 

@@ -14,7 +14,7 @@ from strategies.choices import Choices, FeatureTable, Profile
 FEATURES: FeatureTable = {
     "staged": (12,),  # Ops and types are lowered in two steps, so replacements are replaced.
     "backwards": (4,),  # The same, at once, and often with users before their definers.
-    "constant": (5,),  # Most ops are constants, or fold if their operands are.
+    "constant": (3,),  # All sums fold, and often nothing else can legalize them.
     "types": (90, "conversion:types"),
     "one-to-n": (75, "conversion:one-to-n", "step:replace_with_multiple"),
     "chained-types": (35,),  # A converted type converts again.
@@ -75,7 +75,7 @@ _STAGED = {"staged", "types", "one-to-n", "chained-types", "tuples"}
 THEMES = {
     "staged": _STAGED | {"forwarding", "mixed-dialects"},
     "backwards": _STAGED | {"no-rollback", "converterless", "roots", "graphs", "cycles"},
-    "constant": {"folders", "adders"},
+    "constant": {"folders", "adders", "doomed"},
 }
 """Features that bring others along, as what needs them all would be too rare by chance."""
 

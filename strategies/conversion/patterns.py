@@ -93,6 +93,8 @@ class PatternSet:
         renames = "renames" in self.features
         if example.name == "hi.copy" and "one-to-n" in self.features:
             self._prefer(self.add(draw["repack"], example, "", [templates.repack]))
+        if "staged" in self.features and draw["forward"].chance(25):
+            self._prefer(self.add(draw["forward"], example, "", [templates.forward]))
         two_hops = draw["two hops"].chance(85 if "staged" in self.features else 30)
         two_hops &= dialect.dialect_of(example.name) != "mid"
         two_hops &= not (renames and example.regions)

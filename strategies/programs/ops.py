@@ -36,6 +36,7 @@ class Shape:
     cycles: bool = False  # Uses before their definitions, in graph ops and unreachable blocks.
     jumps: bool = False  # Unchecked jumps in place of branches.
     top_level: bool = False  # Ops stand in the module itself, not in one function.
+    foldable: bool = False  # Both operands of an `add` are new constants.
     twins: bool = False  # Pairs of blocks that are alike, and so may be merged.
 
     def supported(self) -> Shape:
@@ -147,6 +148,11 @@ def _repack(draw: Stream, shape: Shape, at: Cursor, name: str) -> Operation:
 def _summands(draw: Stream, shape: Shape, at: Cursor, scalars: list[Value]) -> list[Value]:
     """The operands of an `add`. Often one is a new constant, so that the folder has work."""
     first = scalars[0]
+    if shape.foldable and shape.properties:
+        constants = [constant(draw, first.type, "hi") for _ in range(2)]
+        for each in constants:
+            at.block.insert(each)
+        return [each.results[0] for each in constants]
     if not (draw.chance(40) and shape.properties):
         return [first, draw.pick([value for value in scalars if value.type == first.type])]
     at.block.insert(new := constant(draw, first.type, "hi"))

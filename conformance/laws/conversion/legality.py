@@ -29,7 +29,7 @@ def success_is_legal(trial: Trial) -> bool:
     Exempt are the driver's casts, materializations, unreachable blocks, ops outside the roots and
     the contents of recursively legal ops. So is an op that is legal by the types of its block
     arguments, if a pattern on an op within it can add a block: the driver does not look at the
-    outer op again.
+    outer op again. Nor at a user whose operand is replaced, which a rule that sees values may mind.
     """
     case, target = trial.case, ConversionTarget(trial.case)
     if (after := converted(trial)) is None:
@@ -37,13 +37,25 @@ def success_is_legal(trial: Trial) -> bool:
     visited = {op.id for op in target.ops_to_convert(trial.before)}
     skipped = {op.id for op in trial.before.walk()} - visited
     for op in target.walk([after]):
-        if is_bridge(op) or op.id in skipped or _changed_from_within(case, op):
+        if is_bridge(op) or op.id in skipped:
+            continue
+        if _changed_from_within(case, op) or _changed_from_without(case, op):
             continue
         if target.is_illegal(op):
             raise Violation("illegal", f"{label(op)} is illegal")
         if case.conversion.mode == "full" and not target.is_legal(op):
             raise Violation("unknown", f"{label(op)} is not known to be legal")
     return trial.rewrote
+
+
+def _changed_from_without(case: Case, op: Operation) -> bool:
+    """Whether an operand was legal as an argument, say, and may since have become a result."""
+    rule, convert = ConversionTarget(case).rule_for(op.name), case.converter.convert
+    if rule is None or "operands" not in rule.types:
+        return False
+    illegal = [v for v in op.operands if case.converter.convert_value(v) != (v.type,)]
+    as_the_other = (convert(v.type, v.defining_op is not None) == (v.type,) for v in illegal)
+    return bool(illegal) and all(as_the_other)
 
 
 def _changed_from_within(case: Case, op: Operation) -> bool:

@@ -4,7 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Iterator, Sequence
 
-from conformance.triage.emulation.bug import RUN, Bug, Stop, fail_assertion, fire, hang, undefined
+from conformance.triage.emulation.bug import (
+    RUN,
+    Bug,
+    Stop,
+    fail_assertion,
+    fire,
+    hang,
+    read_garbage,
+    undefined,
+)
 from conformance.triage.emulation.consequences import NullValue, drop_uses
 from conformance.triage.emulation.conversion import SELF_FOLD
 from refmodel.dialect import fold, kind_of, materialize
@@ -180,7 +189,9 @@ class DeclinedFoldErasesOperand(Folder):
             return super().replace(op, results)
         fail_assertion(DECLINED_FOLD, "folder reused existing op for one result")
         definer = passed_on.defining_op
-        if definer is None or definer in op.ancestors():
+        if definer in op.ancestors():  # The driver goes on with the op that it has just freed.
+            read_garbage(DECLINED_FOLD)
+        if definer is None:
             undefined(DECLINED_FOLD, "crash", "timeout", "fatal")
             raise Stop(None)
         fire(DECLINED_FOLD)

@@ -111,3 +111,11 @@ def test_mlirs_diagnostic_is_shown_for_a_real_lowering(mlir):
     trial = Trial(stored("real-lowering"), mlir)
     [(_, found)] = check(trial, [LAWS["conversion.output-verifies"]]).violations
     assert "'func.call' op" in found.message or "'func.return' op" in found.message
+
+
+def test_a_user_is_not_judged_again_when_its_operand_becomes_a_result():
+    given = load_case(Path(__file__).with_name("cases") / "operand-becomes-a-result.mlir")
+    assert broken(given, refmodel.run, "success-is-legal") == set()
+    always = replace(given.converter, first=(replace(given.converter.first[0], only=None),))
+    never_legal = replace(given, converter=always)
+    assert broken(never_legal, lambda _: refmodel.run(given), "success-is-legal")

@@ -172,11 +172,13 @@ def test_an_operand_in_freed_memory_may_come_to_be_another_value():
         ("cast-is-freed-by-its-pattern", FREED),
         ("root-is-replaced-twice", PRODUCTS),
         ("own-op-is-legalized-again", PRODUCTS),
+        ("declined-fold-of-itself", "declined-fold-erases-operand"),
         ("failed-pattern-uses-its-cast", "failed-type-rule-drops-value"),
     ],
 )
 def test_a_bug_may_lead_to_freed_memory(name, bug):
-    assert explain(stored(name), Outcome("crash"), BUGS).undefined == bug
+    for outcome in Outcome("crash"), Outcome("success", ir="garbage"):
+        assert explain(stored(name), outcome, BUGS).undefined == bug
 
 
 def test_a_forgotten_op_may_be_visited_in_place_of_an_erased_one():
