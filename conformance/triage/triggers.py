@@ -6,15 +6,17 @@ lacks one of them, the cause is another.
 
 from __future__ import annotations
 
+import time
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 
 from conformance.evidence.timeouts import SHORT_WAIT
 from conformance.triage.facts import Facts
 from conformance.triage.failure import Failure
 from conformance.triage.known import Entry
 from conformance.triage.reducer import neighbours
-from conformance.triage.reduction import Probe, attempt, reduced
+from conformance.triage.reduction import REDUCE_SECONDS, Probe, attempt, reduced
 from refmodel.case import Case
 
 
@@ -44,7 +46,8 @@ def search(failure: Failure, probe: Probe, entries: Sequence[Entry]) -> Search:
         return found
 
     small = reduced(failure, escaping)
-    for case in neighbours(small.trial.case):
+    deadline = time.monotonic() + REDUCE_SECONDS
+    for case in takewhile(lambda _: time.monotonic() < deadline, neighbours(small.trial.case)):
         trapped = not escaped
         if (found := attempt(escaping, case, SHORT_WAIT)) and trapped and escaped:
             small = reduced(found, escaping)

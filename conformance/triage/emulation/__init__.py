@@ -22,6 +22,8 @@ from refmodel.outcome import Outcome
 __all__ = ["EMULATED", "Bug", "Build", "Emulator", "Explanation", "explain"]
 
 RELEASE_BUILD = Build()
+TRIES_AFTER_HAZARD = 16
+"""A run that gives the very outcome is a better reason than undefined behaviour, if one is near."""
 
 
 @dataclass(frozen=True)
@@ -44,7 +46,7 @@ def explain(
 
     A patch may have fixed a bug, so each one that fires is also tried switched off.
     """
-    by_hazard = None
+    by_hazard, tries = None, count(1)
     subsets = [frozenset[str](), bugs.intersection(EMULATED)]
     for subset in subsets:
         for each in emulations(case, subset, build, outcome.events):
@@ -54,6 +56,8 @@ def explain(
             for hazard in each.run.hazards:
                 if not by_hazard and can_cause(hazard, each.outcome, outcome, capabilities):
                     by_hazard = Explanation(fired[: fired.index(hazard.bug) + 1], hazard.bug)
+            if by_hazard and next(tries) > TRIES_AFTER_HAZARD:
+                return by_hazard
             subsets += [subset - {bug} for bug in fired if subset - {bug} not in subsets]
     return by_hazard
 
