@@ -44,8 +44,8 @@ def screen_reply(trial: Trial, expected: str | None = None) -> None:
 
 
 @contextmanager
-def running_the_model(case: Case) -> Iterator[None]:
-    seconds = MODEL_SECONDS + len(case.ir) // MODEL_BYTES_PER_SECOND
+def running_the_model(case: Case, runs: int = 1) -> Iterator[None]:
+    seconds = runs * (MODEL_SECONDS + len(case.ir) // MODEL_BYTES_PER_SECOND)
     try:
         with guarded("the model"), cpu_limit(seconds):
             yield

@@ -20,6 +20,9 @@ from refmodel.capabilities import supports
 from refmodel.case import Case
 from refmodel.errors import CaseError
 
+SLOW_RUNS = 10
+"""An explanation may take hundreds of runs, and one that is cut short makes a known bug news."""
+
 
 class Attribution:
     """For one implementation. `claimed` are bugs that the user says it has, beyond what we know."""
@@ -50,7 +53,7 @@ class Attribution:
     def _explain(self, trial: Trial) -> Explanation | None:
         build = self.implementation.build
         try:
-            with running_the_model(trial.case):
+            with running_the_model(trial.case, runs=SLOW_RUNS):
                 return explain(trial.case, trial.outcome, self._bugs, trial.capabilities, build)
         except (CaseError, Unjudgeable):
             return None

@@ -43,7 +43,7 @@ FEATURES: FeatureTable = {
     "generated": (20,),
     "any-op": (12, "any-op"),
     "dynamic": (50,),
-    "recursive": (20,),
+    "recursive": (30,),
     "signatures": (75,),
     "replace-uses": (15, "conversion:replace-uses"),
     "forwarding": (50,),  # Many patterns replace their root with its operands.

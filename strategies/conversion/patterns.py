@@ -125,7 +125,7 @@ class PatternSet:
                 root = lowered_name(root, "mid")
         has_rule = lowered_name(root, "mid") in target.ops
         if has_rule and "decoys" in self.features and draw["detour"].chance(60):
-            level = "mid"
+            level, decoy = "mid", decoy or draw["detour fails"].chance(50)
         if draw["rename"].chance(50 if level != "lo" else 10):
             choices.insert(0, templates.rename)
         benefit, tagged = 1 + draw["benefit"].below(4), draw["tagged"].chance(25)
