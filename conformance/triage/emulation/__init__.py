@@ -94,6 +94,7 @@ class Emulator:
 
 def _likeliest(emulation: Emulation) -> Outcome:
     for hazard in emulation.run.hazards:
-        if (symptom := hazard.symptoms[0]) != "dangling" and symptom != "anything":
-            return Outcome(symptom, message=f"undefined behaviour in {hazard.bug}")
+        match hazard.symptoms[0]:
+            case "crash" | "timeout" | "fatal" as symptom:
+                return Outcome(symptom, message=f"undefined behaviour in {hazard.bug}")
     return emulation.outcome or Outcome("timeout")

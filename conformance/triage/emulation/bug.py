@@ -10,8 +10,10 @@ from typing import Literal, NoReturn
 from conformance.implementations.interface import Build
 from refmodel.outcome import Event
 
-Symptom = Literal["crash", "timeout", "fatal", "dangling", "anything"]
-"""`dangling` is the outcome that the run goes on to give, but with operands in freed memory."""
+Symptom = Literal["crash", "timeout", "fatal", "dangling", "other casts", "anything"]
+"""`dangling` is the outcome that the run goes on to give, but with operands in freed memory.
+`other casts` is that outcome with other chains of casts between the same values.
+"""
 
 
 @dataclass(frozen=True)

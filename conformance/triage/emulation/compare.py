@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 import refmodel
+from conformance.evidence.compare import without_casts
 from conformance.triage.emulation.bug import Hazard
 from refmodel import dialect
 from refmodel.capabilities import Capabilities
@@ -57,11 +58,20 @@ def can_cause(
         return any(own in text for own in hazard.assertions)
     if theirs.status in (*LOST, "fatal"):
         return _status(theirs) in hazard.symptoms
-    if "dangling" not in hazard.symptoms or ours is None:
+    if ours is None or ours.status != theirs.status:
         return False
-    same_work = "trace" not in reported or ours.trace == theirs.trace
+    if "trace" in reported and ours.trace != theirs.trace:
+        return False
+    if "other casts" in hazard.symptoms:
+        return _differs_only_in_casts(ours, theirs)
     damaged = theirs.verifies is False or _differs_only_where_it_dangles(ours, theirs)
-    return same_work and damaged and ours.status == theirs.status
+    return "dangling" in hazard.symptoms and damaged
+
+
+def _differs_only_in_casts(ours: Outcome, theirs: Outcome) -> bool:
+    if not (ours.verifies and theirs.verifies is not False and ours.ir and theirs.ir):
+        return False
+    return without_casts(refmodel.parse(ours.ir)) == without_casts(refmodel.parse(theirs.ir))
 
 
 def _differs_only_where_it_dangles(ours: Outcome, theirs: Outcome) -> bool:

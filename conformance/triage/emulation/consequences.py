@@ -23,6 +23,7 @@ from refmodel.ir.core import Block, InsertPoint, Operation, Type, Value, types_o
 from refmodel.outcome import Event
 from refmodel.patterns.language import Step
 from refmodel.patterns.matcher import Groups, UnresolvedError
+from refmodel.rewriter import UserFilter
 
 LONGEST_LINK = 1_000
 """A cycle through a 1:N replacement never repeats a list of values, but makes it grow."""
@@ -148,6 +149,16 @@ class CastOfUnlinkedOp(Casts):
         return super().point_after_one(value)
 
 
+class UnlinkedOpsAreCompared(ConversionRewriter):
+    """A user and a replacement that the commit has both unlinked count as being in one block."""
+
+    def replace_later_uses(self, old: Value, new: Value, chosen: UserFilter = bool) -> None:
+        unlinked = new.block is None and any(user.block is None for user in old.users())
+        if unlinked and (bug := _culprit()):
+            undefined(bug, "crash", assertions=NO_BLOCK_ASSERTIONS)
+        super().replace_later_uses(old, new, chosen)
+
+
 class RingOfDriverCasts(Casts):
     """The search for a round trip never leaves a ring of casts, unless one has the wanted types."""
 
@@ -204,6 +215,7 @@ ALL = (
     StepCannotBeTaken,
     DestroyedWhileInUse,
     CastOfUnlinkedOp,
+    UnlinkedOpsAreCompared,
     RingOfDriverCasts,
     FailuresLast,
     AddressOfFreedTarget,

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import permutations
+from math import prod
 from random import Random
 
 from conformance.triage.emulation.bug import (
@@ -39,6 +40,7 @@ INHERITED = "pattern-inherits-folded-constants"
 EVERY_ORDER_UP_TO = 5
 SHUFFLES = 400
 """More casts than the first number are reconciled in that many random orders, not in all."""
+MOST_RESULTS = 32  # With more, the shuffles may have missed some, and trying all takes too long.
 
 
 class FoldsToItself(Legalizer):
@@ -97,12 +99,14 @@ class PatternInheritsConstants(Legalizer):
     """
 
     inherited: Sequence[Operation] = ()
+    folded: Operation  # It counts as modified, though it has been replaced.
 
     def fold_values(self, op: Operation, folded: list[Value | str]) -> list[Value] | None:
         values = super().fold_values(op, folded)
         if self.case.conversion.folding == "after-patterns":
             definers = (value.defining_op for value in values or ())
             self.inherited = [new for new in definers if new and new.block is None]
+            self.folded = op
         return values
 
     def with_fold(self, op: Operation) -> bool:
@@ -113,7 +117,9 @@ class PatternInheritsConstants(Legalizer):
 
     def apply(self, op: Operation, pattern: Pattern) -> bool:
         inherited, self.inherited = self.inherited, ()
+        folded = [self.folded] if inherited else []
         applied = super().apply(op, pattern)
+        self.rewriter.products.modified.update(dict.fromkeys(folded))
         if applied and any(each is not op for each in inherited):
             fire(INHERITED)
             self.rewriter.products.created[:0] = inherited
@@ -182,6 +188,8 @@ class ReconciledByAddress(Casts):
             if choice := choose(len(results)) if len(results) > 1 else 0:
                 fire(ORDER)
             order += list(results.values())[choice]
+        if prod(RUN.get().options) > MOST_RESULTS:
+            undefined(ORDER, "other casts")
         return order
 
     def result_of(self, order: Sequence[Operation]) -> object:

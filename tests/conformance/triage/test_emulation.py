@@ -10,6 +10,8 @@ import refmodel
 from conformance.evidence.trial import Trial
 from conformance.laws import LAWS, Violation
 from conformance.triage.emulation import EMULATED, Build, Emulator, Explanation, explain
+from conformance.triage.emulation.bug import Hazard
+from conformance.triage.emulation.compare import can_cause
 from conformance.triage.emulation.conversion import ABORT, ONE_PASS, ORDER, RING, SELF_FOLD, UNHEARD
 from conformance.triage.emulation.legalize import FREED, OWN_CASTS, PRODUCTS
 from conformance.triage.emulation.mapping import DROPPED, OVERWRITTEN, TAKEN
@@ -202,6 +204,22 @@ def test_an_op_with_a_copy_of_the_marker_is_looked_up_as_in_mlir(mlir, name):
 )
 def test_legalize_may_lead_to_an_assertion(name, text):
     assert explain(stored(name), asserted(text), BUGS, build=Build(assertions=True)).bugs
+
+
+@pytest.mark.parametrize(
+    ("name", "bug"), [("abort-names-folded-op", ABORT), ("unlinked-ops-are-compared", DROPPED)]
+)
+def test_a_bug_may_lead_to_a_crash(name, bug):
+    assert explain(stored(name), Outcome("crash"), BUGS).undefined == bug
+
+
+def test_too_many_orders_to_try_explain_other_casts_and_nothing_else():
+    hazard, case = Hazard(ORDER, ("other casts",), ()), ENTRIES[ONE_PASS].case
+    ours, theirs = refmodel.run(case), Emulator({ONE_PASS}).run(case)
+    assert ours.ir != theirs.ir
+    assert can_cause(hazard, ours, theirs, ALL)
+    assert not can_cause(hazard, ours, replace(theirs, ir=theirs.ir.replace("lo.", "hi.")), ALL)
+    assert not can_cause(hazard, ours, Outcome("crash"), ALL)
 
 
 def test_a_dead_value_may_look_like_a_replacement_only_after_a_rollback():
