@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import combinations
 
 from conformance.evidence.history import Application, History, Try
 from conformance.evidence.queries import bridges_in, may_fold
@@ -120,6 +121,8 @@ def use_types_kept(trial: Trial) -> bool:
             found = [key_of(value) for value in behind_bridges([now])]
             uncast = operand.inputs is None and direct_replacements(was[0], history.replacements)
             right = found == expected if uncast else narrows(found, expected)
+            if found and not (right or uncast) and _is_shuffled(operand, history.replacements):
+                right = set(found) <= set(expected)
             if not right and (found or not _may_be_a_dropped_part(operand, history.replacements)):
                 where = f"operand {index} of '{op.id}' comes from {_show(found)}"
                 symptom = "lost" if set(found) < set(expected) else "value"
@@ -129,6 +132,18 @@ def use_types_kept(trial: Trial) -> bool:
             exercised |= expected != was
     _check_casts_from_nothing(after, history)
     return exercised
+
+
+def _is_shuffled(operand: TracedValue, replacements: Replacements) -> bool:
+    """Whether the way to its replacements takes an op's results in another order than their own.
+
+    A cast of those hides that order, until the cast is reconciled.
+    """
+    passed = values_passed(behind_casts([operand]), replacements)
+    groups = [[operand], *(replacements.get(key, ()) for key in passed)]
+    for group in groups:
+        groups += (value.inputs for value in group if value.inputs)
+    return any(a.id == b.id and a.index > b.index for g in groups for a, b in combinations(g, 2))
 
 
 def _may_be_a_dropped_part(operand: TracedValue, replacements: Replacements) -> bool:

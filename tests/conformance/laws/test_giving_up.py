@@ -119,3 +119,8 @@ def test_a_user_is_not_judged_again_when_its_operand_becomes_a_result():
     always = replace(given.converter, first=(replace(given.converter.first[0], only=None),))
     never_legal = replace(given, converter=always)
     assert broken(never_legal, lambda _: refmodel.run(given), "success-is-legal")
+
+
+def test_a_reconciled_cast_may_show_its_sources_in_the_order_that_a_pattern_gave_them():
+    given = load_case(Path(__file__).with_name("cases") / "cast-results-are-reordered.mlir")
+    assert broken(given, refmodel.run) == set()
