@@ -143,7 +143,9 @@ def _is_shuffled(operand: TracedValue, replacements: Replacements) -> bool:
     groups = [[operand], *(replacements.get(key, ()) for key in passed)]
     for group in groups:
         groups += (value.inputs for value in group if value.inputs)
-    return any(a.id == b.id and a.index > b.index for g in groups for a, b in combinations(g, 2))
+    orders = [order for group in groups for order in (map(key_of, group), behind_casts(group))]
+    pairs = (pair for order in orders for pair in combinations(order, 2))
+    return any(a.id == b.id and a.position > b.position for a, b in pairs)
 
 
 def _may_be_a_dropped_part(operand: TracedValue, replacements: Replacements) -> bool:

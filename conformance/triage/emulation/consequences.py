@@ -16,6 +16,7 @@ from refmodel.conversion.commit import Commit
 from refmodel.conversion.immediate import ImmediateRewriter
 from refmodel.conversion.mapping import ValueMapping, Values
 from refmodel.conversion.rewriter import ConversionRewriter
+from refmodel.conversion.rollback import RollbackRewriter
 from refmodel.conversion.steps import ConversionRewrite
 from refmodel.dialect import is_driver_cast
 from refmodel.errors import MisuseError
@@ -113,6 +114,15 @@ class StepCannotBeTaken(ConversionRewrite):
         if len(old) != len(new) and not self.pattern.steps[self.index].converts_signature:
             raise UnresolvedError
         super().note(old, new)
+
+
+class ReplacedTwice(RollbackRewriter):
+    """A bug has led the conversion to where a pattern replaces an op that is already gone."""
+
+    def replace_op_with_multiple(self, op: Operation, groups: Groups) -> None:
+        if self.is_gone(op) and (bug := _culprit()):
+            undefined(bug, "crash", "anything")
+        super().replace_op_with_multiple(op, groups)
 
 
 class DestroyedWhileInUse(Commit):
@@ -213,6 +223,7 @@ ALL = (
     CyclicMapping,
     AdaptorInCycle,
     StepCannotBeTaken,
+    ReplacedTwice,
     DestroyedWhileInUse,
     CastOfUnlinkedOp,
     UnlinkedOpsAreCompared,

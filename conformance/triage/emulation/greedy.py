@@ -189,7 +189,9 @@ class DeclinedFoldErasesOperand(Folder):
             return super().replace(op, results)
         fail_assertion(DECLINED_FOLD, "folder reused existing op for one result")
         definer = passed_on.defining_op
-        if definer in op.ancestors():  # The driver goes on with the op that it has just freed.
+        if (
+            definer and definer in op.ancestors()
+        ):  # The driver goes on with the op that it has just freed.
             read_garbage(DECLINED_FOLD)
         if definer is None:
             undefined(DECLINED_FOLD, "crash", "timeout", "fatal")

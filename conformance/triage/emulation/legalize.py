@@ -92,9 +92,7 @@ class NewOpIsAlreadyGone(ConversionRewrite):
 
     def perform(self, step: lang.Step) -> bool:
         had_lost = self.has_lost_an_op() and not self.rewriter.can_roll_back
-        replaces = isinstance(step, lang.Replace | lang.ReplaceWithMultiple | lang.Erase)
-        twice = replaces and self.has_lost_an_op() and self.rewriter.is_gone(self.find.root)
-        if twice or (had_lost and step.legalizes):
+        if had_lost and step.legalizes:
             undefined(PRODUCTS, "crash", "anything")
         performed = super().perform(step)
         if had_lost and not performed and not (step.legalizes or isinstance(step, lang.Fail)):

@@ -123,4 +123,7 @@ def test_a_user_is_not_judged_again_when_its_operand_becomes_a_result():
 
 def test_a_reconciled_cast_may_show_its_sources_in_the_order_that_a_pattern_gave_them():
     given = load_case(Path(__file__).with_name("cases") / "cast-results-are-reordered.mlir")
-    assert broken(given, refmodel.run) == set()
+    rules = given.converter.rules | {"i16": ("i32",)}
+    recast = replace(given.converter, rules=rules, target=given.converter.source)
+    for converter in given.converter, recast:
+        assert broken(replace(given, converter=converter), refmodel.run) == set()
