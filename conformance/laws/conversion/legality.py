@@ -126,17 +126,27 @@ def legal_ir_untouched(trial: Trial) -> bool:
 def roots_respected(trial: Trial) -> bool:
     """No pattern or folder is tried on an op of the input that is outside the roots.
 
-    A case is exempt if a pattern modifies an op other than its own, or has ops legalized.
+    A case is exempt if a pattern modifies an op other than its own, or has ops legalized. An op
+    that holds a root counts as modified if a pattern may change its blocks.
     """
     case = trial.case
     if not trial.finished or _meddles(case) or any(each.legalizes for each in case.patterns):
         return False
-    inside = {op for root in ConversionTarget(case).roots(trial.before) for op in root.walk()}
+    roots = ConversionTarget(case).roots(trial.before)
+    inside = {op for root in roots for op in root.walk()}
+    if any(map(_changes_blocks_around, steps_of(case))):
+        inside.update(root.parent for root in roots if root.parent)
     outside = {key(op) for op in trial.before.walk() if op not in inside}
     for attempt in trial.outcome.trace:
         if (attempt.op, attempt.name) in outside:
             raise Violation("outside", f"op '{attempt.op}' is outside the roots, and was tried")
     return any(name == pattern.root for _, name in outside for pattern in case.patterns)
+
+
+def _changes_blocks_around(step: lang.Step) -> bool:
+    if isinstance(step, lang.CreateBlock | lang.InlineRegion | lang.CloneRegion):
+        return step.before is not None
+    return isinstance(step, lang.InlineBlock | lang.SplitBlock | lang.MoveBlock)
 
 
 def _meddles(case: Case) -> bool:

@@ -127,3 +127,14 @@ def test_a_reconciled_cast_may_show_its_sources_in_the_order_that_a_pattern_gave
     recast = replace(given.converter, rules=rules, target=given.converter.source)
     for converter in given.converter, recast:
         assert broken(replace(given, converter=converter), refmodel.run) == set()
+
+
+def test_the_op_around_a_root_may_be_tried_only_if_its_blocks_change():
+    def tries_the_function(given):
+        return refmodel.run(replace(given, conversion=replace(given.conversion, ops=None)))
+
+    given = stored("block-beside-the-root")
+    assert broken(given, tries_the_function, "roots-respected") == set()
+    outer, inner = given.patterns
+    in_place = replace(given, patterns=(outer, replace(inner, steps=inner.steps[1:])))
+    assert broken(in_place, tries_the_function, "roots-respected") == {"roots-respected/outside"}
