@@ -59,15 +59,18 @@ class Conversion:
         """A pattern has some ops converted early. Any that stay still get their turn later."""
         with self.rewriter.pattern_set_aside(), self.legalizer.under_way(pattern):
             ops = self.without_own_casts(self.target.walk(roots))
-            return all(self.legalizer.legalize(op) or not self.must_be_legalized(op) for op in ops)
+            return all(self.legalizer.legalize(op) or self.may_stay(op) for op in ops)
 
     def without_own_casts(self, ops: list[Operation]) -> list[Operation]:
         """The driver's casts are placeholders, which no target has to allow."""
         return [op for op in ops if op not in self.rewriter.casts.unresolved]
 
     def must_be_legalized(self, op: Operation) -> bool:
-        mode = self.config.mode
-        return mode == "full" or (mode == "partial" and self.target.is_illegal(op))
+        return self.config.mode != "analysis" and not self.may_stay(op)
+
+    def may_stay(self, op: Operation) -> bool:
+        """An analysis answers as a partial conversion does, so that its patterns do the same."""
+        return self.config.mode != "full" and not self.target.is_illegal(op)
 
     def materialize_casts(self) -> bool:
         """This comes after the commit, so a failure here is not rolled back."""

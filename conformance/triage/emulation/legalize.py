@@ -29,6 +29,7 @@ from refmodel.patterns import language as lang
 PRODUCTS = "legalize-forgets-new-ops"
 FREED = "legalize-frees-outer-casts"
 OWN_CASTS = "legalize-converts-own-casts"
+ANALYSIS = "legalize-succeeds-in-analysis"
 
 
 class OneListOfProducts(ConversionRewriter):
@@ -242,6 +243,17 @@ class MarkerIsCopied(ConversionRewrite):
             adapted.update(new.results)
 
 
+class AnalysisLetsAnyOpStay(Conversion):
+    """No op stops an analysis, and `legalize` reports a failure only for an op that would."""
+
+    def may_stay(self, op: Operation) -> bool:
+        if super().may_stay(op):
+            return True
+        if self.config.mode == "analysis":
+            fire(ANALYSIS)
+        return self.config.mode == "analysis"
+
+
 BUGS = [
     Bug(
         PRODUCTS,
@@ -258,4 +270,5 @@ BUGS = [
         OWN_CASTS,
         (CastsAreOps, CastIsReplaced, CastHasOldAddress, OnlyCastsLeadBack, MarkerIsCopied),
     ),
+    Bug(ANALYSIS, (AnalysisLetsAnyOpStay,)),
 ]

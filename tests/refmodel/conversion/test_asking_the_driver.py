@@ -40,6 +40,12 @@ def test_legalize_fails_on_an_illegal_op_that_stays(run, optional, result):
     assert run(case(NESTED, outer)).trace[0].result == result
 
 
+def test_legalize_fails_in_an_analysis_as_in_a_partial_conversion():
+    analysis = case(NESTED, pattern("hi.scope", lang.LegalizeRegion(), DONE), mode="analysis")
+    outcome = refmodel.run(analysis)
+    assert (outcome.status, outcome.trace[0].result) == ("success", "failed")
+
+
 def test_a_pattern_cannot_have_its_own_root_legalized():
     with pytest.raises(refmodel.MisuseError, match="its own root"):
         refmodel.run(case(NESTED, pattern("hi.scope", lang.Legalize(), DONE)))
