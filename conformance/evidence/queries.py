@@ -63,10 +63,11 @@ def with_step_on_root(case: Case, *kinds: type[Erase | Replace]) -> set[str]:
 
 
 def may_fold(case: Case, top: Operation) -> bool:
-    """Whether a conversion may meet an op that has a folder, with folding on."""
+    """Whether an op with a folder may be folded, by a conversion or as a pattern creates it."""
     names = {op.name for op in top.walk()} | created_names(steps_of(case))
     folders = any(map(dialect.has_folder, names))
-    return folders and case.conversion.folding != "never"
+    patterns_fold = any(isinstance(step, CreateOrFold) for step in steps_of(case))
+    return folders and (patterns_fold or case.conversion.folding != "never")
 
 
 def closure(starts: Iterable[T], successors: Callable[[T], Sequence[T]]) -> Iterator[T]:

@@ -98,7 +98,8 @@ def unlegalized_reported(trial: Trial) -> bool:
 def legal_ir_untouched(trial: Trial) -> bool:
     """No pattern is tried on a legal op, or within a recursively legal one.
 
-    An op that is legal only for now is exempt if a pattern on another op may have modified it.
+    An op that is legal only for now is exempt if a pattern on another op may have modified it,
+    or, without rollback, if its operands may have been replaced and a type rule sees values.
     """
     case, target = trial.case, ConversionTarget(trial.case)
     if not trial.finished:
@@ -160,8 +161,20 @@ def _protected(case: Case, top: Operation) -> Iterator[Operation]:
     for op in () if _meddles(case) else target.ops_to_convert(top):
         if target.is_recursively_legal(op):
             yield from op.walk()
-        elif target.is_legal(op) and not _changed_from_within(case, op):
+        elif target.is_legal(op) and not _may_turn_illegal(case, op):
             yield op
+
+
+def _may_turn_illegal(case: Case, op: Operation) -> bool:
+    return _changed_from_within(case, op) or _may_get_other_operands(case, op)
+
+
+def _may_get_other_operands(case: Case, op: Operation) -> bool:
+    """Without rollback, uses are replaced at once, and a type rule may tell the values apart."""
+    rule = ConversionTarget(case).rule_for(op.name)
+    if case.conversion.rollback or rule is None or "operands" not in rule.types:
+        return False
+    return bool(op.operands) and any(converter.sees_values() for converter in case.converters)
 
 
 def _check_moved_into_legal_op(trial: Trial, after: Operation) -> None:
