@@ -111,11 +111,12 @@ def main(prefix=None, *names):
             with tempfile.TemporaryDirectory() as folder:
                 built = build(program, Path(folder), prefix and Path(prefix))
                 observed = observe(built)
-                varies = entry.law.endswith(".deterministic") and any(
-                    _without_order(observe(built)) != _without_order(observed) for _ in range(50)
+                # A program of its own may get the same addresses every time, so one run can do.
+                varies = entry.law.endswith(".deterministic") and not all(
+                    behaves_as(case, refmodel.run(case), observe(built)) for _ in range(50)
                 )
             if varies:
-                verdict = "shows the fault, as its runs differ"
+                verdict = "shows the fault in some run"
                 shown += 1
             elif not behaves_as(case, mlir.run(case), observed):
                 verdict = "DIFFERS FROM THE ADAPTER"

@@ -69,9 +69,14 @@ def can_cause(
 
 
 def _differs_only_in_casts(ours: Outcome, theirs: Outcome) -> bool:
-    if not (ours.verifies and theirs.verifies is not False and ours.ir and theirs.ir):
+    """The order of casts makes no IR invalid, but another bug may have done so in both."""
+    if theirs.verifies not in (None, ours.verifies) or not (ours.ir and theirs.ir):
         return False
-    return without_casts(refmodel.parse(ours.ir)) == without_casts(refmodel.parse(theirs.ir))
+    try:
+        first, second = refmodel.parse(ours.ir), refmodel.parse(theirs.ir)
+    except refmodel.ParseError:  # An operand dangles.
+        return False
+    return without_casts(first) == without_casts(second)
 
 
 def _differs_only_where_it_dangles(ours: Outcome, theirs: Outcome) -> bool:

@@ -1,16 +1,15 @@
 """What MLIR's conversion driver does once a bug has broken one of its invariants.
 
 These overrides are part of every emulation. They change nothing until a bug has fired, except for
-what is open in any case: the order of materializations, and a cast that only erased ops use.
+what is open in any case: the order of materializations.
 """
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 
-from conformance.triage.emulation.bug import RUN, Stop, choose, undefined
+from conformance.triage.emulation.bug import RUN, Stop, undefined
 from conformance.triage.emulation.mapping import TAKEN
-from refmodel.case import Converter
 from refmodel.conversion.casts import Casts
 from refmodel.conversion.commit import Commit
 from refmodel.conversion.immediate import ImmediateRewriter
@@ -21,7 +20,6 @@ from refmodel.conversion.steps import ConversionRewrite
 from refmodel.dialect import is_driver_cast
 from refmodel.errors import MisuseError
 from refmodel.ir.core import Block, InsertPoint, Operation, Type, Value, types_of
-from refmodel.outcome import Event
 from refmodel.patterns.language import Step
 from refmodel.patterns.matcher import Groups, UnresolvedError
 from refmodel.rewriter import UserFilter
@@ -201,24 +199,6 @@ class FailuresLast(Casts):
                 self.unresolved[cast] = self.unresolved.pop(cast)
 
 
-class AddressOfFreedTarget(Commit):
-    """MLIR remembers by address which values were ever replacements, and a rollback frees some.
-
-    A newer value at such an address is not seen to be dead. Only a listener can tell: the value's
-    users are modified just before they are erased.
-    """
-
-    def find_or_build(self, old: Value, converter: Converter | None) -> Value | None:
-        if (new := super().find_or_build(old, converter)) is not None or not old.uses:
-            return new
-        heard = all(Event("modified", op.id, op.name) in RUN.get().heard for op in old.users())
-        homes = (target.block for target in self.mapping.targets)
-        if heard and any(home is None or home.region is None for home in homes) and choose(2):
-            self.mapping.targets.add(old)
-            return super().find_or_build(old, converter)
-        return None
-
-
 ALL = (
     CyclicMapping,
     AdaptorInCycle,
@@ -229,5 +209,4 @@ ALL = (
     UnlinkedOpsAreCompared,
     RingOfDriverCasts,
     FailuresLast,
-    AddressOfFreedTarget,
 )

@@ -179,6 +179,7 @@ class ReconciledByAddress(Casts):
 
     def reconciliation_order(self) -> list[Operation]:
         order: list[Operation] = []
+        earlier_choices = len(RUN.get().options)
         for group in _connected(super().reconciliation_order()):
             results: dict[object, Sequence[Operation]] = {}
             for each in _orders(group):
@@ -188,7 +189,8 @@ class ReconciledByAddress(Casts):
             if choice := choose(len(results)) if len(results) > 1 else 0:
                 fire(ORDER)
             order += list(results.values())[choice]
-        if prod(RUN.get().options) > MOST_RESULTS:
+        options = RUN.get().options
+        if len(options) > earlier_choices and prod(options) > MOST_RESULTS:
             undefined(ORDER, "other casts")
         return order
 

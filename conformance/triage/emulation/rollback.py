@@ -1,12 +1,17 @@
-"""The bug of MLIR's rollback, when an op got its blocks before it was inserted."""
+"""The bugs of MLIR's rollback: what it undoes wrongly, and what it leaves behind."""
 
 from __future__ import annotations
 
-from conformance.triage.emulation.bug import Bug, Stop, undefined
+from conformance.triage.emulation.bug import RUN, Bug, Stop, choose, fire, undefined
+from refmodel.case import Converter
 from refmodel.conversion import log
+from refmodel.conversion.commit import Commit
 from refmodel.conversion.rewriter import ConversionRewriter
+from refmodel.ir.core import Value
+from refmodel.outcome import Event
 
 DETACHED = "rollback-loses-moved-block"
+FREED_TARGET = "rollback-leaves-freed-address"
 
 
 class UndoneOpDropsItsBlocks(log.CreateOp):
@@ -28,4 +33,33 @@ class MovedBlockHasNoRegion(log.MoveBlock):
         super().rollback(rewriter)
 
 
-BUGS = [Bug(DETACHED, (UndoneOpDropsItsBlocks, MovedBlockHasNoRegion))]
+class AddressOfFreedTarget(Commit):
+    """MLIR remembers by address which values were ever replacements, and a rollback frees some.
+
+    A newer value at such an address is not seen to be dead, and gets a cast that it does not need.
+    """
+
+    def find_or_build(self, old: Value, converter: Converter | None) -> Value | None:
+        if (new := super().find_or_build(old, converter)) is not None:
+            return new
+        homes = (target.block for target in self.mapping.targets)
+        any_freed = any(home is None or home.region is None for home in homes)
+        if any_freed and self.needless_cast_shows(old) and choose(2):
+            fire(FREED_TARGET)
+            self.mapping.targets.add(old)
+            return super().find_or_build(old, converter)
+        return None
+
+    def needless_cast_shows(self, old: Value) -> bool:
+        """A listener hears of its users, and a later cast of the same values starts from it."""
+        if old.uses and self.rewriter.context.case.listener:
+            return all(Event("modified", op.id, op.name) in RUN.get().heard for op in old.users())
+        chain = self.mapping.chain
+        later = (each for each in self.mapping.replacements if each not in self.given)
+        return any(each is not old and chain([each])[-1] == chain([old])[-1] for each in later)
+
+
+BUGS = [
+    Bug(DETACHED, (UndoneOpDropsItsBlocks, MovedBlockHasNoRegion)),
+    Bug(FREED_TARGET, (AddressOfFreedTarget,)),
+]

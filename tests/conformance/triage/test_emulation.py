@@ -15,6 +15,7 @@ from conformance.triage.emulation.compare import can_cause
 from conformance.triage.emulation.conversion import ABORT, ONE_PASS, ORDER, RING, SELF_FOLD, UNHEARD
 from conformance.triage.emulation.legalize import FREED, OWN_CASTS, PRODUCTS
 from conformance.triage.emulation.mapping import DROPPED, OVERWRITTEN, TAKEN
+from conformance.triage.emulation.rollback import FREED_TARGET
 from conformance.triage.known.shipped import load
 from refmodel.capabilities import ALL
 from refmodel.case import Materializer
@@ -81,8 +82,8 @@ def test_only_the_bug_explains_its_outcome(bug, case, law):
 @each_example
 def test_mlir_gives_the_emulated_outcome(mlir, bug, case, law):
     explanation = explain(case, mlir.run(case, 5), BUGS, mlir.capabilities)
-    # With luck, MLIR survives undefined behaviour, or reconciles in the model's order.
-    with_luck = {ABORT: {ABORT}, ORDER: {ORDER}, ONE_PASS: {ORDER, ONE_PASS}}
+    # With luck, MLIR survives undefined behaviour, or its addresses give the model's outcome.
+    with_luck = {bug: {bug} for bug in (ABORT, ORDER, FREED_TARGET)} | {ONE_PASS: {ORDER, ONE_PASS}}
     assert explanation.bugs == (bug,) or set(explanation.bugs) <= with_luck[bug]
 
 
@@ -222,6 +223,15 @@ def test_too_many_orders_to_try_explain_other_casts_and_nothing_else():
     assert not can_cause(hazard, ours, Outcome("crash"), ALL)
 
 
+def test_too_many_orders_explain_invalid_ir_only_if_another_bug_has_left_it():
+    hazard, case = Hazard(ORDER, ("other casts",), ()), ENTRIES[ONE_PASS].case
+    ours, invalid = refmodel.run(case), replace(Emulator({ONE_PASS}).run(case), verifies=False)
+    assert not can_cause(hazard, ours, invalid, ALL)
+    assert can_cause(hazard, replace(ours, verifies=False), invalid, ALL)
+    dangling = replace(invalid, ir=invalid.ir.replace("(%", "(<<UNKNOWN SSA VALUE>>"))
+    assert not can_cause(hazard, replace(ours, verifies=False), dangling, ALL)
+
+
 def test_a_dead_value_may_look_like_a_replacement_only_after_a_rollback():
     def with_modified_user(case):
         outcome = refmodel.run(case)
@@ -230,7 +240,7 @@ def test_a_dead_value_may_look_like_a_replacement_only_after_a_rollback():
         return outcome
 
     case = stored("address-of-freed-target")
-    assert explain(case, with_modified_user(case), BUGS) == Explanation(())
+    assert explain(case, with_modified_user(case), BUGS) == Explanation((FREED_TARGET,))
     case = replace(case, patterns=case.patterns[:-1])
     assert explain(case, with_modified_user(case), BUGS) is None
 
