@@ -16,6 +16,9 @@ class MeteredLegalizer(Legalizer):
 
     def apply(self, op: Operation, pattern: Pattern) -> bool:
         self.attempts = self.attempts + 1 if self.stack else 0
-        if len(self.stack) > MAX_DEPTH or self.attempts > MAX_ATTEMPTS_PER_OP:
+        if len(self.stack) > MAX_DEPTH or self.attempts > self.max_attempts():
             raise CaseError(f"pattern '{self.stack[-1].name}' recurses without a practical bound")
         return super().apply(op, pattern)
+
+    def max_attempts(self) -> int:
+        return MAX_ATTEMPTS_PER_OP

@@ -49,7 +49,7 @@ def explain(
     by_hazard, tries = None, count(1)
     subsets = [frozenset[str](), bugs.intersection(EMULATED)]
     for subset in subsets:
-        for each in emulations(case, subset, build, outcome.events):
+        for each in emulations(case, subset, build, outcome):
             fired = tuple(each.run.fired)
             if _gives(each, case, outcome, capabilities):
                 return Explanation(fired)

@@ -39,6 +39,7 @@ class Run:
     build: Build
     script: Sequence[int] = ()  # What to choose at the first few choices.
     heard: Sequence[Event] = ()  # The implementation's events, for an order that is left open.
+    tried: int = 0  # How many patterns the implementation tried.
     fired: dict[str, None] = field(default_factory=dict)  # An ordered set.
     hazards: list[Hazard] = field(default_factory=list)
     options: list[int] = field(default_factory=list)  # How many each choice had.

@@ -10,9 +10,11 @@ from collections.abc import Iterable, Sequence
 
 from conformance.triage.emulation.bug import RUN, Stop, undefined
 from conformance.triage.emulation.mapping import TAKEN
+from refmodel.checks.fuel import MAX_ATTEMPTS_PER_OP
 from refmodel.conversion.casts import Casts
 from refmodel.conversion.commit import Commit
 from refmodel.conversion.immediate import ImmediateRewriter
+from refmodel.conversion.legalizer import Legalizer
 from refmodel.conversion.mapping import ValueMapping, Values
 from refmodel.conversion.rewriter import ConversionRewriter
 from refmodel.conversion.rollback import RollbackRewriter
@@ -150,6 +152,13 @@ class CastOfUnlinkedOp(Casts):
         super().__init__()
         self.nowhere = Block()
 
+    def point_after(self, values: Sequence[Value]) -> InsertPoint:
+        """So does a cast of several values in a block that has left its region."""
+        homeless = any(value.block and value.block.region is None for value in values)
+        if len(values) > 1 and homeless and (bug := _culprit()):
+            undefined(bug, "crash")
+        return super().point_after(values)
+
     def point_after_one(self, value: Value) -> InsertPoint:
         if value.block is None and (bug := _culprit()):
             undefined(bug, "crash", "dangling", assertions=(*NULL_ASSERTIONS, *NO_BLOCK_ASSERTIONS))
@@ -199,7 +208,15 @@ class FailuresLast(Casts):
                 self.unresolved[cast] = self.unresolved.pop(cast)
 
 
+class SearchLastsLonger(Legalizer):
+    """A bug can make a short search exponential. It is followed as far as the real one went."""
+
+    def max_attempts(self) -> int:
+        return max(MAX_ATTEMPTS_PER_OP, RUN.get().tried)
+
+
 ALL = (
+    SearchLastsLonger,
     CyclicMapping,
     AdaptorInCycle,
     StepCannotBeTaken,

@@ -7,6 +7,7 @@ from refmodel.case import Converter
 from refmodel.conversion import log
 from refmodel.conversion.commit import Commit
 from refmodel.conversion.rewriter import ConversionRewriter
+from refmodel.conversion.rollback import RollbackRewriter
 from refmodel.ir.core import Value
 from refmodel.outcome import Event
 
@@ -33,18 +34,27 @@ class MovedBlockHasNoRegion(log.MoveBlock):
         super().rollback(rewriter)
 
 
-class AddressOfFreedTarget(Commit):
-    """MLIR remembers by address which values were ever replacements, and a rollback frees some.
+class RollbackFreesTargets(RollbackRewriter):
+    """MLIR remembers by address which values were ever replacements, and a rollback frees some."""
 
-    A newer value at such an address is not seen to be dead, and gets a cast that it does not need.
-    """
+    has_freed_a_target = False
+
+    def roll_back(self, checkpoint: int) -> list[log.Entry]:
+        undone = super().roll_back(checkpoint)
+        homes = (target.block for target in self.mapping.targets) if undone else ()
+        self.has_freed_a_target |= any(home is None or home.region is None for home in homes)
+        return undone
+
+
+class AddressOfFreedTarget(Commit):
+    """A newer value at such an address is not seen to be dead, and gets a needless cast."""
+
+    rewriter: RollbackFreesTargets
 
     def find_or_build(self, old: Value, converter: Converter | None) -> Value | None:
         if (new := super().find_or_build(old, converter)) is not None:
             return new
-        homes = (target.block for target in self.mapping.targets)
-        any_freed = any(home is None or home.region is None for home in homes)
-        if any_freed and self.needless_cast_shows(old) and choose(2):
+        if self.rewriter.has_freed_a_target and self.needless_cast_shows(old) and choose(2):
             fire(FREED_TARGET)
             self.mapping.targets.add(old)
             return super().find_or_build(old, converter)
@@ -61,5 +71,5 @@ class AddressOfFreedTarget(Commit):
 
 BUGS = [
     Bug(DETACHED, (UndoneOpDropsItsBlocks, MovedBlockHasNoRegion)),
-    Bug(FREED_TARGET, (AddressOfFreedTarget,)),
+    Bug(FREED_TARGET, (RollbackFreesTargets, AddressOfFreedTarget)),
 ]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
 
@@ -25,7 +25,7 @@ from refmodel.case import Case
 from refmodel.errors import CaseError
 from refmodel.ir.core import Operation
 from refmodel.ir.printer import print_op
-from refmodel.outcome import Event, Outcome
+from refmodel.outcome import Outcome
 from refmodel.parts import Parts
 from refmodel.run import RELEASE, rewrite
 
@@ -61,13 +61,14 @@ class Emulation:
 
 
 def emulations(
-    case: Case, bugs: frozenset[str], build: Build, heard: Sequence[Event] = ()
+    case: Case, bugs: frozenset[str], build: Build, theirs: Outcome | None = None
 ) -> Iterator[Emulation]:
     """One for each way in which the choices of the run can go."""
     parts = _parts(bugs, build)
+    heard, tried = (theirs.events, len(theirs.trace)) if theirs else ((), 0)
     scripts: list[list[int]] = [[]]
     for script in scripts:
-        run = Run(build, script, heard)
+        run = Run(build, script, heard, tried)
         yield Emulation(run, _outcome(case, parts, run))
         for position in range(len(script), len(run.options)):
             start = script + [0] * (position - len(script))

@@ -19,6 +19,7 @@ from conformance.triage.emulation.rollback import FREED_TARGET
 from conformance.triage.known.shipped import load
 from refmodel.capabilities import ALL
 from refmodel.case import Materializer
+from refmodel.checks.fuel import MAX_ATTEMPTS_PER_OP
 from refmodel.outcome import Outcome
 from strategies import Profile, seeded_case
 
@@ -208,10 +209,23 @@ def test_legalize_may_lead_to_an_assertion(name, text):
 
 
 @pytest.mark.parametrize(
-    ("name", "bug"), [("abort-names-folded-op", ABORT), ("unlinked-ops-are-compared", DROPPED)]
+    ("name", "bug"),
+    [
+        ("abort-names-folded-op", ABORT),
+        ("unlinked-ops-are-compared", DROPPED),
+        ("casts-in-an-inlined-block", OVERWRITTEN),
+    ],
 )
 def test_a_bug_may_lead_to_a_crash(name, bug):
     assert explain(stored(name), Outcome("crash"), BUGS).undefined == bug
+
+
+@pytest.mark.mlir
+def test_a_search_that_a_bug_makes_long_is_followed_to_its_end(mlir):
+    case = stored("search-blows-up")
+    outcome = mlir.run(case)
+    assert len(outcome.trace) > MAX_ATTEMPTS_PER_OP
+    assert PRODUCTS in explain(case, outcome, BUGS, mlir.capabilities).bugs
 
 
 def test_too_many_orders_to_try_explain_other_casts_and_nothing_else():
