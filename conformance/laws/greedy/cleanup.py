@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Hashable, Iterator
 
 from msgspec.structs import replace
 
@@ -14,7 +13,7 @@ from conformance.evidence.violation import Violation
 from conformance.laws.greedy import HEADER
 from conformance.laws.law import law
 from refmodel.dialect import traits
-from refmodel.ir.core import Block, Operation, Region, Value
+from refmodel.ir.core import Block, Operation, Region
 from refmodel.ir.dominance import reachable_blocks
 from refmodel.optional import PROPERTIES, SEVERAL_BLOCKS
 
@@ -105,10 +104,8 @@ def regions_simplified(trial: Trial) -> bool:
 
     No block is unreachable, and no block that is entered only by branches has an unused argument,
     unless a branch produces it. At the aggressive level, no two blocks are identical, unless they
-    hold regions or define values that other blocks use. Blocks that differ only in their operands
-    may be merged all together or not at all, so they are exempt if an op other than a branch, which
-    cannot pass what differs, enters one of them. Pure ops that keep only one another alive may
-    stay.
+    hold regions or define values that other blocks use. Pure ops that keep only one another alive
+    may stay.
     """
     region, level = reach.converged_region(trial), trial.case.greedy.simplify
     if region is None or level == "disabled":
@@ -127,22 +124,9 @@ def _leftovers(root: Region, level: str) -> Iterator[tuple[str, str]]:
             yield "unreachable-block", f"{where} has an unreachable block"
         if any(map(_has_unused_argument, region.blocks[1:])):
             yield "dead-argument", f"{where} has a block with an unused argument"
-        if level == "aggressive" and any(map(_should_be_merged, _alike_blocks(region))):
+        texts = [_text(block) for block in region.blocks[1:] if _is_self_contained(block)]
+        if level == "aggressive" and len(set(texts)) < len(texts):
             yield "identical-blocks", f"{where} has two identical blocks"
-
-
-def _alike_blocks(region: Region) -> Iterable[list[Block]]:
-    """The blocks that could be merged, in groups that differ only in their operands."""
-    groups = defaultdict(list)
-    for block in filter(_is_self_contained, region.blocks[1:]):
-        groups[_text(block, outer=lambda value: value.type)].append(block)
-    return groups.values()
-
-
-def _should_be_merged(alike: list[Block]) -> bool:
-    texts = {_text(block, outer=lambda value: value) for block in alike}
-    only_branches = all(traits(op).branch for block in alike for op in block.users())
-    return len(texts) < len(alike) and (only_branches or len(texts) == 1)
 
 
 def _has_unused_argument(block: Block) -> bool:
@@ -157,15 +141,14 @@ def _is_self_contained(block: Block) -> bool:
     return not escapes and not any(op.regions for op in block.ops())
 
 
-def _text(block: Block, outer: Callable[[Value], Hashable]) -> Hashable:
-    """Equal for blocks that differ only in the names of their values. `outer` shows any other."""
-    own = [*block.arguments, *(result for op in block.ops() for result in op.results)]
-    numbers = {value: number for number, value in enumerate(own)}
+def _text(block: Block) -> Hashable:
+    """Equal for blocks that differ only in the names of their own values."""
+    numbers = {owner: number for number, owner in enumerate([block, *block.ops()])}
     return tuple(argument.type for argument in block.arguments), tuple(
         (
             (op.name, *sorted(op.attributes.items())),
             tuple(sorted(op.properties.items())),
-            tuple(numbers.get(value, outer(value)) for value in op.operands),
+            tuple((numbers.get(value.owner, value.owner), value.index) for value in op.operands),
             (*(result.type for result in op.results), *op.successors),
         )
         for op in block.ops()

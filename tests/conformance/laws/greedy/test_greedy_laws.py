@@ -1,7 +1,5 @@
 """Each law rejects a driver that breaks it, and accepts drivers that are merely different."""
 
-from contextlib import nullcontext
-
 import pytest
 from msgspec.structs import replace
 
@@ -255,23 +253,3 @@ def test_an_unused_argument_that_a_branch_produces_is_no_leftover():
     trial = Trial(case(ir, simplify="normal"), Model)
     assert "^bb1(" in trial.outcome.ir
     assert LAWS["greedy.regions-simplified"].check(trial) is False
-
-
-@pytest.mark.parametrize(("entry", "merges"), [("hi.cond_br", True), ("hi.jump", False)])
-def test_twins_may_stay_only_beside_a_third_block_that_cannot_be_merged(entry, merges):
-    segments = "{segments = array<i32: 0, 0, 0>}"
-    ir = f"""
-        %0 = "hi.op"() : () -> i32
-        %1 = "hi.op"() : () -> i32
-        "hi.scope"() ({{
-          "{entry}"()[^fork, ^first] {segments} : () -> ()
-        ^fork: "hi.cond_br"()[^twin, ^third] {segments} : () -> ()
-        ^first: "hi.op"(%0) : (i32) -> ()  "hi.yield"() : () -> ()
-        ^twin: "hi.op"(%0) : (i32) -> ()  "hi.yield"() : () -> ()
-        ^third: "hi.op"(%1) : (i32) -> ()  "hi.yield"() : () -> ()
-        }}) : () -> ()"""
-    given = case(str(refmodel.parse(ir)), simplify="aggressive")
-    law, lazy = LAWS["greedy.regions-simplified"], Trial(given, ignoring(simplify="normal"))
-    assert law.check(Trial(given, Model)) is merges
-    with pytest.raises(Violation) if merges else nullcontext():
-        law.check(lazy)
