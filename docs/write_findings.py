@@ -7,8 +7,8 @@ from conformance.implementations.adapters.xdsl import ADAPTER as XDSL
 from conformance.laws import LAWS
 from conformance.storage import pretty
 from conformance.triage import known
+from conformance.triage.checking import lacks
 from conformance.triage.harm import harm_of
-from conformance.triage.verdicts import lacks
 
 INTRODUCTION = """\
 # Findings

@@ -20,11 +20,11 @@ from conformance.runner import single
 from conformance.runner.session.plan import select
 from conformance.storage import files
 from conformance.storage.text import to_text
+from conformance.triage.checking import mlir_release
 from conformance.triage.excuses import Excuses
 from conformance.triage.failure import Failure
 from conformance.triage.forecast import laws_at_stake
 from conformance.triage.reduction import FRESH_TRIES
-from conformance.triage.verdicts import mlir_release
 from refmodel.case import DRIVERS, Case, Driver
 
 

@@ -17,7 +17,7 @@ from conformance.implementations.model import Model
 from conformance.laws import LAWS, Law
 from conformance.storage import files
 from conformance.storage.cases import count_ops
-from conformance.triage.verdicts import judge
+from conformance.triage.checking import check_law
 from refmodel import __version__
 from refmodel.capabilities import ALL, OPTIONAL, required
 from refmodel.case import Case, Driver
@@ -112,7 +112,7 @@ def _vectors(law: Law, seed: str, draws: int) -> Iterator[Vector]:
             trial = new_trial(_trimmed(trial), Model())
         except (CaseError, Unjudgeable):
             continue
-        if (must_match := _DETERMINED[law.driver](trial)) and judge(law, trial) is True:
+        if (must_match := _DETERMINED[law.driver](trial)) and check_law(law, trial) is True:
             seen.add(trial.case.ir)
             yield _vector(law, trial, must_match)
 

@@ -25,10 +25,10 @@ from conformance.runner.tally import Tally
 from conformance.storage.cases import completed
 from conformance.storage.pretty import printable
 from conformance.triage import known as known_failures
+from conformance.triage.checking import lacks
 from conformance.triage.excuses import Excuses
 from conformance.triage.known import KnownFailures
 from conformance.triage.stale import stale_entries
-from conformance.triage.verdicts import lacks
 from refmodel.case import Case
 
 Name = str | os.PathLike[str]

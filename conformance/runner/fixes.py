@@ -14,8 +14,8 @@ from conformance.runner.findings import finding_of
 from conformance.runner.tally import Tally
 from conformance.triage import baseline, triggers
 from conformance.triage.attribution import Attribution
+from conformance.triage.checking import Checks, check, is_basic
 from conformance.triage.failure import Failure
-from conformance.triage.verdicts import Verdicts, check, is_basic
 
 MAX_COMPARISONS = 3
 """For each kind of failure. One that is never found on the baseline alone is flaky on both."""
@@ -28,9 +28,9 @@ class Fixes:
         self._reported: set[str] = set()
         self._compared: list[str] = []
 
-    def look_for(self, verdicts: Verdicts, laws: Sequence[Law], seed: str) -> None:
+    def look_for(self, checks: Checks, laws: Sequence[Law], seed: str) -> None:
         """`verdicts` are those of the new build."""
-        for failure in self._gone(verdicts, laws) if verdicts.trial.finished else ():
+        for failure in self._gone(checks, laws) if checks.trial.finished else ():
             if failure.kind in self._reported:
                 continue
             if self._compared.count(failure.kind) < MAX_COMPARISONS:
@@ -40,14 +40,14 @@ class Fixes:
                     self._tally.results.report.changes.append(self._reduced(failure, seed))
                     return  # The case's other failures may well have the same cause.
 
-    def _gone(self, verdicts: Verdicts, laws: Sequence[Law]) -> list[Failure]:
-        new = verdicts.trial
+    def _gone(self, checks: Checks, laws: Sequence[Law]) -> list[Failure]:
+        new = checks.trial
         old = new_trial(new.case, self._old.implementation, SHORT_WAIT, like=new)
-        broken = [law for law, _ in verdicts.violations]
+        broken = [law for law, _ in checks.violations]
         # From equal outcomes, only a law that asks for further runs can reach another verdict.
         due = [law for law in laws if law.rerun or old.outcome != new.outcome]
         try:
-            found = check(old, [law for law in due if law not in broken]) if due else Verdicts(old)
+            found = check(old, [law for law in due if law not in broken]) if due else Checks(old)
         except Unjudgeable:  # What the baseline garbles is not the new build's problem.
             return []
         if old.outcome.verifies is False or any(is_basic(law) for law, _ in found.violations):

@@ -15,13 +15,13 @@ from conformance.runner.findings import Findings
 from conformance.runner.fixes import Fixes
 from conformance.runner.tally import Tally
 from conformance.triage.budget import Budget
+from conformance.triage.checking import Checks, check, check_law, is_basic, lacks
 from conformance.triage.excuses import Excuse, Excuses, Unsettled
 from conformance.triage.failure import Failure
 from conformance.triage.harm import Harm, harm_of
 from conformance.triage.known import KnownFailures
 from conformance.triage.reduction import confirmed
 from conformance.triage.triggers import Search, suspects
-from conformance.triage.verdicts import Verdicts, check, is_basic, judge, lacks
 from refmodel.capabilities import supports
 from refmodel.case import Case, Driver
 from refmodel.errors import CaseError
@@ -76,43 +76,43 @@ class Pipeline:
         if not supports(self.capabilities, case):
             return
         with self._tally.accounting_for(case):
-            verdicts, failures = self._check(case, laws, module)
-            self._tally.count_verdicts(verdicts, laws, self.label, focus)
+            checks, failures = self._check(case, laws, module)
+            self._tally.count_checks(checks, laws, self.label, focus)
             pending = [failure for failure in failures if not self._excuse(failure)]
             pending.sort(key=lambda each: (LAWS[each.law] is not focus and not each.bug, each.harm))
             while pending:
                 self._settle(pending.pop(0), pending, seed)
-            if self._may_have_corrupted_memory(verdicts):
+            if self._may_have_corrupted_memory(checks):
                 restart(self.implementation)
             if self._fixes:
-                self._fixes.look_for(verdicts, laws, seed)
+                self._fixes.look_for(checks, laws, seed)
 
     def _check(
         self, case: Case, laws: Sequence[Law], module: Operation | None
-    ) -> tuple[Verdicts, list[Failure]]:
+    ) -> tuple[Checks, list[Failure]]:
         """A crash or a late reply gets a second, longer try, unless an emulated bug predicts it."""
         self._tried[case.driver] += 1
         try:
             trial = new_trial(case, self.implementation, SHORT_WAIT)
             if module is not None:
                 trial.before = module
-            verdicts = check(trial, laws)
-            failures = self._excuses.attribution.failures(verdicts)
+            checks = check(trial, laws)
+            failures = self._excuses.attribution.failures(checks)
             if was_hasty(trial) and not (failures and all(each.bug for each in failures)):
                 wait = LONG_WAIT if all(map(self._is_familiar, failures)) else None
-                verdicts = check(new_trial(case, self.implementation, wait, like=trial), laws)
-                failures = self._excuses.attribution.failures(verdicts)
+                checks = check(new_trial(case, self.implementation, wait, like=trial), laws)
+                failures = self._excuses.attribution.failures(checks)
         except CaseError:
             restart(self.implementation)  # Misuse may have corrupted its memory.
             raise
-        if verdicts.trial.outcome.status not in LOST:
+        if checks.trial.outcome.status not in LOST:
             self._answered.add(case.driver)
-        return verdicts, failures
+        return checks, failures
 
-    def _may_have_corrupted_memory(self, verdicts: Verdicts) -> bool:
-        if any(is_basic(law) for law, _ in verdicts.violations):
+    def _may_have_corrupted_memory(self, checks: Checks) -> bool:
+        if any(is_basic(law) for law, _ in checks.violations):
             return True
-        explanation = verdicts.violations and self._excuses.attribution.explanation(verdicts.trial)
+        explanation = checks.violations and self._excuses.attribution.explanation(checks.trial)
         return bool(explanation and explanation.undefined)
 
     def _is_familiar(self, failure: Failure) -> bool:
@@ -204,7 +204,7 @@ class Pipeline:
 
 
 def _shows(small: Failure, other: Failure) -> bool:
-    verdict = judge(LAWS[other.law], small.trial)
+    verdict = check_law(LAWS[other.law], small.trial)
     return isinstance(verdict, Violation) and verdict.symptom == other.violation.symptom
 
 

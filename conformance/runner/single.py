@@ -15,6 +15,7 @@ from conformance.implementations import Implementation
 from conformance.laws import LAWS, Law
 from conformance.runner.sources import case_of
 from conformance.storage.cases import load_case
+from conformance.triage.checking import check, lacks, laws_of
 from conformance.triage.excuses import Excuse, Excuses, Unsettled
 from conformance.triage.failure import Failure
 from conformance.triage.known import shipped_case
@@ -23,7 +24,6 @@ from conformance.triage.reduction import (
     difference,
     difference_probe,
 )
-from conformance.triage.verdicts import check, lacks, laws_of
 from refmodel.capabilities import ALL, Capabilities, required
 from refmodel.case import DRIVERS, Case
 from refmodel.errors import CaseError
@@ -78,13 +78,13 @@ def replay(name: str | Case, excuses: Excuses, laws: list[Law]) -> Replay:
         raise InputError(f"none of the selected laws is for a {case.driver} case")
     laws = [law for law in laws if not lacks(implementation, law, baseline)]
     with _blaming_the_implementation():
-        verdicts = check(new_trial(case, implementation, like=screened), laws)
-    _require_an_answer(verdicts.trial)
-    if not verdicts.checked:
+        checks = check(new_trial(case, implementation, like=screened), laws)
+    _require_an_answer(checks.trial)
+    if not checks.checked:
         raise ImplementationError(f"{implementation.name} supports none of the selected laws")
-    failures = sorted(excuses.attribution.failures(verdicts), key=lambda each: each.harm)
-    held = [law for law in verdicts.exercised if all(each.law != law.id for each in failures)]
-    return Replay([implementation], verdicts.trial, None, held, failures, excuses.probe, excuses)
+    failures = sorted(excuses.attribution.failures(checks), key=lambda each: each.harm)
+    held = [law for law in checks.exercised if all(each.law != law.id for each in failures)]
+    return Replay([implementation], checks.trial, None, held, failures, excuses.probe, excuses)
 
 
 def compare(name: str, first: Implementation, second: Implementation) -> Replay:

@@ -16,7 +16,7 @@ from conformance.evidence.drivers import DRIVERS
 from conformance.implementations.client import Client
 from conformance.laws import LAWS, Law
 from conformance.runner.pipeline import Pipeline
-from conformance.triage.verdicts import laws_of
+from conformance.triage.checking import laws_of
 from refmodel.capabilities import Capabilities
 from refmodel.case import Case
 from strategies.choices import Drawn, Profile

@@ -14,9 +14,9 @@ from conformance.laws import Law
 from conformance.reports.results import Results
 from conformance.reports.schema import Problem, Subject
 from conformance.storage.cases import count_ops
+from conformance.triage.checking import Checks, check
 from conformance.triage.excuses import Excuse
 from conformance.triage.facts import facts
-from conformance.triage.verdicts import Verdicts, check
 from refmodel.case import Case
 from refmodel.errors import CaseError
 
@@ -57,19 +57,19 @@ class Tally:
         report.cases += 1
         self._cases += 1
 
-    def count_verdicts(
-        self, verdicts: Verdicts, laws: Sequence[Law], implementation: str, focus: Law | None
+    def count_checks(
+        self, checks: Checks, laws: Sequence[Law], implementation: str, focus: Law | None
     ) -> None:
-        if verdicts.trial.outcome.status == "unsupported":
+        if checks.trial.outcome.status == "unsupported":
             self.results.report.unsupported += 1
             # The model tells which laws the case would have exercised.
-            for law in check(verdicts.trial.on_model, [focus] if focus else laws).exercised:
+            for law in check(checks.trial.on_model, [focus] if focus else laws).exercised:
                 self.results.law(law.id, implementation).declined += 1
             return
-        self.count(verdicts.trial)
-        broken = [law for law, _ in verdicts.violations]
-        exercised = {law.id for law in verdicts.exercised}
-        for law in verdicts.checked:
+        self.count(checks.trial)
+        broken = [law for law, _ in checks.violations]
+        exercised = {law.id for law in checks.exercised}
+        for law in checks.checked:
             if focus is None or law is focus or law in broken:
                 counts = self.results.law(law.id, implementation)
                 counts.checked += 1

@@ -11,11 +11,11 @@ from conformance.evidence.trial import Trial
 from conformance.implementations.interface import Implementation
 from conformance.implementations.model import Model
 from conformance.laws import LAWS, Violation
+from conformance.triage.checking import Checks, check_law, mlir_release, model_keeps
 from conformance.triage.emulation import EMULATED, Emulator, Explanation, explain
 from conformance.triage.failure import Failure
 from conformance.triage.known.shipped import EMULATED_SINCE, shipped_for
 from conformance.triage.reduction import Probe
-from conformance.triage.verdicts import Verdicts, judge, mlir_release, model_keeps
 from refmodel.capabilities import supports
 from refmodel.case import Case
 from refmodel.errors import CaseError
@@ -36,8 +36,8 @@ class Attribution:
         self._bugs = frozenset({*names, *claimed}).intersection(EMULATED)
         self._explanations: WeakKeyDictionary[Trial, Explanation | None] = WeakKeyDictionary()
 
-    def failures(self, verdicts: Verdicts) -> list[Failure]:
-        return [self.failure(law.id, each, verdicts.trial) for law, each in verdicts.violations]
+    def failures(self, checks: Checks) -> list[Failure]:
+        return [self.failure(law.id, each, checks.trial) for law, each in checks.violations]
 
     def failure(self, law: str, violation: Violation, trial: Trial) -> Failure:
         return Failure(law, violation, trial, bug=self._cause(law, trial))
@@ -75,7 +75,7 @@ class Attribution:
 
     def _breaks(self, law: str, like: Trial, bugs: set[str]) -> bool:
         emulator = Emulator(frozenset(bugs), like.capabilities, self.implementation.build)
-        return isinstance(judge(LAWS[law], Trial(like.case, emulator, like)), Violation)
+        return isinstance(check_law(LAWS[law], Trial(like.case, emulator, like)), Violation)
 
     def probe(self, like: Failure) -> Probe:
         """Finds the same law broken in the same way, by the same bug or by no known one.
@@ -92,7 +92,7 @@ class Attribution:
             trial = new_trial(case, self.implementation, wait)
             screen_case(trial)
             screen_reply(trial)
-            verdict = trial.outcome.status != "unsupported" and judge(law, trial)
+            verdict = trial.outcome.status != "unsupported" and check_law(law, trial)
             if not isinstance(verdict, Violation) or verdict.symptom != like.violation.symptom:
                 return None
             found = self.failure(law.id, verdict, trial)

@@ -7,9 +7,9 @@ from typing import Literal
 from conformance.evidence.timeouts import LONG_WAIT, SHORT_WAIT, new_trial, restart, was_cut_short
 from conformance.laws import LAWS
 from conformance.triage.attribution import Attribution
+from conformance.triage.checking import check
 from conformance.triage.failure import Failure
 from conformance.triage.reduction import Probe, attempt
-from conformance.triage.verdicts import check
 from refmodel.capabilities import supports
 from refmodel.case import Case
 from refmodel.outcome import is_assertion
@@ -24,12 +24,12 @@ def shows_on(other: Attribution, failure: Failure) -> bool:
     """Whether one run of the case on the other build breaks the same law in the same way."""
     case, law = failure.trial.case, LAWS[failure.law]
     for wait in (SHORT_WAIT, LONG_WAIT):
-        verdicts = check(new_trial(case, other.implementation, wait, like=failure.trial), [law])
-        if not was_cut_short(verdicts.trial):
+        checks = check(new_trial(case, other.implementation, wait, like=failure.trial), [law])
+        if not was_cut_short(checks.trial):
             break
-    if verdicts.violations and verdicts.trial.outcome.verifies is False:
+    if checks.violations and checks.trial.outcome.verifies is False:
         restart(other.implementation)
-    return any(_is_alike(failure, each) for each in other.failures(verdicts))
+    return any(_is_alike(failure, each) for each in other.failures(checks))
 
 
 def _is_alike(ours: Failure, theirs: Failure) -> bool:

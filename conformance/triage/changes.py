@@ -13,10 +13,10 @@ from conformance.implementations.interface import Implementation
 from conformance.laws import LAWS, Violation
 from conformance.triage import triggers
 from conformance.triage.attribution import Attribution
+from conformance.triage.checking import check, check_law
 from conformance.triage.failure import Failure
 from conformance.triage.known import Entry
 from conformance.triage.reduction import difference, difference_probe, reduced
-from conformance.triage.verdicts import check, judge
 from refmodel.capabilities import supports
 from refmodel.case import Case
 
@@ -165,4 +165,4 @@ def _trials(differs: Failure) -> tuple[Trial, Trial]:
 
 def _keeps(trial: Trial, law: str) -> bool:
     ended = trial.finished or not check(trial, []).violations  # An abort may be a correct end.
-    return ended and not isinstance(judge(LAWS[law], trial), Violation)
+    return ended and not isinstance(check_law(LAWS[law], trial), Violation)

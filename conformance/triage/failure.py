@@ -10,7 +10,7 @@ from conformance.evidence.trial import Trial
 from conformance.implementations.model import Model
 from conformance.laws import LAWS, Violation
 from conformance.storage.cases import digest
-from conformance.triage import verdicts
+from conformance.triage import checking
 from conformance.triage.facts import Facts, facts
 from conformance.triage.harm import Harm, harm_of
 
@@ -55,6 +55,6 @@ class Failure:
 
     def why_not_to_blame(self) -> str:
         is_model = isinstance(self.trial.implementation, Model)
-        if is_model or verdicts.model_keeps(LAWS[self.law], self.trial):
+        if is_model or checking.model_keeps(LAWS[self.law], self.trial):
             return ""
         return f"the model breaks {self.law} too: the case's claims or the suite are at fault"

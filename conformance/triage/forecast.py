@@ -8,8 +8,8 @@ from conformance.laws import LAWS
 from conformance.storage.pretty import case_text
 from conformance.triage import known
 from conformance.triage.attribution import Attribution
+from conformance.triage.checking import check
 from conformance.triage.emulation import EMULATED, Emulator
-from conformance.triage.verdicts import check
 from refmodel.case import Case
 
 

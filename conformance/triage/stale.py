@@ -7,9 +7,9 @@ from collections.abc import Sequence
 from conformance.evidence.timeouts import LONG_WAIT, new_trial, restart
 from conformance.implementations.interface import Implementation
 from conformance.laws import LAWS, Law
+from conformance.triage.checking import check, lacks
 from conformance.triage.known import Entry, KnownFailures
 from conformance.triage.reduction import FRESH_TRIES
-from conformance.triage.verdicts import check, lacks
 from refmodel.capabilities import supports
 
 
@@ -30,8 +30,8 @@ def _is_stale(entry: Entry, implementation: Implementation) -> bool:
     # Corrupt memory may show as another of the entry's symptoms from one build to the next.
     laws = [LAWS[id] for id in entry.laws if not lacks(implementation, LAWS[id])]
     for _ in range(FRESH_TRIES):
-        verdicts = check(new_trial(entry.case, implementation, LONG_WAIT), laws)
+        checks = check(new_trial(entry.case, implementation, LONG_WAIT), laws)
         restart(implementation)
-        if any(broken in laws for broken, _ in verdicts.violations):
+        if any(broken in laws for broken, _ in checks.violations):
             return False
     return True

@@ -5,7 +5,7 @@ import pytest
 import refmodel
 from conformance.evidence.trial import Trial
 from conformance.laws import LAWS
-from conformance.triage.verdicts import check
+from conformance.triage.checking import check
 from refmodel.ir.printer import print_op
 from strategies import faults, seeded_case
 from strategies.choices import Profile, Stream

@@ -18,7 +18,7 @@ from conformance.export.cpp.source import camel_case
 from conformance.implementations import start
 from conformance.laws import LAWS
 from conformance.triage import known
-from conformance.triage.verdicts import check
+from conformance.triage.checking import check
 from refmodel.capabilities import supports
 from reproducers import build, release_of
 

@@ -13,8 +13,8 @@ from conformance.laws import LAWS
 from conformance.runner import sources
 from conformance.runner.session.plan import DIFF_BATCH, plan_of
 from conformance.runner.session.worker import Worker
+from conformance.triage.checking import laws_of
 from conformance.triage.stale import stale_entries
-from conformance.triage.verdicts import laws_of
 from refmodel.case import Case
 
 MAX_DRAWS = 50

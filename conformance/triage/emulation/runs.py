@@ -2,24 +2,17 @@
 
 from __future__ import annotations
 
+import pkgutil
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
+from importlib import import_module
+from pathlib import Path
 
 import refmodel
 from conformance.evidence.drivers import DRIVERS
 from conformance.implementations.interface import Build
-from conformance.triage.emulation import (
-    assertions,
-    consequences,
-    conversion,
-    converter,
-    greedy,
-    legalize,
-    mapping,
-    rollback,
-    walk,
-)
+from conformance.triage.emulation import consequences, greedy
 from conformance.triage.emulation.bug import RUN, Bug, Run, Stop
 from refmodel.case import Case
 from refmodel.errors import CaseError
@@ -42,15 +35,9 @@ def _by_name(*bugs: Bug) -> dict[str, Bug]:
     return merged
 
 
+_MODULES = pkgutil.iter_modules([str(Path(__file__).parent)], f"{__package__}.")
 EMULATED = _by_name(
-    *mapping.BUGS,
-    *conversion.BUGS,
-    *converter.BUGS,
-    *legalize.BUGS,
-    *rollback.BUGS,
-    *greedy.BUGS,
-    *assertions.BUGS,
-    *walk.BUGS,
+    *(bug for module in _MODULES for bug in getattr(import_module(module.name), "BUGS", ()))
 )
 
 

@@ -30,6 +30,7 @@ def _shipped() -> dict[str, KnownFailures]:
     for path in sorted(FOLDER.glob("*.json")):
         record: dict[str, Any] = msgspec.json.decode(path.read_bytes())
         _, releases, exceptions = record.pop("format"), record.pop("in"), record.pop("except", {})
+        record.pop("about", None)
         for release in releases:
             entry = msgspec.convert(record | exceptions.get(release, {}), Entry)
             entries.setdefault(release, []).append(entry)

@@ -8,8 +8,8 @@ from conformance.implementations.smoke import smoke
 from conformance.laws import LAWS
 from conformance.storage.cases import count_ops
 from conformance.triage import known
+from conformance.triage.checking import check, lacks
 from conformance.triage.facts import facts
-from conformance.triage.verdicts import check, lacks
 from refmodel.case import Case
 from strategies import Profile, seeded_case
 

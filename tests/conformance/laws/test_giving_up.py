@@ -10,7 +10,7 @@ import refmodel
 from conformance.evidence.trial import Trial
 from conformance.laws import LAWS
 from conformance.storage.cases import load_case
-from conformance.triage.verdicts import check
+from conformance.triage.checking import check
 from conversion_kit import case, on_both, pattern, rename
 from refmodel.capabilities import ALL
 from refmodel.outcome import Outcome
@@ -29,8 +29,8 @@ def stored(name):
 
 def broken(given, run, *ids):
     laws = [LAWS[f"conversion.{id}"] for id in ids] or CONTRACT
-    verdicts = check(Trial(given, SimpleNamespace(capabilities=ALL, run=run)), laws)
-    return {f"{law.id.partition('.')[2]}/{found.symptom}" for law, found in verdicts.violations}
+    checks = check(Trial(given, SimpleNamespace(capabilities=ALL, run=run)), laws)
+    return {f"{law.id.partition('.')[2]}/{found.symptom}" for law, found in checks.violations}
 
 
 def aborts(given):

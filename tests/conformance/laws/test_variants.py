@@ -3,7 +3,7 @@
 import pytest
 
 from conformance.evidence.trial import Trial
-from conformance.triage.verdicts import check
+from conformance.triage.checking import check
 from variants.trials import CONTRACT, VARIANTS, difference_of, differs, verdicts
 
 

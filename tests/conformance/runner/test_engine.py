@@ -17,7 +17,7 @@ from conformance.runner.pipeline import Pipeline
 from conformance.runner.session.plan import select
 from conformance.storage import pretty
 from conformance.triage import budget as budgets
-from conformance.triage import verdicts
+from conformance.triage import checking
 from conformance.triage.budget import Budget
 from conformance.triage.facts import DESCRIPTIONS, facts
 from conformance.triage.reducer import reduce
@@ -116,7 +116,7 @@ def test_a_law_is_not_asked_of_a_release_before_its_promise():
         class Release:
             name, version, capabilities = "mlir", f"{release}.1.0", ALL
 
-        return verdicts.lacks(Release(), law)
+        return checking.lacks(Release(), law)
 
     assert lacks(law.since - 1) == f"promised since MLIR {law.since}"
     assert lacks(law.since) == ""

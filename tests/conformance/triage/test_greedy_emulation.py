@@ -9,10 +9,10 @@ import refmodel
 from conformance.evidence.trial import Trial
 from conformance.laws import LAWS
 from conformance.storage.cases import load_case
+from conformance.triage.checking import check
 from conformance.triage.emulation import EMULATED, Build, Emulator, Explanation, explain, greedy
 from conformance.triage.emulation.assertions import NO_TERMINATOR, UNREACHABLE_USER
 from conformance.triage.known.shipped import load
-from conformance.triage.verdicts import check
 from greedy_kit import PROBE, case, function, program, rename
 from refmodel.case import ConversionConfig, Legality, Target
 from refmodel.outcome import Outcome

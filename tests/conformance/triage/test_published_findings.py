@@ -10,7 +10,7 @@ from conformance.evidence.trial import Trial
 from conformance.implementations.model import Model
 from conformance.laws import LAWS
 from conformance.triage import known
-from conformance.triage.verdicts import check
+from conformance.triage.checking import check
 from harness_kit import ROOT, cli, processed
 from refmodel.case import Materializer
 

@@ -9,7 +9,7 @@ from conformance.evidence.trial import Trial
 from conformance.laws import LAWS
 from conformance.storage.cases import load_case
 from conformance.triage import known
-from conformance.triage.verdicts import check, lacks
+from conformance.triage.checking import check, lacks
 from harness_kit import processed
 from refmodel.case import Legality, Target
 from reproducers import release_of

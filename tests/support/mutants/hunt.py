@@ -13,7 +13,7 @@ from conformance.runner import sources
 from conformance.runner.pipeline import Pipeline
 from conformance.runner.sufficiency import DEFAULT_EXAMPLES
 from conformance.runner.tally import Tally
-from conformance.triage import verdicts
+from conformance.triage import checking
 from mutants.mutant import MUTANTS, InProcess
 from refmodel.capabilities import ALL
 from refmodel.case import Case
@@ -41,7 +41,7 @@ class Example:
         trial = Trial(self.case, model)
         try:
             trial.model = trial.outcome
-            result = verdicts.check(trial, self.laws)
+            result = checking.check(trial, self.laws)
         except (CaseError, Unjudgeable):
             return []
         return [] if result.violations else model.runs
@@ -143,7 +143,7 @@ def hunt(mutant, examples, known=(), reduce=True, only=None):
 
 def broken_laws(implementation, case, laws):
     try:
-        result = verdicts.check(Trial(case, implementation), laws)
+        result = checking.check(Trial(case, implementation), laws)
     except Unjudgeable:  # `run` reports that as a problem, which is no law's kill.
         return []
     return [law.id for law, _ in result.violations]

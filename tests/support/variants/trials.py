@@ -7,7 +7,7 @@ from conformance.evidence.trial import Trial
 from conformance.laws import LAWS
 from conformance.storage.cases import load_case, save_case
 from conformance.triage import reducer
-from conformance.triage.verdicts import check, laws_of
+from conformance.triage.checking import check, laws_of
 from refmodel import CaseError
 from refmodel.capabilities import ALL
 from strategies import seeded_case

@@ -10,7 +10,7 @@ import refmodel
 from conformance.evidence.trial import Trial
 from conformance.laws import LAWS
 from conformance.runner.single import named_case
-from conformance.triage.verdicts import check
+from conformance.triage.checking import check
 from conversion_kit import case, on_both, rename
 from refmodel.capabilities import ALL
 
@@ -21,9 +21,9 @@ CASES = sorted(Path(__file__).with_name("counterexamples").glob("*.json"))
 @pytest.mark.parametrize("path", CASES, ids=lambda path: path.stem)
 def test_every_law_holds(run, path):
     implementation = SimpleNamespace(capabilities=ALL, run=run)
-    verdicts = check(Trial(named_case(str(path)), implementation), list(LAWS.values()))
-    assert verdicts.exercised
-    assert verdicts.violations == []
+    checks = check(Trial(named_case(str(path)), implementation), list(LAWS.values()))
+    assert checks.exercised
+    assert checks.violations == []
 
 
 def test_a_run_is_not_judged_by_what_another_run_did_with_a_listener():

@@ -16,49 +16,49 @@ BASIC = ("no-crash", "terminates", "output-verifies")
 
 
 @dataclass
-class Verdicts:
+class Checks:
     trial: Trial
     checked: list[Law] = field(default_factory=list)
     exercised: list[Law] = field(default_factory=list)
     violations: list[tuple[Law, Violation]] = field(default_factory=list)  # Basic laws first.
 
 
-def check(trial: Trial, laws: Sequence[Law]) -> Verdicts:
+def check(trial: Trial, laws: Sequence[Law]) -> Checks:
     """Check those of `laws` that are for the case's driver. Raises `CaseError`, `Unjudgeable`.
 
     Misuse is rare and the model is slow, so the case is screened only if something went wrong.
     """
     try:
-        verdicts = _check(trial, laws)
+        checks = _check(trial, laws)
     except (ImplementationError, Unjudgeable):
         screen_case(trial)
         raise
-    if verdicts.violations or not verdicts.checked:
+    if checks.violations or not checks.checked:
         screen_case(trial)
-    return verdicts
+    return checks
 
 
-def _check(trial: Trial, laws: Sequence[Law]) -> Verdicts:
+def _check(trial: Trial, laws: Sequence[Law]) -> Checks:
     screen_reply(trial)
-    verdicts = Verdicts(trial)
+    checks = Checks(trial)
     if trial.outcome.status == "unsupported":
-        return verdicts
+        return checks
     if not trial.finished:
         # No selection of laws may pass because the implementation never got to the end.
         ends = [LAWS[f"{trial.case.driver}.{name}"] for name in ("no-crash", "terminates")]
         laws = [*laws, *(law for law in ends if law not in laws)]
     for law in laws_of(trial.case.driver, laws):
-        verdict = judge(law, trial)
-        verdicts.checked.append(law)
-        if verdict:
-            verdicts.exercised.append(law)
-        if isinstance(verdict, Violation):
-            verdicts.violations.append((law, verdict))
-    verdicts.violations.sort(key=lambda each: (not is_basic(each[0]), each[0].rerun))
-    return verdicts
+        result = check_law(law, trial)
+        checks.checked.append(law)
+        if result:
+            checks.exercised.append(law)
+        if isinstance(result, Violation):
+            checks.violations.append((law, result))
+    checks.violations.sort(key=lambda each: (not is_basic(each[0]), each[0].rerun))
+    return checks
 
 
-def judge(law: Law, trial: Trial) -> bool | Violation:
+def check_law(law: Law, trial: Trial) -> bool | Violation:
     """The violation, or else whether the law was exercised."""
     trial.start_law(law.id)
     with guarded(f"the law {law.id}"):
@@ -72,7 +72,7 @@ def judge(law: Law, trial: Trial) -> bool | Violation:
 
 def model_keeps(law: Law, trial: Trial) -> bool:
     screen_case(trial)
-    return not isinstance(judge(law, trial.on_model), Violation)
+    return not isinstance(check_law(law, trial.on_model), Violation)
 
 
 def laws_of(driver: str, laws: Sequence[Law]) -> list[Law]:
