@@ -13,11 +13,11 @@ import msgspec
 from msgspec.structs import replace
 
 import refmodel
+from conformance.evidence.observations import difference
 from conformance.implementations import start
 from conformance.implementations.model import collect_garbage_rarely
 from conformance.laws import LAWS
 from conformance.triage.emulation import EMULATED, Emulator, explain
-from conformance.triage.emulation.compare import difference
 from refmodel.capabilities import required
 from strategies import Profile, seeded_case
 
@@ -39,6 +39,14 @@ def cases(driver, count, seed, capabilities, forced):
             yield number, case
 
 
+def kind_of(explanation):
+    if explanation.undefined:
+        return (
+            "goes on past an undefined step" if explanation.went_on else "dies at an undefined step"
+        )
+    return "equal"
+
+
 def measure(implementation, options):
     capabilities, bugs = implementation.capabilities, frozenset(EMULATED) - set(options.without)
     build = implementation.build
@@ -51,13 +59,13 @@ def measure(implementation, options):
             outcome = implementation.run(case)
             explanation = explain(case, outcome, bugs, capabilities, build)
         if explanation is not None:
-            verdicts["undefined" if explanation.undefined else "equal"] += 1
+            verdicts[kind_of(explanation)] += 1
             fired.update(explanation.bugs)
             continue
         verdicts["different"] += 1
         ours = Emulator(bugs, capabilities, build).run(case)
         field = difference(case, ours, outcome, capabilities)
-        print(f"case {number}: {field} differs ({outcome.status}, emulated: {ours.status})")
+        print(f"case {number}: {field} ({outcome.status}, emulated: {ours.status})")
         if options.save:
             options.save.mkdir(parents=True, exist_ok=True)
             (options.save / f"{options.seed}-{number}.json").write_bytes(msgspec.json.encode(case))

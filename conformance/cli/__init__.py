@@ -49,6 +49,6 @@ def main() -> None:
     """Check that a rewrite driver keeps MLIR's promises.
 
     Exit status: 0 all held; 1 a violation, an unexplained difference or invalid IR; 2 bad usage
-    or input; 3 the implementation could not be started, broke the protocol, or supported nothing
-    that was asked.
+    or input; 3 the implementation could not be started, broke the protocol, or left work
+    undone; 130 interrupted.
     """

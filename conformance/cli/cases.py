@@ -23,15 +23,15 @@ from conformance.runner import single
 from conformance.runner.findings import finding_of
 from conformance.runner.session.plan import select
 from conformance.storage import files
-from conformance.storage.cases import count_ops, save_case
-from conformance.storage.pretty import printable
+from conformance.storage.cases import count_ops, load_case, save_case
+from conformance.storage.pretty import plural, printable
 from conformance.triage import known as known_failures
-from conformance.triage.excuses import Excuses
 from conformance.triage.failure import Failure
 from conformance.triage.harm import sentence_for
 from conformance.triage.reduction import (
     reduced,
 )
+from conformance.triage.verdict import Judge
 from refmodel.explain import explain as explanation
 
 against = click.option(
@@ -51,9 +51,11 @@ def _replaying(
     python: str | None,
     known: tuple[str, ...] = (),
     baseline: str | None = None,
+    after: Path | None = None,
 ) -> Iterator[single.Replay]:
-    if against and (known or baseline):
-        raise InputError("--against checks no laws, so --known and --baseline have none to excuse")
+    if against and (known or baseline or after):
+        raise InputError("--against checks no laws, and takes no --known, --baseline or --after")
+    earlier = [load_case(path) for path in sorted(after.glob("*.json"))] if after else []
     collect_garbage_rarely()
     laws, failures = select(keyword, exact), [known_failures.load(name) for name in known]
     if not single.is_seed(case):
@@ -66,8 +68,8 @@ def _replaying(
         if against:
             yield single.compare(case, started(impl), started(against))
         else:
-            excuses = Excuses(started(impl), failures, started(baseline) if baseline else None)
-            yield single.replay(case, excuses, laws)
+            judge = Judge(started(impl), failures, started(baseline) if baseline else None)
+            yield single.replay(case, judge, laws, earlier)
 
 
 def _show(result: single.Replay, failure: Failure) -> None:
@@ -101,22 +103,32 @@ def _show_violation(failure: Failure) -> None:
 @options.exact
 @options.known
 @options.baseline
+@click.option(
+    "--after",
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    help="First run the cases in this folder, in the same process.",
+)
 @options.limits
 @options.python
 def replay(**arguments: Any) -> None:
     """Run one case, and check the laws on it."""
     with _replaying(**arguments) as result:
         _show(result, Failure("", Violation("", ""), result.trial, result.other))
-        excuses = [result.excuse(failure) for failure in result.failures]
-    for failure, excuse in zip(result.failures, excuses, strict=True):
-        if excuse:
-            terminal.say(f"EXCUSED {failure.breach}: {excuse.name}", "yellow")
+        verdicts = [result.verdict(failure) for failure in result.failures]
+    for failure, verdict in zip(result.failures, verdicts, strict=True):
+        if verdict.kind != "new":
+            word = "NOT JUDGED" if verdict.kind == "not judged" else "EXCUSED"
+            terminal.say(f"{word} {failure.breach}: {verdict.name}", "yellow")
             continue
         _show_violation(failure)
         if not result.other and (doubt := failure.why_not_to_blame()):
             terminal.say(f"But {doubt}.", "yellow")
-    if not all(excuses):
+    kinds = {verdict.kind for verdict in verdicts}
+    if "new" in kinds:
         sys.exit(1)
+    if "not judged" in kinds:
+        terminal.say("Not passed: the run went on past undefined behaviour of a known bug.", "red")
+        sys.exit(3)
     held = ", ".join(law.id for law in result.held) or "no law was exercised"
     terminal.say("Identical" if result.other else f"Held: {held}", "green")
 
@@ -148,7 +160,7 @@ def reduce(case: str, out: Path | None, seconds: float, **arguments: Any) -> Non
         save_case(small.trial.case, out)
         _show(result, small)
     _show_violation(small)
-    sizes = count_ops(first.trial.before), view.plural(count_ops(small.trial.before), "op")
+    sizes = count_ops(first.trial.before), plural(count_ops(small.trial.before), "op")
     terminal.say(f"Reduced from {sizes[0]} to {sizes[1]}: {out}")
 
 

@@ -14,17 +14,18 @@ from conformance.export.cpp import export_cpp, export_gtest
 from conformance.export.issue import export_issue
 from conformance.implementations import SPECS, Implementation, start
 from conformance.implementations.adapters.mlir.releases import DEFAULT_RELEASE, RELEASES
-from conformance.reports import terminal, view
+from conformance.reports import terminal
 from conformance.reports.schema import Subject
 from conformance.runner import single
 from conformance.runner.session.plan import select
 from conformance.storage import files
+from conformance.storage.pretty import plural
 from conformance.storage.text import to_text
 from conformance.triage.checking import mlir_release
-from conformance.triage.excuses import Excuses
 from conformance.triage.failure import Failure
 from conformance.triage.forecast import laws_at_stake
 from conformance.triage.reduction import FRESH_TRIES
+from conformance.triage.verdict import Judge
 from refmodel.case import DRIVERS, Case, Driver
 
 
@@ -79,7 +80,7 @@ def export(
     if not chosen:
         out = out or Path("conformance-vectors")
         written = vectors.export(out, (driver,) if driver else DRIVERS, examples, seed)
-        terminal.say(f"Wrote {view.plural(written, 'vector')} to {out}")
+        terminal.say(f"Wrote {plural(written, 'vector')} to {out}")
         return
     [(form, name)] = chosen.items()
     if out:
@@ -121,7 +122,7 @@ def _as_it_fails(form: str, name: str, implementation: Implementation, release: 
 def _failures(name: str, implementation: Implementation) -> list[Failure]:
     """Some bugs show only in some runs."""
     for _ in range(FRESH_TRIES):
-        if failures := single.replay(name, Excuses(implementation), select("", False)).failures:
+        if failures := single.replay(name, Judge(implementation), select("", False)).failures:
             if doubt := failures[0].why_not_to_blame():
                 raise InputError(f"{name}: error: {doubt}")
             return failures

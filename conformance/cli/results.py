@@ -12,12 +12,13 @@ from conformance.cli import options
 from conformance.errors import ImplementationError
 from conformance.implementations import start
 from conformance.implementations.smoke import smoke as probe
-from conformance.reports import documents, reference, terminal, view
-from conformance.reports.results import REPORT, Results
+from conformance.reports import documents, reference, terminal
+from conformance.reports.results import REPORT, SUPERSEDED, Results
 from conformance.reports.to_known import extended
 from conformance.runner.session.plan import select
 from conformance.storage import files
 from conformance.storage.folders import claiming
+from conformance.storage.pretty import plural
 from conformance.storage.text import to_text
 from conformance.triage import known as known_failures
 
@@ -27,10 +28,8 @@ folders = click.argument(
 
 
 def _merged(folders: tuple[Path, ...]) -> Results:
-    results = Results()
-    for folder in {folder.resolve(): folder for folder in folders}.values():
-        results.merge(Results.load(folder))
-    return results
+    distinct = {folder.resolve(): folder for folder in folders}
+    return Results.of_runs(map(Results.load, distinct.values()))
 
 
 @click.command()
@@ -54,9 +53,10 @@ def report(folders: tuple[Path, ...], out: Path) -> None:
     with claiming(out):
         if (out / REPORT).resolve() not in inputs:
             results.save(out)
+            files.remove(out / SUPERSEDED)
         documents.write_all(results, out)
-    terminal.say(view.headline(results.report))
     terminal.say(f"Page: {out / 'report.html'}")
+    terminal.show_conclusion(results.report)
     sys.exit(results.exit_status)
 
 
@@ -75,7 +75,7 @@ def known(folders: tuple[Path, ...], out: Path) -> None:
     after = extended(before, _merged(folders))
     files.write(out, files.to_json(after))
     added = len(after.entries) - len(before.entries if before else ())
-    terminal.say(f"Added {view.plural(added, 'known failure')} to {out}. Give each its reason.")
+    terminal.say(f"Added {plural(added, 'known failure')} to {out}. Give each its reason.")
 
 
 @click.command()

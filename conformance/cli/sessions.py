@@ -6,6 +6,8 @@ import os
 import re
 import secrets
 import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -13,11 +15,13 @@ import click
 from msgspec.structs import replace
 
 from conformance.cli import options
+from conformance.errors import InputError
 from conformance.reports import terminal
-from conformance.reports.results import FINDINGS
+from conformance.reports.gate import DEFAULT_EXAMPLES
+from conformance.reports.results import FINDINGS, REPORT, SUPERSEDED
 from conformance.runner.session.controller import execute
 from conformance.runner.session.plan import Plan, select
-from conformance.runner.sufficiency import DEFAULT_EXAMPLES
+from conformance.storage import files
 from conformance.storage.cases import load_case
 from conformance.storage.folders import claiming
 from conformance.triage import known as known_failures
@@ -25,6 +29,7 @@ from refmodel.case import DRIVERS, Driver
 
 MAX_DEFAULT_WORKERS = 8
 MAX_WORKERS = 1024
+DEFAULT_CASES = 2000
 
 
 def _workers(_: click.Context, __: click.Parameter, value: str | None) -> int | None:
@@ -37,11 +42,11 @@ def _cores() -> int:
     return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
 
 
-def _shard(_: click.Context, __: click.Parameter, value: str) -> str:
+def _shard(_: click.Context, __: click.Parameter, value: str) -> tuple[int, int]:
     match = re.fullmatch(r"(\d{1,9})/(\d{1,9})", value)
     if not match or not 1 <= int(match[1]) <= int(match[2]):
         raise click.BadParameter("expected K/N, with K from 1 to N")
-    return f"{int(match[1])}of{int(match[2])}"
+    return int(match[1]), int(match[2])
 
 
 workers = click.option(
@@ -59,13 +64,25 @@ remotes = click.option(
     metavar="SPEC",
     help="Add a remote xdist worker, as ssh=HOST or socket=HOST:PORT.",
 )
-out = click.option(
+_out = click.option(
     "--out",
     type=options.FOLDER,
     default="conformance-out",
     show_default=True,
     help="Where the report and the cases of findings go.",
 )
+_first = click.option("-x", "stops_at_first", is_flag=True, help="Stop at the first new finding.")
+_losses = click.option(
+    "--accept-loss",
+    "accepted_losses",
+    multiple=True,
+    metavar="CAPABILITY",
+    help="The new build may lack this capability of the old one. Takes *, and may be repeated.",
+)
+
+
+def gating(command: Callable[..., None]) -> Callable[..., None]:
+    return _first(_losses(_out(command)))
 
 
 @click.command()
@@ -84,12 +101,13 @@ out = click.option(
 @remotes
 @options.known
 @options.baseline
-@out
+@gating
 @options.limits
 @options.python
 def run(examples: int, **common: Any) -> None:
     """Check each law on cases drawn for it."""
-    _carry_out(replace(_checking(common), examples=examples), **common)
+    with _writing_to(common["out"]):
+        _carry_out(replace(_checking(common), examples=examples), **common)
 
 
 @click.command()
@@ -109,18 +127,21 @@ def run(examples: int, **common: Any) -> None:
 @remotes
 @options.known
 @options.baseline
-@out
+@gating
 @options.limits
 @options.python
-def fuzz(seconds: float, shard: str, seed: str | None, out: Path, **common: Any) -> None:
+def fuzz(
+    seconds: float, shard: tuple[int, int], seed: str | None, out: Path, **common: Any
+) -> None:
     """Check all laws on new cases, for a time.
 
     The findings that earlier runs left under --out are replayed first.
     """
-    stored = tuple(load_case(path) for path in sorted((out / FINDINGS).glob("*.json")))
-    plan = _checking(common)
-    plan = replace(plan, command="fuzz", seconds=seconds, stored=stored, shard=shard)
-    _carry_out(plan, seed=seed or str(secrets.randbelow(10**9)), out=out, **common)
+    with _writing_to(out):
+        stored = tuple(load_case(path) for path in sorted((out / FINDINGS).glob("*.json")))
+        plan = replace(_checking(common), command="fuzz", seconds=seconds, stored=stored)
+        plan = replace(plan, shard=shard[0], shards=shard[1])
+        _carry_out(plan, seed=seed or str(secrets.randbelow(10**9)), out=out, **common)
 
 
 @click.command()
@@ -128,21 +149,46 @@ def fuzz(seconds: float, shard: str, seed: str | None, out: Path, **common: Any)
 @click.argument("second", metavar="J")
 @options.driver
 @click.option(
-    "--cases", type=click.IntRange(1, 10**8), default=2000, show_default=True, help="How many."
+    "--cases",
+    type=click.IntRange(1, 10**8),
+    help=f"How many.  [default: {DEFAULT_CASES}, or with --seconds no limit]",
 )
+@click.option("--seconds", type=options.Seconds(), help="The time budget.")
 @options.seed
 @workers
 @remotes
-@out
+@gating
 @options.limits
 @options.python
-def diff(first: str, second: str, driver: Driver | None, cases: int, **common: Any) -> None:
+def diff(
+    first: str,
+    second: str,
+    driver: Driver | None,
+    cases: int | None,
+    seconds: float | None,
+    **common: Any,
+) -> None:
     """List the regressions, fixes and other changes from implementation I to J.
 
-    A difference is explained if it comes of a known bug that only one of them has.
+    It passes if each difference is a fix, or comes of a known bug that only J's release has.
     """
-    drivers = (driver,) if driver else DRIVERS
-    _carry_out(Plan(command="diff", specs=(first, second), drivers=drivers, cases=cases), **common)
+    plan = Plan(command="diff", specs=(first, second), drivers=(driver,) if driver else DRIVERS)
+    cases = cases or (0 if seconds else DEFAULT_CASES)
+    with _writing_to(common["out"]):
+        _carry_out(replace(plan, cases=cases, seconds=seconds or 0), **common)
+
+
+@contextmanager
+def _writing_to(out: Path) -> Iterator[None]:
+    """Find out now if nothing can be saved, and keep an old report from passing for this run's."""
+    with claiming(out):
+        if os.path.isdir(out / REPORT):
+            raise InputError(f"{out / REPORT}: error: cannot write: it is a folder")
+        if os.path.exists(out / REPORT):
+            files.write(out / SUPERSEDED, f"A run began here after {REPORT} was written.\n")
+        files.write(probe := out / FINDINGS / ".writable", "")
+        files.remove(probe)
+        yield
 
 
 def _checking(options: dict[str, Any]) -> Plan:
@@ -165,6 +211,7 @@ def _carry_out(
     timeout: float,
     memory_limit: int,
     python: str | None,
+    **rest: Any,
 ) -> None:
     if workers is None:
         workers = 0 if remotes else min(_cores(), MAX_DEFAULT_WORKERS)
@@ -176,9 +223,10 @@ def _carry_out(
         memory_limit=memory_limit,
         python=python,
         folder=os.getcwd(),
+        **rest,
     )
     opening = f"{plan.command} on {' and '.join(plan.specs)}, seed {seed}"
-    with claiming(out), terminal.progress(opening) as watch:
+    with terminal.progress(opening) as watch:
         results = execute(plan, out, watch, remotes)
     terminal.show(results, out, options.program())
     sys.exit(results.exit_status)

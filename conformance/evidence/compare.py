@@ -5,12 +5,14 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from conformance.evidence import observations
 from conformance.evidence.trial import Trial
 from conformance.evidence.values import behind_bridges, narrows
 from conformance.evidence.violation import Violation
 from refmodel.dialect import is_bridge
 from refmodel.ir.core import Block, Operation, Value, types_of
 from refmodel.ir.equivalence import canonical
+from refmodel.outcome import is_assertion
 
 Form = Callable[[Operation], object]
 VERIFIER_FAULTS = {"isolation", "dominance", "structure", None}
@@ -27,6 +29,16 @@ def difference(a: Trial, b: Trial) -> Violation | None:
             if first != second:
                 return Violation("pattern-order", f"attempt {step} is {first}, against {second}")
     return None
+
+
+def any_difference(a: Trial, b: Trial) -> Violation | None:
+    """That difference, or else the first in anything else that both report."""
+    first, second = a.outcome, b.outcome
+    asserts = is_assertion(first.signature) or is_assertion(second.signature)
+    if asserts and first.status == second.status and first.signature != second.signature:
+        return Violation("crash", f"it dies of {first.signature}, against {second.signature}")
+    reported = a.capabilities & b.capabilities
+    return difference(a, b) or observations.difference(a.case, first, second, reported)
 
 
 def require_same_result(a: Trial, b: Trial, how: str, form: Form = canonical) -> None:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Sequence
+
 from conformance.evidence.screening import screen_case
 from conformance.evidence.trial import Trial
 from conformance.implementations.client import Client
@@ -15,27 +17,37 @@ LONG_WAIT = 5.0
 """How long to wait for a reply, as a multiple of what a slow case takes. None is the timeout."""
 
 
-class ShortTimeout:
-    """A client whose waits are cut short. Its hangs must be confirmed before they count."""
+class Waiting:
+    """A client, as one trial uses it. A hang that was cut short must be confirmed to count."""
 
-    def __init__(self, client: Client, wait: float) -> None:
+    def __init__(
+        self, client: Client, wait: float | None, may_hang: Callable[[Case], bool]
+    ) -> None:
         self._client = client
         self._wait = wait
+        self._may_hang = may_hang
         self.capabilities = client.capabilities
-        self.expired = self.crashed = False
+        self.earlier: tuple[Case, ...] | None = None
+        self.cut_short = False
 
     def run(self, case: Case) -> Outcome:
-        outcome = self._client.run(case, self._wait)
-        self.expired |= outcome.status == "timeout"
-        self.crashed |= outcome.status == "crash"
+        if self.earlier is None:
+            self.earlier = tuple(self._client.history)
+        outcome = self._client.run(case, self._wait, self._may_hang)
+        self.cut_short |= self._client.cut_short
         return outcome
 
 
 def new_trial(
-    case: Case, implementation: Runner, wait: float | None = None, like: Trial | None = None
+    case: Case,
+    implementation: Runner,
+    wait: float | None = None,
+    like: Trial | None = None,
+    may_hang: Callable[[Case], bool] = bool,
 ) -> Trial:
-    if wait is not None and isinstance(implementation, Client):
-        implementation = ShortTimeout(implementation, wait)
+    """A late reply to a case that `may_hang` is given up at once."""
+    if isinstance(implementation, Client):
+        implementation = Waiting(implementation, wait, may_hang)
     trial = Trial(case, implementation, like)
     if isinstance(implementation, Model):
         screen_case(trial)
@@ -44,14 +56,21 @@ def new_trial(
 
 
 def was_cut_short(trial: Trial) -> bool:
-    """Whether a wait for this trial expired early, so that its verdicts may be wrong."""
-    return isinstance(trial.implementation, ShortTimeout) and trial.implementation.expired
+    """Whether a wait for this trial ended early, so that what it showed may be wrong."""
+    return isinstance(trial.implementation, Waiting) and trial.implementation.cut_short
 
 
-def was_hasty(trial: Trial) -> bool:
-    """The same, or it had a crash, which the client may not have checked in a fresh process."""
+def earlier_cases(trial: Trial) -> tuple[Case, ...]:
     runner = trial.implementation
-    return isinstance(runner, ShortTimeout) and (runner.expired or runner.crashed)
+    return runner.earlier or () if isinstance(runner, Waiting) else ()
+
+
+def start_with(cases: Sequence[Case], implementation: Runner) -> None:
+    """If there are any cases, have a fresh process run them before the next one."""
+    if cases:
+        restart(implementation)
+    for case in cases:
+        implementation.run(case)
 
 
 def restart(implementation: Runner) -> None:

@@ -59,7 +59,9 @@ def _what_is_known(failure: Failure, implementation: Implementation) -> Iterator
     entries = known.shipped_for(implementation).entries
     same_cause = [each for each in entries if each.cause == failure.bug]
     same_case = [
-        each for each in triggers.suspects(failure, entries) if each.case == failure.trial.case
+        each
+        for each in triggers.Triggers(entries).suspects(failure)
+        if each.case == failure.trial.case
     ]
     same_driver = sorted(same_cause, key=lambda each: each.case.driver != failure.trial.case.driver)
     for entry in (same_driver + same_case)[:1]:

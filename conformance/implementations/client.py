@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import time
+from collections import deque
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
@@ -14,7 +15,6 @@ from msgspec.structs import replace
 from conformance.errors import ImplementationError
 from conformance.implementations import ir_json, signatures
 from conformance.implementations.interface import Build
-from conformance.implementations.losses import Losses
 from conformance.implementations.process import DEFAULT_MEMORY_LIMIT, Died, OverLimit, Process
 from conformance.implementations.protocol import PROTOCOL, Hello, Identity, Run
 from refmodel.capabilities import IR_JSON, granted
@@ -27,7 +27,7 @@ T = TypeVar("T")
 MIN_START_SECONDS = 10.0
 MIN_SLOW_SECONDS = 0.05
 SLOW_FACTOR = 25
-RECHECK_PATIENCE = 5
+MAX_HISTORY = 1000
 LOG_SHOWN = 2000
 
 
@@ -70,68 +70,41 @@ class Client:
         self._first_seconds = 0.0  # What the first case of a process takes.
         self._runs = 0
         self.meanwhile: Callable[[], bool] = bool  # A short job for idle times; false if none.
-        self._recurring: set[str] = set()  # Signatures of crashes that a fresh process had too.
-        self._losses = Losses()
+        self.history: deque[Case] = deque(maxlen=MAX_HISTORY)  # What this process has run.
+        self.cut_short = False  # Whether the last case was given up before the timeout.
         identity = self._start()
         self.name = identity.name
         self.version = identity.version
         self.build = Build(identity.revision, identity.assertions, identity.sanitizers)
         self.capabilities = granted(identity.capabilities)
 
-    @property
-    def unconfirmed_crashes(self) -> int:
-        """How many cases crashed a used process, and not a fresh one."""
-        return len(self._losses.positions["crash"])
-
-    @property
-    def unconfirmed_hangs(self) -> int:
-        """How many cases hung a used process for the whole timeout, and not a fresh one."""
-        return len(self._losses.positions["timeout"])
-
-    def run(self, case: Case, patience: float | None = None) -> Outcome:
-        """Run the case, and wait for the whole timeout. With `patience`, wait only that many times
-        as long as a slow case takes.
-
-        An earlier case may have damaged the process. So a crash or a hang in a used process is
-        checked in a fresh one, and if it does not recur, that run's outcome is the result. With
-        the least patience, a crash is taken on trust if one like it has recurred before.
-        """
-        fresh, seconds = self._is_fresh, self._allowance(patience)
-        outcome = self._ask(case, seconds)
-        if outcome.status not in LOST:
-            return outcome
-        used, self._process = self._process, None
-        assert used is not None
-        try:
-            if fresh or (patience == 1 and outcome.signature in self._recurring):
-                return outcome
-            if outcome.status == "timeout" and not self._losses.should_check_hang():
-                return outcome
-            return self._check_afresh(case, patience, outcome, used, self._timeout - seconds)
-        finally:
-            used.close()
-
-    def _check_afresh(
-        self, case: Case, patience: float | None, first: Outcome, used: Process, left: float
+    def run(
+        self, case: Case, patience: float | None = None, may_hang: Callable[[Case], bool] = bool
     ) -> Outcome:
-        """`used` gave the outcome `first`, with `left` seconds of the timeout still to go."""
-        hung = first.status == "timeout"
-        # A short wait is enough to see that a hang recurs, and keeps real hangs cheap.
-        again = self._ask(case, self._allowance(patience or (RECHECK_PATIENCE if hung else None)))
-        if again.status in LOST:
-            if again.status == "crash":
-                self._recurring.add(again.signature)
+        """Run the case, and wait for the whole timeout.
+
+        With `patience`, wait only that many times as long as a slow case takes, if the case
+        `may_hang` or a second process is as late.
+        """
+        seconds = self._allowance(patience)
+        outcome = self._ask(case, seconds)
+        self.cut_short = outcome.status == "timeout" and seconds < self._timeout
+        if self.cut_short and not may_hang(case) and not self._is_late_elsewhere(case, patience):
+            assert self._process is not None
+            outcome, self.cut_short = self._await(self._process, self._timeout - seconds), False
+        if outcome.status in (*LOST, "fatal"):
             self.reset()
-            return first if hung and again.status == "timeout" else again
-        if hung and left > 0:
-            # The wait was cut short, and a busy machine could be all that was wrong.
-            first = self._await(used, left)
-            if first.status not in LOST:
-                return again
-        if complaint := self._losses.record(first.status, used.requests - 1, self._runs):
-            log = f"no reply in {self._timeout:g} s" if first.status == "timeout" else first.message
-            raise self._error(f"{complaint}: {log}")
-        return again
+        return outcome
+
+    def _is_late_elsewhere(self, case: Case, patience: float | None) -> bool:
+        """If not, the machine is busy or the process is stuck, and only waiting tells which."""
+        late = self._process, self.history
+        self._process, self.history = None, deque()
+        try:
+            return self._ask(case, self._allowance(patience)).status == "timeout"
+        finally:
+            self.reset()
+            self._process, self.history = late
 
     @property
     def _is_fresh(self) -> bool:
@@ -147,6 +120,7 @@ class Client:
     def reset(self, grace: float = 0) -> None:
         """End the process. The next case starts another."""
         process, self._process = self._process, None
+        self.history.clear()
         if process is not None:
             process.close(grace)
 
@@ -175,13 +149,14 @@ class Client:
         return self._decode(line, Identity, "hello")
 
     def _ask(self, case: Case, seconds: float) -> Outcome:
-        """After a crash or a timeout, the caller must end the process."""
+        """After a crash, an abort or a timeout, the caller must end the process."""
         fresh = self._is_fresh
         if self._process is None:
             self._start()
         assert self._process is not None
         self._runs += 1
         self._process.send(msgspec.json.encode(self._request(case)))
+        self.history.append(case)
         started = time.monotonic()
         outcome = self._await(self._process, seconds)
         if outcome.status == "timeout" and signatures.is_dying(self._process.log):
@@ -191,8 +166,6 @@ class Client:
             self._usual_seconds += (taken - self._usual_seconds) / 16
             if fresh:
                 self._first_seconds = taken
-        if outcome.status == "fatal":
-            self.reset()
         return outcome
 
     def _await(self, process: Process, seconds: float) -> Outcome:

@@ -7,15 +7,16 @@ import gc
 import os
 import sys
 from importlib import import_module
-from importlib.util import module_from_spec, spec_from_file_location
+from importlib.util import find_spec, module_from_spec, spec_from_file_location
 from pathlib import Path
+from types import ModuleType
 
 ROOT = Path(__file__).parents[2]
 
 
-def load_package(name: str) -> None:
+def load_package(name: str, folder: Path = ROOT) -> None:
     """Import the suite's own copy of a package, whatever else has its name."""
-    spec = spec_from_file_location(name, ROOT / name / "__init__.py")
+    spec = spec_from_file_location(name, folder / name / "__init__.py")
     assert spec is not None and spec.loader is not None
     sys.modules[name] = module = module_from_spec(spec)
     spec.loader.exec_module(module)
@@ -27,13 +28,17 @@ def main(module: str, attribute: str, search_folder: str, msgspec_folder: str) -
     os.dup2(2, 1)
     sys.stdout = sys.stderr
 
-    sys.path += [str(ROOT), msgspec_folder]
-    try:
-        import msgspec  # noqa: F401
-    except ImportError:  # The suite's own copy is for another version of Python.
-        sys.exit(f"msgspec is missing: run `{sys.executable} -m pip install msgspec`")
+    # Nothing else of the suite's environment may stand in for what this interpreter lacks.
+    if find_spec("msgspec") is None:
+        try:
+            load_package("msgspec", Path(msgspec_folder))
+        except ImportError:  # The suite's own copy is for another version of Python.
+            sys.exit(f"msgspec is missing: run `{sys.executable} -m pip install msgspec`")
     load_package("refmodel")
     load_package("conformance")
+    # That package's own code starts adapters, and needs libraries that an adapter does not.
+    sys.modules["conformance.implementations"] = package = ModuleType("implementations")
+    package.__path__ = [str(Path(__file__).parent)]
     from conformance.implementations.protocol import serve
 
     if search_folder:

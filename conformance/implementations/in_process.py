@@ -23,13 +23,13 @@ LATER_HANG_SECONDS = 0.5
 
 
 class InProcess:
-    def __init__(self, driver: Any) -> None:
+    def __init__(self, driver: Any, default_name: str = "") -> None:
         for needed in ("capabilities", "run"):
             if not hasattr(driver, needed):
                 raise ImplementationError(f"the driver {driver!r} has no `{needed}`")
         self._driver = driver
         self._seconds = HANG_SECONDS
-        self.name = str(getattr(driver, "name", type(driver).__name__))
+        self.name = str(getattr(driver, "name", default_name or type(driver).__name__))
         self.version = str(getattr(driver, "version", ""))
         self.build = Build(str(getattr(driver, "revision", "")))
         self.capabilities = granted(driver.capabilities) - {IR_JSON}

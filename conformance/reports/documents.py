@@ -11,13 +11,16 @@ from conformance.laws import LAWS
 from conformance.reports import view
 from conformance.reports.results import Results
 from conformance.storage import files
-from conformance.storage.pretty import fenced, inline, printable
+from conformance.storage.pretty import fenced, inline, plural, printable
 from conformance.triage import facts
+
+MAX_SUMMARY_BYTES = 1_000_000
+"""GitHub shows no job summary of more than 1 MiB."""
 
 
 def write_all(results: Results, folder: Path) -> None:
     files.write(folder / "junit.xml", junit(results))
-    files.write(folder / "summary.md", _render("summary.md", results))
+    files.write(folder / "summary.md", _summary(results))
     files.write(folder / "report.html", _render("report.html", results))
 
 
@@ -41,7 +44,7 @@ def junit(results: Results) -> str:
                     b.startswith(f"{law.id}/") for b in (shown.finding.breach, *shown.finding.also)
                 )
             ]
-            message = view.plural(max(law.violations, len(own)), "violation")
+            message = plural(max(law.violations, len(own)), "violation")
             test(law.implementation, law.id, "failure", message, "\n\n".join(own))
         else:
             test(
@@ -58,6 +61,8 @@ def junit(results: Results) -> str:
         test("run", f"problem {number}", "error", problem.message)
     if report.interrupted:
         test("run", "complete", "error", "the run was interrupted")
+    if results.exit_status == 3 and not report.problems:
+        test("run", "complete", "error", view.why_not_passed(report))
     suite.set("tests", str(len(suite)))
     for name, tag in (("failures", "failure"), ("errors", "error"), ("skipped", "skipped")):
         suite.set(name, str(len(suite.findall(f"*/{tag}"))))
@@ -67,7 +72,15 @@ def junit(results: Results) -> str:
     return ElementTree.tostring(root, encoding="unicode", xml_declaration=True) + "\n"
 
 
-def _render(template: str, results: Results) -> str:
+def _summary(results: Results) -> str:
+    """The findings come worst first, so the last are left out if there is no room for all."""
+    most = len(results.report.findings) + len(results.report.changes)
+    while len((page := _render("summary.md", results, most)).encode()) > MAX_SUMMARY_BYTES and most:
+        most //= 2
+    return page
+
+
+def _render(template: str, results: Results, most_findings: int | None = None) -> str:
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("conformance.reports"),
         autoescape=template.endswith(".html"),
@@ -79,12 +92,14 @@ def _render(template: str, results: Results) -> str:
     environment.filters |= {"inline": inline, "fenced": fenced, "number": "{:,}".format}
     report = results.report
     labels, rows = view.law_rows(report)
+    findings = view.views(results) + view.views(results, changes=True)
     page = environment.get_template(template).render(
         report=report,
         held=results.exit_status == 0,
         headline=view.headline(report),
-        remarks=view.remarks(report),
-        findings=view.views(results) + view.views(results, changes=True),
+        remarks=[*filter(None, [view.why_not_passed(report)]), *view.remarks(report)],
+        findings=findings[:most_findings],
+        left_out=len(findings) - len(findings[:most_findings]),
         labels=labels,
         rows=rows,
         laws=LAWS,

@@ -43,7 +43,13 @@ def add(findings: list[Finding], new: Finding, cases: Mapping[str, Case]) -> Non
 
 def _likeness(a: Finding, b: Finding) -> float:
     def setting(finding: Finding) -> object:
-        return finding.implementation, finding.against, finding.change, finding.bug
+        return (
+            finding.implementation,
+            finding.against,
+            finding.change,
+            finding.bug,
+            not finding.after,
+        )
 
     if setting(a) != setting(b) or not (a.reduced and b.reduced):
         return 0

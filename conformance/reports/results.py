@@ -3,14 +3,23 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
 import msgspec
 
 from conformance.errors import InputError
-from conformance.reports import grouping
-from conformance.reports.schema import Finding, KnownCounts, LawCounts, Problem, Report, Result
+from conformance.reports import gate, grouping
+from conformance.reports.schema import (
+    DriverCounts,
+    Finding,
+    KnownCounts,
+    LawCounts,
+    Problem,
+    Report,
+    Result,
+    Sighting,
+)
 from conformance.storage import files
 from conformance.storage.cases import digest
 from refmodel.case import Case
@@ -18,9 +27,8 @@ from refmodel.case import Case
 REPORT = "report.json"
 FINDINGS = "findings"
 MAX_PROBLEMS = 5
-DECLINED_SHARE = 0.1
-RARELY_DECLINED = 5
-"""A law is skewed once it has lost this many cases, and that share of them, to declining."""
+SUPERSEDED = "unfinished-run"
+"""A file that stands beside a report from when a later run begins until that run has its own."""
 
 
 class Results(msgspec.Struct):
@@ -37,6 +45,14 @@ class Results(msgspec.Struct):
         path = f"{folder}/{stem}-{digest(case)}.json"
         self.cases[path] = case
         return path
+
+    def keep_in_order(self, cases: Sequence[Case]) -> list[str]:
+        """Take in the cases that one process ran. They get a folder, as `replay --after` takes."""
+        folder = f"sequences/{digest(cases)}"
+        return [self.keep(case, folder, f"{number:04}") for number, case in enumerate(cases, 1)]
+
+    def driver(self, name: str) -> DriverCounts:
+        return self.report.drivers.setdefault(name, DriverCounts())
 
     def law(self, id: str, implementation: str) -> LawCounts:
         for counts in self.report.laws:
@@ -56,8 +72,8 @@ class Results(msgspec.Struct):
 
     def add_problem(self, problem: Problem) -> None:
         problems = self.report.problems
-        if len(problems) < MAX_PROBLEMS and all(p.message != problem.message for p in problems):
-            problems.append(problem)
+        if all(each.message != problem.message for each in problems):
+            problems[:] = sorted([*problems, problem], key=lambda each: -each.status)[:MAX_PROBLEMS]
 
     def merge(self, other: Results) -> None:
         ours, theirs = self.report, other.report
@@ -66,26 +82,13 @@ class Results(msgspec.Struct):
         ours.interrupted |= theirs.interrupted
         self._adopt_labels(theirs)
         ours.seeds = list(dict.fromkeys(ours.seeds + theirs.seeds))
+        ours.runs += theirs.runs
+        ours.lost = sorted({*ours.lost, *theirs.lost})
+        ours.unsettled = (ours.unsettled + theirs.unsettled)[:MAX_PROBLEMS]
         ours.notes = list(dict.fromkeys(ours.notes + theirs.notes))
         ours.coverage = dict(Counter(ours.coverage) + Counter(theirs.coverage))
         ours.differences = dict(Counter(ours.differences) + Counter(theirs.differences))
-        for counts in theirs.laws:
-            law = self.law(counts.id, counts.implementation)
-            _add(
-                law,
-                counts,
-                "checked",
-                "exercised",
-                "violations",
-                "excused",
-                "unsettled",
-                "declined",
-            )
-            law.lacks = law.lacks or counts.lacks
-        for entry in theirs.known:
-            known = self.known(entry.name, entry.implementation, entry.reason, entry.bug)
-            _add(known, entry, "matched", "presumed")
-            known.stale |= entry.stale
+        self._add_counts(theirs)
         for problem in theirs.problems:
             self.add_problem(problem)
         self.cases |= other.cases
@@ -98,6 +101,33 @@ class Results(msgspec.Struct):
         for law in ours.laws:
             law.result = _result(law, ours.findings)
 
+    def _add_counts(self, theirs: Report) -> None:
+        for name, cases in theirs.drivers.items():
+            _add(self.driver(name), cases, "cases", "not_judged", "declined")
+            self.driver(name).given_up |= cases.given_up
+        for counts in theirs.laws:
+            law = self.law(counts.id, counts.implementation)
+            _add(law, counts, "checked", "exercised", "declined")
+            _add(law, counts, "violations", "excused", "not_judged", "unsettled")
+            law.lacks = law.lacks or counts.lacks
+        for entry in theirs.known:
+            known = self.known(entry.name, entry.implementation, entry.reason, entry.bug)
+            _add(known, entry, "matched", "not_judged", "presumed")
+            known.stale |= entry.stale
+            known.gone |= entry.gone
+
+    @staticmethod
+    def of_runs(runs: Iterable[Results]) -> Results:
+        """Finished runs as one. Sums would hide what one left undone, so that becomes a problem."""
+        whole = Results()
+        whole.report.is_whole = True
+        for run in runs:
+            is_short = run.exit_status == 3 and not run.report.problems
+            for why in [*gate.shortfalls(run.report)][:1] if is_short else ():
+                whole.add_problem(Problem(why))
+            whole.merge(run)
+        return whole
+
     def _adopt_labels(self, theirs: Report) -> None:
         """Two builds of one version stay apart, and one build has one label."""
         subjects, labels = self.report.implementations, dict[str, str]()
@@ -106,8 +136,8 @@ class Results(msgspec.Struct):
             subjects += [adopted] * (adopted not in subjects)
             labels.setdefault(subject.label, adopted.label)
         findings = theirs.findings + theirs.changes
-        named: list[LawCounts | KnownCounts | Finding] = [*theirs.laws, *theirs.known, *findings]
-        for each in named:
+        named: list[LawCounts | KnownCounts | Finding | Sighting] = [*theirs.laws, *theirs.known]
+        for each in [*named, *findings, *theirs.unsettled]:
             each.implementation = labels.get(each.implementation, each.implementation)
         for finding in findings:
             finding.against = finding.against and labels.get(finding.against, finding.against)
@@ -122,17 +152,15 @@ class Results(msgspec.Struct):
     def has_news(self) -> bool:
         """Whether a case was added or taken back, which should not wait to be saved."""
         report = self.report
-        return bool(self.withdrawn or any(each.count for each in report.findings + report.changes))
+        return bool(
+            self.withdrawn
+            or report.unsettled
+            or any(each.count for each in report.findings + report.changes)
+        )
 
     @property
     def exit_status(self) -> int:
-        report = self.report
-        if report.problems:
-            return max(problem.status for problem in report.problems)
-        violated = any(law.violations for law in report.laws) or report.unexplained
-        if violated or report.findings or any(entry.stale for entry in report.known):
-            return 1
-        return 130 if report.interrupted else 0
+        return gate.conclusion(self.report).status
 
     def save(self, folder: Path) -> None:
         for path, case in self.cases.items():
@@ -151,6 +179,9 @@ class Results(msgspec.Struct):
             if Path(name).suffix != ".json" or name == REPORT:
                 raise InputError(f"{path}: error: {name!r} is not the name of a case file")
             results.cases[name] = files.load(path.parent / name, Case, "case")
+        if path.name == REPORT and path.with_name(SUPERSEDED).exists():
+            said = f"{path} is left from an earlier run, as the last one there gave no report"
+            results.add_problem(Problem(f"{said}. Run it again, or delete {SUPERSEDED} there"))
         return results
 
 
@@ -160,7 +191,8 @@ Watcher = Callable[[Results, float], None]
 
 def _paths(report: Report) -> list[str]:
     named = [each.case for each in report.problems]
-    named += [each.case for each in report.findings + report.changes]
+    named += [path for each in report.findings + report.changes for path in each.paths]
+    named += [path for each in report.unsettled for path in each.paths]
     return [path for path in named if path is not None]
 
 
@@ -174,13 +206,14 @@ def _result(law: LawCounts, findings: list[Finding]) -> Result:
     found = any((f.law, f.implementation) == (law.id, law.implementation) for f in findings)
     if law.violations or found:
         return "failed"
-    tolerated = RARELY_DECLINED + DECLINED_SHARE * law.exercised if law.exercised else 0
-    if law.declined > tolerated:
+    if gate.is_too_many(law.declined, law.exercised, gate.DECLINED_SHARE):
         return "declined"
     if law.unsettled:
         return "unsettled"
     if law.excused:
         return "known failures"
+    if law.not_judged:
+        return "not judged"
     if law.exercised:
         return "passed"
     return "unsupported" if law.lacks and not law.checked else "never exercised"

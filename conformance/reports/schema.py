@@ -12,7 +12,14 @@ from conformance.implementations import Implementation
 from conformance.storage.files import FORMAT
 
 Result = Literal[
-    "failed", "declined", "unsettled", "known failures", "passed", "never exercised", "unsupported"
+    "failed",
+    "declined",
+    "unsettled",
+    "known failures",
+    "not judged",
+    "passed",
+    "never exercised",
+    "unsupported",
 ]
 
 
@@ -58,8 +65,8 @@ class Subject(Struct):
 class LawCounts(Struct, kw_only=True):
     """`exercised` counts the checked cases in which the law's premise really held.
 
-    `violations` leaves out those that were `excused`, and the `unsettled` ones, whose cause
-    is not known. `declined` counts the `unsupported` answers that would have exercised the law.
+    `violations` counts the new ones. Others are `excused`, `not_judged` or `unsettled`.
+    `declined` counts the `unsupported` answers that would have exercised the law.
     """
 
     id: str
@@ -69,9 +76,30 @@ class LawCounts(Struct, kw_only=True):
     exercised: int = 0
     violations: int = 0
     excused: int = 0
+    not_judged: int = 0
     unsettled: int = 0
     declined: int = 0
     lacks: str = ""  # Why the implementation cannot be asked.
+
+
+class DriverCounts(Struct):
+    """The cases of one driver. `cases` has those that were `not_judged`, but not the `declined`."""
+
+    cases: int = 0
+    not_judged: int = 0
+    declined: int = 0
+    given_up: bool = False  # Its first cases all crashed or hung.
+
+
+class Run(Struct, kw_only=True):
+    """One `run`, `fuzz` or `diff`. Two with one `id` ran the same cases on the same build."""
+
+    id: str
+    subject: str = ""  # The name and version of what was tested.
+    seed: str = ""
+    shard: int = 1
+    shards: int = 1
+    examples: int = 0  # For each law, in `run`.
 
 
 class Finding(Struct, kw_only=True):
@@ -83,6 +111,7 @@ class Finding(Struct, kw_only=True):
     law: str
     symptom: str = ""
     case: str  # A path under the report's folder.
+    after: list[str] = []  # The cases that the same process must run first.
     ops: int
     message: str = ""
     implementation: str = ""
@@ -104,17 +133,36 @@ class Finding(Struct, kw_only=True):
     def breach(self) -> str:
         return f"{self.law}/{self.symptom}"
 
+    @property
+    def paths(self) -> list[str]:
+        return [*self.after, self.case]
+
+
+class Sighting(Struct):
+    """A violation that did not recur, with the cases that its process had run before."""
+
+    message: str
+    implementation: str
+    case: str
+    after: list[str] = []
+
+    @property
+    def paths(self) -> list[str]:
+        return [*self.after, self.case]
+
 
 class KnownCounts(Struct, kw_only=True):
-    """The violations that one known failure, or the baseline, excused."""
+    """The violations that one known failure, or the baseline, excused or left not judged."""
 
     name: str
     implementation: str = ""
     bug: str | None = None
     reason: str = ""
     matched: int = 0
+    not_judged: int = 0
     presumed: int = 0  # Only stored reports have any: those excused without a look at the cause.
-    stale: bool = False  # Its own case no longer fails.
+    stale: bool = False  # Its own case no longer fails, and it is the user's entry.
+    gone: bool = False  # The same for a shipped entry, which is no failure.
 
 
 class Problem(Struct, frozen=True):
@@ -129,19 +177,24 @@ class Report(Struct, kw_only=True):
     format: int = FORMAT
     implementations: list[Subject] = []
     seeds: list[str] = []
+    runs: list[Run] = []
+    is_whole: bool = False  # It was merged by `report`, and so should have every shard.
     cases: int
     seconds: float
     discarded: int = 0  # Generated cases that the model's misuse checks turned down.
     unsupported: int = 0  # Cases that the implementation answered with `unsupported`.
     interrupted: bool = False
+    lost: list[str] = []  # The baseline's capabilities that the new build lacks, less the accepted.
+    drivers: dict[str, DriverCounts] = {}
     identical: int | None = None
     explained: int | None = None
     unexplained: int | None = None
-    unstable: int = 0  # Further cases that differ, but have no fixed outcome to compare.
+    unstable: int = 0  # Cases that differ, but have no fixed outcome to compare.
     differences: dict[str, int] = {}  # The unexplained ones, by LAW/SYMPTOM.
     laws: list[LawCounts] = []
     findings: list[Finding] = []
     changes: list[Finding] = []  # Fixes, and what known bugs explain. They do not fail a run.
+    unsettled: list[Sighting] = []
     known: list[KnownCounts] = []
     problems: list[Problem] = []
     notes: list[str] = []

@@ -15,14 +15,15 @@ from rich.text import Text
 
 from conformance.reports import view
 from conformance.reports.results import REPORT, Results, Watcher
-from conformance.reports.schema import Report
-from conformance.reports.view import FindingView, Listing, plural
-from conformance.storage.pretty import printable
+from conformance.reports.schema import LawCounts, Report
+from conformance.reports.view import FindingView, Listing
+from conformance.storage.pretty import plural, printable
 
 LOG_SECONDS = 10
 MOST_SUMMARIZED = 15
+MOST_NAMED = 3
 STYLES = {"passed": "green", "failed": "bold red", "known failures": "yellow"}
-STYLES |= {"declined": "bold red", "unsettled": "yellow"}
+STYLES |= {"declined": "bold red", "unsettled": "bold red", "not judged": "yellow"}
 HEADINGS = {"regression": "Regressions", "fix": "Fixes", "other": "Other changes of behaviour"}
 DIFF_STYLES = {"+": "green", "-": "red"}
 
@@ -81,27 +82,41 @@ def show(results: Results, folder: Path, program: str) -> None:
     report = results.report
     findings = view.views(results, folder, program)
     changes = view.views(results, folder, program, changes=True)
-    if report.identical is not None and results.has_begun:
-        _changes([*findings, *changes], report)
-    else:
+    if report.identical is None:
         for finding in findings:
             show_finding(finding)
         _laws(report)
         _changes(changes, report)
-        for entry in report.known:
-            if entry.matched:
-                say(f"Excused on {entry.implementation}: {entry.name} ({entry.matched:,})")
+        _known(report)
         _summary(findings)
+    elif report.cases:
+        _changes([*findings, *changes], report)
     for subject in report.implementations:
         say(f"Tested: {subject.description}")
-    for remark in view.remarks(report):
+    for remark in view.remarks(report, folder, program):
         say(remark, "yellow")
-    if results.has_begun:
-        say(view.headline(report), "bold red" if results.exit_status else "bold green")
-        say(f"Report: {folder / REPORT}")
     for problem in report.problems:
         case = f"\nThe case is {folder / problem.case}" if problem.case else ""
         say(f"error: {problem.message}{case}", "red", error=True)
+    if results.has_begun:
+        say(f"Report: {folder / REPORT}")
+        show_conclusion(report)
+
+
+def show_conclusion(report: Report) -> None:
+    why = view.why_not_passed(report)
+    say(view.headline(report), "bold red" if why else "bold green")
+    if why:
+        say(why, "bold red")
+
+
+def _known(report: Report) -> None:
+    for entry in report.known:
+        if entry.matched:
+            say(f"Excused on {entry.implementation}: {entry.name} ({entry.matched:,})")
+    for entry in report.known:
+        if entry.not_judged:
+            say(f"Not judged on {entry.implementation}: {entry.name} ({entry.not_judged:,})")
 
 
 def _summary(findings: list[FindingView]) -> None:
@@ -151,20 +166,34 @@ def show_table(headings: list[str], rows: list[list[Text]], numbers: range = ran
 def _laws(report: Report) -> None:
     labels, table = view.law_rows(report)
     for column, label in enumerate(labels):
-        rows = []
-        for law in filter(None, (counts[column] for counts in table.values())):
-            numbers = [law.checked, law.exercised, law.violations]
-            result = f"{law.result}: {law.lacks}" if law.result == "unsupported" else law.result
-            rows.append(
-                [
-                    Text(printable(law.id)),
-                    *(Text(f"{number:,}" if law.checked else "") for number in numbers),
-                    Text(printable(result), STYLES.get(law.result, "dim")),
-                ]
-            )
+        laws = [law for counts in table.values() if (law := counts[column])]
+        rows = [_row(law) for law in laws if law.result != "unsupported"]
         say()
         show_table([f"Laws on {label}", "checked", "exercised", "broken", ""], rows, range(1, 4))
+        _unsupported([law for law in laws if law.result == "unsupported"])
     say()
+
+
+def _row(law: LawCounts) -> list[Text]:
+    numbers = [law.checked, law.exercised, law.violations]
+    return [
+        Text(printable(law.id)),
+        *(Text(f"{number:,}" if law.checked else "") for number in numbers),
+        Text(law.result, STYLES.get(law.result, "dim")),
+    ]
+
+
+def _unsupported(laws: list[LawCounts]) -> None:
+    """A line for each reason. Where the whole driver is missing, other reasons do not matter."""
+    by_reason: dict[str, list[str]] = {}
+    for law in laws:
+        driver = law.id.partition(".")[0]
+        lacks_driver = driver in law.lacks.replace(",", "").split()
+        reason = f"needs {driver}" + " of the baseline" * law.lacks.endswith("baseline")
+        by_reason.setdefault(reason if lacks_driver else law.lacks, []).append(law.id)
+    for reason, ids in by_reason.items():
+        named = ", ".join(ids) if len(ids) <= MOST_NAMED else plural(len(ids), "law")
+        say(f"unsupported: {reason} ({named})", "dim")
 
 
 def _changes(changes: list[FindingView], report: Report) -> None:

@@ -24,7 +24,7 @@ def extended(known: KnownFailures | None, results: Results) -> KnownFailures:
     if known is None:
         release = subject.version.partition(".")[0] if subject.name == "mlir" else ""
         known = KnownFailures(implementation=subject.name, version=release, entries=())
-    for finding in report.findings:
+    for finding in (each for each in report.findings if not each.after):
         known = replace(known, entries=_with(known.entries, finding, results.cases[finding.case]))
     return known
 

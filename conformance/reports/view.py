@@ -8,9 +8,11 @@ from pathlib import Path
 from typing import get_args
 
 from conformance.laws import LAWS
+from conformance.reports import gate
 from conformance.reports.results import Results
-from conformance.reports.schema import Finding, LawCounts, Report, Result
+from conformance.reports.schema import Finding, LawCounts, Report, Result, Sighting
 from conformance.storage import pretty
+from conformance.storage.pretty import plural
 from conformance.triage.harm import harm_of, sentence_for
 from refmodel.case import Case
 
@@ -55,7 +57,7 @@ def views(
             title(finding),
             sentence(finding),
             listings(finding, results.cases[finding.case]),
-            shlex.join([program, *_replay(finding, results.report, folder)]),
+            replay_command(finding, results.report, folder, program),
         )
         for finding in findings
     ]
@@ -67,19 +69,18 @@ def _harm(finding: Finding) -> int:
     return min(harm_of(breach.partition("/")[0]) for breach in breaches)
 
 
-def plural(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
 def title(finding: Finding) -> str:
     size = plural(finding.ops, "op") + ("" if finding.reduced else ", not reduced")
     change = f"{CHANGES[finding.change]}: " if finding.change else ""
     bug = f", by the known bug {finding.bug}" if finding.bug else ""
+    size += f", after {plural(len(finding.after), 'other case')}" if finding.after else ""
     return f"{change}{finding.law}: {finding.symptom} ({size}){bug}"
 
 
 def sentence(finding: Finding) -> str:
     """What went wrong, in words that need no knowledge of the suite."""
+    if finding.after:
+        return f"State leaks from one case to the next. {sentence_for(finding.law)}"
     if finding.against and not finding.also:
         return "The two implementations give different results."
     return sentence_for(finding.also[0].partition("/")[0] if finding.against else finding.law)
@@ -104,17 +105,20 @@ def listings(finding: Finding, case: Case) -> list[Listing]:
     return shown
 
 
-def _replay(finding: Finding, report: Report, folder: Path) -> list[str]:
+def replay_command(shown: Finding | Sighting, report: Report, folder: Path, program: str) -> str:
     subjects = {subject.label: subject for subject in report.implementations}
-    words = ["replay", str(folder / finding.case)]
-    for option, label in (("--impl", finding.implementation), ("--against", finding.against)):
+    against, law = (shown.against, shown.law) if isinstance(shown, Finding) else (None, "")
+    words = [program, "replay", str(folder / shown.case)]
+    if shown.after:
+        words += ["--after", str((folder / shown.after[0]).parent)]
+    for option, label in (("--impl", shown.implementation), ("--against", against)):
         if label in subjects:
             words += [option, subjects[label].spec]
     if python := next((s.python for s in subjects.values() if s.python), None):
         words += ["--python", python]
-    if finding.law in LAWS and LAWS[finding.law].kind == "exact":
+    if law in LAWS and LAWS[law].kind == "exact":
         words.append("--exact")
-    return words
+    return shlex.join(words)
 
 
 def law_rows(report: Report) -> tuple[list[str], dict[str, list[LawCounts | None]]]:
@@ -140,30 +144,34 @@ def headline(report: Report) -> str:
         parts += [f"laws: {', '.join(counts)}".replace("known", "with known")] * bool(counts)
         parts.append(plural(len(report.findings), "finding"))
         parts += [f"{len(report.changes)} fixed"] * bool(report.changes)
-        parts += [f"{unsettled(report):,} unsettled"] * bool(unsettled(report))
+    counts_of = {
+        "not judged": sum(each.not_judged for each in report.drivers.values()),
+        "unsettled": sum(law.unsettled for law in report.laws) or len(report.unsettled),
+    }
+    parts += (f"{count:,} {name}" for name, count in counts_of.items() if count)
     return "; ".join(parts + ["interrupted"] * report.interrupted)
 
 
-def unsettled(report: Report) -> int:
-    return sum(law.unsettled for law in report.laws)
+def why_not_passed(report: Report) -> str:
+    status, why = gate.conclusion(report)
+    return f"Not passed (exit status {status}): {why.rstrip('.:')}." if status else ""
 
 
-def remarks(report: Report) -> list[str]:
+def remarks(report: Report, folder: Path = Path(), program: str = PROGRAM) -> list[str]:
     """Whatever a reader must know beside the laws and the findings."""
     lines = [
         f"The known failure {entry.name} no longer fails: remove its entry."
         for entry in report.known
         if entry.stale
     ]
-    if count := unsettled(report):
-        lines.append(
-            f"Unsettled: {plural(count, 'violation')}, neither excused nor blamed. There was no "
-            "time to try a trigger on each, or it showed too rarely. A new bug may be among them."
-        )
+    if gone := sorted({entry.name for entry in report.known if entry.gone}):
+        lines.append(f"Good news: this build does not show {', '.join(gone)}.")
+    for each in report.unsettled:
+        lines.append(f"Unsettled: {each.message}: {replay_command(each, report, folder, program)}")
     if report.unstable:
         lines.append(
             f"{plural(report.unstable, 'case')} could not be compared: the outcome varies from "
-            "run to run, or is undefined on both sides."
+            "run to run, or is undefined."
         )
     if report.unsupported:
         lines.append(

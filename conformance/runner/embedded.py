@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import warnings
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,19 +16,19 @@ from conformance.implementations import Implementation, start
 from conformance.implementations.in_process import InProcess
 from conformance.laws import Law
 from conformance.reports import view
+from conformance.reports.gate import DEFAULT_EXAMPLES
 from conformance.reports.results import Results
+from conformance.reports.schema import Run
 from conformance.runner import single, sources
 from conformance.runner.pipeline import Pipeline
 from conformance.runner.session.plan import select
-from conformance.runner.sufficiency import DEFAULT_EXAMPLES, why_not_passed
 from conformance.runner.tally import Tally
 from conformance.storage.cases import completed
-from conformance.storage.pretty import printable
+from conformance.storage.pretty import case_text, printable
 from conformance.triage import known as known_failures
 from conformance.triage.checking import lacks
-from conformance.triage.excuses import Excuses
 from conformance.triage.known import KnownFailures
-from conformance.triage.stale import stale_entries
+from conformance.triage.verdict import Judge
 from refmodel.case import Case
 
 Name = str | os.PathLike[str]
@@ -48,7 +48,7 @@ def check(case: Case | Name, driver: object) -> list[Violation]:
     """The contract laws that the driver breaks on one case, the worst first."""
     given = completed(case, Path("the case")) if isinstance(case, Case) else os.fspath(case)
     with _started(driver) as implementation:
-        result = single.replay(given, Excuses(implementation), select("", exact=False))
+        result = single.replay(given, Judge(implementation), select("", exact=False))
     return [
         Violation(each.law, each.violation.symptom, each.violation.message, each.bug)
         for each in result.failures
@@ -65,7 +65,7 @@ def law_tests(
     @pytest.mark.parametrize("law", select("", exact=False), ids=lambda law: law.id)
     def test_law(law: Law) -> None:
         try:
-            with _started(driver) as implementation:
+            with _started(driver, failures) as implementation:
                 complaints = _complaints(implementation, law, examples, failures)
         except ConformanceError as error:
             complaints = [str(error)]
@@ -75,8 +75,14 @@ def law_tests(
     return test_law
 
 
-def _started(driver: object) -> AbstractContextManager[Implementation]:
-    return start(driver) if isinstance(driver, str) else nullcontext(InProcess(driver))
+def _started(
+    driver: object, known: Sequence[KnownFailures] = ()
+) -> AbstractContextManager[Implementation]:
+    """An object with no name goes by the `MODULE:OBJECT` that a run with `py:` has recorded."""
+    if isinstance(driver, str):
+        return start(driver)
+    recorded = (each.implementation for each in known if ":" in each.implementation)
+    return nullcontext(InProcess(driver, next(recorded, "")))
 
 
 def _complaints(
@@ -87,17 +93,22 @@ def _complaints(
     results = Results()
     tally = Tally(results.merge)
     pipeline = Pipeline(implementation, [law], tally, known)
-    sources.run_law(pipeline, law, examples, seed="0", until=lambda: results.exit_status != 0)
-    tally.flush()
+    pipeline.try_known_failures(law.id)
     report = results.report
-    complaints = [shown.without_files for shown in view.views(results)]
-    complaints += [problem.message for problem in report.problems]
-    for entry in stale_entries(known, implementation, [law]):
-        complaints.append(f"The known failure {entry.name} no longer fails: remove its entry.")
-    for remark in view.remarks(report):
-        warnings.warn(remark, stacklevel=1)
-    if complaints or not (why := why_not_passed(report, "run", examples)):
-        return complaints
-    if examples < DEFAULT_EXAMPLES and report.laws[0].result == "never exercised":
+    report.runs = [Run(id=law.id, examples=examples)]
+    sources.run_law(pipeline, law, examples, seed="0", until=lambda: bool(report.findings))
+    tally.flush()
+    if results.exit_status == 0:
+        for remark in view.remarks(report):
+            warnings.warn(remark, stacklevel=1)
+        return []
+    is_quiet = not (report.findings or report.problems or report.known)
+    if is_quiet and examples < DEFAULT_EXAMPLES and report.laws[0].result == "never exercised":
         pytest.skip(f"none of the {examples} examples exercised it")
-    return [why]
+    return [
+        *(shown.without_files for shown in view.views(results)),
+        *(problem.message for problem in report.problems),
+        *(f"{each.message}:\n{case_text(results.cases[each.case])}" for each in report.unsettled),
+        *report.notes,
+        view.why_not_passed(report),
+    ]

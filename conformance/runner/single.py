@@ -3,20 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from conformance.errors import ImplementationError, InputError
 from conformance.evidence.screening import Unjudgeable, running_the_model
-from conformance.evidence.timeouts import new_trial
+from conformance.evidence.timeouts import new_trial, start_with
 from conformance.evidence.trial import Trial
 from conformance.implementations import Implementation
 from conformance.laws import LAWS, Law
 from conformance.runner.sources import case_of
 from conformance.storage.cases import load_case
 from conformance.triage.checking import check, lacks, laws_of
-from conformance.triage.excuses import Excuse, Excuses, Unsettled
 from conformance.triage.failure import Failure
 from conformance.triage.known import shipped_case
 from conformance.triage.reduction import (
@@ -24,6 +23,7 @@ from conformance.triage.reduction import (
     difference,
     difference_probe,
 )
+from conformance.triage.verdict import Judge, Unsettled, Verdict
 from refmodel.capabilities import ALL, Capabilities, required
 from refmodel.case import DRIVERS, Case
 from refmodel.errors import CaseError
@@ -59,32 +59,36 @@ class Replay:
     held: list[Law]  # Exercised, and not broken.
     failures: list[Failure]
     probe: Callable[[Failure], Probe]
-    excuses: Excuses | None = None
+    judge: Judge | None = None
 
-    def excuse(self, failure: Failure) -> Excuse | None:
-        try:
-            return self.excuses.by_any_means(failure) if self.excuses else None
-        except Unsettled:
-            return None
+    def verdict(self, failure: Failure) -> Verdict:
+        """What nothing is shown to excuse is new, however rarely it recurs."""
+        with suppress(Unsettled, Unjudgeable):
+            if self.judge and (self.judge.known or self.judge.baseline):
+                return self.judge.verdict(failure, is_reported=self.judge.baseline is None)
+        return Verdict("new", failure)
 
 
-def replay(name: str | Case, excuses: Excuses, laws: list[Law]) -> Replay:
-    """Check the laws on one case."""
-    implementation = excuses.attribution.implementation
-    baseline = excuses.baseline.implementation if excuses.baseline else None
+def replay(name: str | Case, judge: Judge, laws: list[Law], after: Sequence[Case] = ()) -> Replay:
+    """Check the laws on one case, in a process that has first run the cases in `after`."""
+    implementation = judge.own.implementation
+    baseline = judge.baseline.implementation if judge.baseline else None
     screened = _runnable(name, implementation, baseline or implementation)
     case = screened.case
     if not laws_of(case.driver, laws):
         raise InputError(f"none of the selected laws is for a {case.driver} case")
     laws = [law for law in laws if not lacks(implementation, law, baseline)]
     with _blaming_the_implementation():
+        start_with(after, implementation)
         checks = check(new_trial(case, implementation, like=screened), laws)
     _require_an_answer(checks.trial)
     if not checks.checked:
         raise ImplementationError(f"{implementation.name} supports none of the selected laws")
-    failures = sorted(excuses.attribution.failures(checks), key=lambda each: each.harm)
+    failures = sorted(judge.own.failures(checks), key=lambda each: each.harm)
+    for failure in failures:
+        failure.after = tuple(after)
     held = [law for law in checks.exercised if all(each.law != law.id for each in failures)]
-    return Replay([implementation], checks.trial, None, held, failures, excuses.probe, excuses)
+    return Replay([implementation], checks.trial, None, held, failures, judge.probe, judge)
 
 
 def compare(name: str, first: Implementation, second: Implementation) -> Replay:

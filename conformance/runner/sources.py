@@ -15,10 +15,11 @@ from conformance.errors import InputError
 from conformance.evidence.drivers import DRIVERS
 from conformance.implementations.client import Client
 from conformance.laws import LAWS, Law
+from conformance.runner.diff import Diff
 from conformance.runner.pipeline import Pipeline
 from conformance.triage.checking import laws_of
 from refmodel.capabilities import Capabilities
-from refmodel.case import Case
+from refmodel.case import Case, Driver
 from strategies.choices import Drawn, Profile
 from strategies.sources import seeded
 
@@ -27,6 +28,7 @@ ENOUGH_DEATHS = 20
 FOCUSED_SHARE = 0.25
 RERUN_SHARE = 0.11
 DRAWN_AHEAD = 24
+MAX_DRAWS = 50
 
 
 class _Enough(BaseException):
@@ -75,7 +77,7 @@ def run_law(
     enough = pipeline.deaths + ENOUGH_DEATHS
 
     def visit(case: Case) -> bool:
-        if pipeline.deaths >= enough or pipeline.is_hopeless(law.driver) or until():
+        if pipeline.deaths >= enough or pipeline.tally.gives_up(law.driver) or until():
             return False
         pipeline.process(case, laws, focus=law)
         return True
@@ -111,8 +113,25 @@ def fuzz_plan(laws: Sequence[Law], batch: str) -> Iterator[tuple[str, list[Law]]
         yield f"{focus.id if focus else driver}@{batch}/{number}", due or own
 
 
+def compare(diff: Diff, drivers: Sequence[Driver], batch: str, numbers: range, end: float) -> None:
+    """The drivers take turns. Another case stands in for one that is discarded."""
+    common = [driver for driver in drivers if driver in diff.capabilities]
+    laws = [law for law in LAWS.values() if law.needs <= diff.capabilities]
+    for number in numbers:
+        common = [driver for driver in common if not diff.tally.gives_up(driver)]
+        if not common or time.monotonic() >= end:
+            return
+        driver, random = common[number % len(common)], Random(f"{batch}/{number}")
+        is_focused = random.random() < FOCUSED_SHARE
+        scope = random.choice(laws_of(driver, laws)).id if is_focused else driver
+        seeds = (f"{scope}@{batch}/{number}/{draw}" for draw in range(MAX_DRAWS))
+        for seed in seeds:
+            if diff.tally.gives_up(driver) or diff.compare(case_of(seed, diff.capabilities), seed):
+                break
+
+
 def fuzz(pipeline: Pipeline, batch: str, deadline: float) -> None:
-    laws = [law for law in pipeline.laws if not pipeline.is_hopeless(law.driver)]
+    laws = [law for law in pipeline.laws if not pipeline.tally.gives_up(law.driver)]
     plan = fuzz_plan(laws, batch)
     ahead: deque[tuple[str, list[Law], Drawn]] = deque()
 
@@ -126,6 +145,6 @@ def fuzz(pipeline: Pipeline, batch: str, deadline: float) -> None:
         pipeline.implementation.meanwhile = draw_ahead
     while laws and time.monotonic() < deadline and (ahead or draw_ahead()):
         seed, due, (case, module) = ahead.popleft()
-        if pipeline.is_hopeless(case.driver):
+        if pipeline.tally.gives_up(case.driver):
             return
         pipeline.process(case, due, seed, module=module)

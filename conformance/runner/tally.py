@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import time
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
@@ -12,16 +13,19 @@ from conformance.evidence.trial import Trial
 from conformance.implementations.interface import Implementation
 from conformance.laws import Law
 from conformance.reports.results import Results
-from conformance.reports.schema import Problem, Subject
+from conformance.reports.schema import Problem, Sighting, Subject
 from conformance.storage.cases import count_ops
 from conformance.triage.checking import Checks, check
-from conformance.triage.excuses import Excuse
 from conformance.triage.facts import facts
+from conformance.triage.failure import Failure
+from conformance.triage.verdict import Verdict
 from refmodel.case import Case
 from refmodel.errors import CaseError
+from refmodel.outcome import LOST
 
 SEND_SECONDS = 0.5
 SAMPLE_EVERY = 32
+HOPELESS_AFTER = 6
 
 
 class Tally:
@@ -30,6 +34,8 @@ class Tally:
         self._sent_at = time.monotonic()
         self._cases = 0
         self._subjects: dict[int, Subject] = {}
+        self._tried: Counter[str] = Counter()
+        self._answered: set[str] = set()
         self.results = Results()
 
     def flush(self) -> None:
@@ -46,6 +52,24 @@ class Tally:
             self.introduce(implementation, Subject.of(implementation))
         return self._subjects[id(implementation)].label
 
+    def note_try(self, driver: str) -> None:
+        self._tried[driver] += 1
+
+    def note_answers(self, *trials: Trial) -> None:
+        if all(trial.outcome.status not in LOST for trial in trials):
+            self._answered.add(trials[0].case.driver)
+
+    def gives_up(self, driver: str) -> bool:
+        """If the first cases all crashed, hung or were garbled, more add nothing."""
+        is_hopeless = driver not in self._answered and self._tried[driver] >= HOPELESS_AFTER
+        if is_hopeless:
+            self.results.driver(driver).given_up = True
+        return is_hopeless
+
+    def count_declined(self, case: Case) -> None:
+        self.results.report.unsupported += 1
+        self.results.driver(case.driver).declined += 1
+
     def count(self, trial: Trial) -> None:
         report = self.results.report
         if self._cases % SAMPLE_EVERY == 0:
@@ -55,13 +79,14 @@ class Tally:
             for fact in facts(trial):
                 report.coverage[fact] = report.coverage.get(fact, 0) + 1
         report.cases += 1
+        self.results.driver(trial.case.driver).cases += 1
         self._cases += 1
 
     def count_checks(
         self, checks: Checks, laws: Sequence[Law], implementation: str, focus: Law | None
     ) -> None:
         if checks.trial.outcome.status == "unsupported":
-            self.results.report.unsupported += 1
+            self.count_declined(checks.trial.case)
             # The model tells which laws the case would have exercised.
             for law in check(checks.trial.on_model, [focus] if focus else laws).exercised:
                 self.results.law(law.id, implementation).declined += 1
@@ -75,9 +100,24 @@ class Tally:
                 counts.checked += 1
                 counts.exercised += law.id in exercised
 
-    def count_excuse(self, law: str, implementation: str, excuse: Excuse) -> None:
-        self.results.law(law, implementation).excused += 1
-        self.results.known(excuse.name, implementation, excuse.reason, excuse.bug).matched += 1
+    def count_verdict(self, verdict: Verdict, implementation: str) -> None:
+        law = self.results.law(verdict.failure.law, implementation)
+        if verdict.kind == "new":
+            law.violations += 1
+            return
+        reason = verdict.entry.reason if verdict.entry else ""
+        cause = self.results.known(verdict.name, implementation, reason, verdict.bug)
+        if verdict.kind == "not judged":
+            law.not_judged += 1
+            cause.not_judged += 1
+        else:
+            law.excused += 1
+            cause.matched += 1
+
+    def keep_unsettled(self, failure: Failure, implementation: str, why: str) -> None:
+        path = self.results.keep(failure.trial.case, "unsettled", failure.law)
+        after = self.results.keep_in_order(failure.after or failure.earlier)
+        self.results.report.unsettled.append(Sighting(why, implementation, path, after))
 
     def add_problem(self, message: str, case: Case) -> None:
         path = self.results.keep(case, "problems", case.driver)

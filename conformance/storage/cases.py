@@ -50,7 +50,7 @@ def completed(case: Case, path: Path, where: str = "$") -> Case:
     return replace(case, ir=print_op(module, ids=True))
 
 
-def digest(case: Case) -> str:
+def digest(case: object) -> str:
     return hashlib.sha256(msgspec.json.encode(case)).hexdigest()[:8]
 
 

@@ -6,7 +6,7 @@ import os
 import re
 import sys
 from collections.abc import Iterable
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from pathlib import Path
 from typing import TypeVar
 
@@ -92,6 +92,13 @@ def refuse_to_overwrite(out: Path, inputs: Iterable[str | Path]) -> None:
     for each in map(Path, inputs):
         if out.is_file() and os.path.isfile(each) and out.samefile(each):
             raise InputError(f"{out}: error: this is an input too, so give --out another name")
+
+
+def remove(path: Path) -> None:
+    """Its folder goes with it, if that is then empty."""
+    with suppress(OSError):
+        path.unlink()
+        path.parent.rmdir()
 
 
 def write(path: Path, text: str) -> None:

@@ -49,3 +49,7 @@ def ir_diff(old: str, new: str, old_label: str, new_label: str) -> str:
         return "\n".join([f"--- {old_label}", f"+++ {new_label}", *removed, *added])
     lines = difflib.unified_diff(a, b, old_label, new_label, n=len(a) + len(b), lineterm="")
     return "\n".join(line for line in lines if not line.startswith("@@"))
+
+
+def plural(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
+from itertools import takewhile
 from weakref import WeakKeyDictionary
 
 from conformance.evidence.screening import Unjudgeable, running_the_model, screen_case, screen_reply
@@ -11,14 +12,17 @@ from conformance.evidence.trial import Trial
 from conformance.implementations.interface import Implementation
 from conformance.implementations.model import Model
 from conformance.laws import LAWS, Violation
+from conformance.triage.census import Census
 from conformance.triage.checking import Checks, check_law, mlir_release, model_keeps
 from conformance.triage.emulation import EMULATED, Emulator, Explanation, explain
 from conformance.triage.failure import Failure
-from conformance.triage.known.shipped import EMULATED_SINCE, shipped_for
+from conformance.triage.known import Entry
+from conformance.triage.known.shipped import ANY_MLIR, EMULATED_SINCE, load, shipped_for
 from conformance.triage.reduction import Probe
 from refmodel.capabilities import supports
 from refmodel.case import Case
 from refmodel.errors import CaseError
+from refmodel.outcome import Outcome
 
 SLOW_RUNS = 10
 """An explanation may take hundreds of runs, and one that is cut short makes a known bug news."""
@@ -27,20 +31,37 @@ SLOW_RUNS = 10
 class Attribution:
     """For one implementation. `claimed` are bugs that the user says it has, beyond what we know."""
 
-    def __init__(self, implementation: Implementation, claimed: Iterable[str] = ()) -> None:
+    def __init__(self, implementation: Implementation, claimed: Iterable[Entry] = ()) -> None:
         self.implementation = implementation
         self.shipped = shipped_for(implementation)
         # Any emulated bug may show, or come back, in a later release.
         is_recent = (mlir_release(implementation) or 0) >= EMULATED_SINCE
-        names = EMULATED if is_recent else self.shipped.causes
-        self._bugs = frozenset({*names, *claimed}).intersection(EMULATED)
+        entries = {
+            e.name: e for e in (*claimed, *(load(ANY_MLIR) if is_recent else self.shipped).entries)
+        }
+        self.census = Census(implementation, entries.values())
+        self._bugs = frozenset(entry.cause for entry in entries.values()).intersection(EMULATED)
         self._explanations: WeakKeyDictionary[Trial, Explanation | None] = WeakKeyDictionary()
 
     def failures(self, checks: Checks) -> list[Failure]:
         return [self.failure(law.id, each, checks.trial) for law, each in checks.violations]
 
     def failure(self, law: str, violation: Violation, trial: Trial) -> Failure:
-        return Failure(law, violation, trial, bug=self._cause(law, trial))
+        """Every run that the law looked at must be explained, or something else went wrong too."""
+        failure, runs = Failure(law, violation, trial), trial.consulted_by(law)
+        explanations = list(takewhile(bool, map(self.explanation, runs)))
+        explained = [each for each in explanations if each and each.bugs]
+        if len(explanations) < len(runs) or not explained:
+            return failure
+        failure.went_on = any(each.went_on for each in explained)
+        failure.varies = any(each.varies for each in explained)
+        undefined = next(filter(None, (each.undefined for each in explained)), None)
+        fired = list(dict.fromkeys(bug for each in explained for bug in each.bugs))
+        failure.bug, failure.is_undefined = (
+            undefined or self._cause(law, trial, fired),
+            bool(undefined),
+        )
+        return failure
 
     def explanation(self, trial: Trial) -> Explanation | None:
         """The bugs with which the model gives the trial's very outcome, if there are such."""
@@ -51,24 +72,40 @@ class Attribution:
         return self._explanations.get(trial)
 
     def _explain(self, trial: Trial) -> Explanation | None:
-        build = self.implementation.build
+        """Only with the bugs that this build shows."""
+        bugs = self._bugs
+        while found := self._explain_by(bugs, trial.case, trial.outcome):
+            gone = {bug for bug in found.bugs if self.census.lacks(bug, trial.case.driver)}
+            if not gone:
+                return found
+            bugs -= gone
+        return None
+
+    def _explain_by(self, bugs: frozenset[str], case: Case, outcome: Outcome) -> Explanation | None:
+        capabilities, build = self.implementation.capabilities, self.implementation.build
         try:
-            with running_the_model(trial.case, runs=SLOW_RUNS):
-                return explain(trial.case, trial.outcome, self._bugs, trial.capabilities, build)
+            with running_the_model(case, runs=SLOW_RUNS):
+                return explain(case, outcome, bugs, capabilities, build)
         except (CaseError, Unjudgeable):
             return None
 
-    def _cause(self, law: str, trial: Trial) -> str | None:
-        """Every run that the law looked at must be explained, or something else went wrong too."""
-        fired: list[str] = []
-        undefined = None
-        for run in trial.consulted_by(law):
-            if (explanation := self.explanation(run)) is None:
-                return None
-            fired += (bug for bug in explanation.bugs if bug not in fired)
-            undefined = undefined or explanation.undefined
-        if undefined or len(fired) < 2:
-            return undefined or next(iter(fired), None)
+    def may_hang(self, case: Case) -> bool:
+        return bool(self._bugs and self._explain_by(self._bugs, case, Outcome("timeout")))
+
+    def may_be_undefined(self, case: Case, bugs: Container[str] | None) -> bool:
+        """Whether the case is misuse, or reaches the undefined step of one of `bugs`, or of any."""
+        trial = Trial(case, self.implementation)
+        trial.outcome = Outcome("crash")
+        try:
+            screen_case(trial)
+        except (CaseError, Unjudgeable):
+            return True
+        found = self.explanation(trial)
+        return bool(found and found.undefined and (bugs is None or found.undefined in bugs))
+
+    def _cause(self, law: str, trial: Trial, fired: list[str]) -> str:
+        if len(fired) == 1:
+            return fired[0]
         sufficient = (bug for bug in fired if self._breaks(law, trial, {bug}))
         necessary = (bug for bug in fired if not self._breaks(law, trial, {*fired} - {bug}))
         return next(sufficient, None) or next(necessary, fired[0])
@@ -89,13 +126,16 @@ class Attribution:
         def probe(case: Case, wait: float | None) -> Failure | None:
             if not supports(self.implementation.capabilities, case):
                 return None
+            for earlier in like.after:
+                self.implementation.run(earlier)
             trial = new_trial(case, self.implementation, wait)
             screen_case(trial)
             screen_reply(trial)
-            verdict = trial.outcome.status != "unsupported" and check_law(law, trial)
-            if not isinstance(verdict, Violation) or verdict.symptom != like.violation.symptom:
+            result = trial.outcome.status != "unsupported" and check_law(law, trial)
+            if not isinstance(result, Violation) or result.symptom != like.violation.symptom:
                 return None
-            found = self.failure(law.id, verdict, trial)
+            found = self.failure(law.id, result, trial)
+            found.after = like.after
             alike = (found.bug, found.signature) == (like.bug, like.signature)
             return found if alike and (not kept or model_keeps(law, trial)) else None
 

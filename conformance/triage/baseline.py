@@ -1,67 +1,226 @@
-"""Tells whether another build has a failure too, even one that shows only in some runs."""
+"""Two builds side by side: what the new one broke, what it fixed, and what else it changed."""
 
 from __future__ import annotations
 
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from typing import Literal
 
-from conformance.evidence.timeouts import LONG_WAIT, SHORT_WAIT, new_trial, restart, was_cut_short
-from conformance.laws import LAWS
+from conformance.evidence import compare
+from conformance.evidence.screening import Unjudgeable
+from conformance.evidence.timeouts import LONG_WAIT, SHORT_WAIT, new_trial, restart
+from conformance.evidence.trial import Trial
+from conformance.implementations.interface import Implementation
+from conformance.laws import LAWS, Law, Violation
+from conformance.triage import triggers
 from conformance.triage.attribution import Attribution
-from conformance.triage.checking import check
+from conformance.triage.checking import Checks, check, check_law, lacks
+from conformance.triage.emulation import Explanation
 from conformance.triage.failure import Failure
-from conformance.triage.reduction import Probe, attempt
-from refmodel.capabilities import supports
+from conformance.triage.known import Entry
+from conformance.triage.reduction import difference, difference_probe, reduced
+from conformance.triage.verdict import Judge, Unsettled
 from refmodel.case import Case
-from refmodel.outcome import is_assertion
 
-LEAD = 12
-"""A fault that is as likely on both builds shows this often on one alone once in 4,096 times."""
+OLD, NEW = 0, 1
+RERUNS = 8
 
-MAX_ROUNDS = 60
-
-
-def shows_on(other: Attribution, failure: Failure) -> bool:
-    """Whether one run of the case on the other build breaks the same law in the same way."""
-    case, law = failure.trial.case, LAWS[failure.law]
-    for wait in (SHORT_WAIT, LONG_WAIT):
-        checks = check(new_trial(case, other.implementation, wait, like=failure.trial), [law])
-        if not was_cut_short(checks.trial):
-            break
-    if checks.violations and checks.trial.outcome.verifies is False:
-        restart(other.implementation)
-    return any(_is_alike(failure, each) for each in other.failures(checks))
+Kind = Literal["regression", "fix", "other"]
 
 
-def _is_alike(ours: Failure, theirs: Failure) -> bool:
-    if ours.bug and ours.bug == theirs.bug:
-        return True  # Undefined behaviour may crash one build and hang the other.
-    # Frames differ from one build to the next, but an assertion's text does not.
-    comparable = is_assertion(ours.signature) and is_assertion(theirs.signature)
-    return ours.breach == theirs.breach and (not comparable or ours.signature == theirs.signature)
+@dataclass(frozen=True)
+class Change:
+    """`broken` is a law that breaks on `side` alone. `entry` is a bug that the other side lacks."""
+
+    side: int
+    broken: Failure | None = None
+    entry: Entry | None = None
+    difference: Failure | None = None
+
+    @property
+    def kind(self) -> Kind:
+        if self.broken is None and self.entry is None:
+            return "other"
+        return "regression" if self.side == NEW else "fix"
+
+    @property
+    def bug(self) -> str | None:
+        return self.entry.cause if self.entry else None
+
+    @property
+    def is_explained(self) -> bool:
+        return self.kind == "fix" or self.entry is not None
+
+    @property
+    def key(self) -> tuple[Kind, str]:
+        shown = self.broken or self.difference
+        return self.kind, self.bug or (shown.kind if shown else "")
 
 
-def compare(
-    failure: Failure, own: Attribution, other: Attribution
-) -> Literal["shared", "one-sided", "unsettled"]:
-    """Run the case on both builds in turn, in fresh processes, until the answer is clear."""
-    probe, shown = own.probe(failure), 0
-    is_hang = failure.trial.outcome.status == "timeout"  # Too slow to repeat, and rarely flaky.
-    for _ in range(MAX_ROUNDS):
-        restart(other.implementation)
-        if shows_on(other, failure):
-            return "shared"
-        restart(own.implementation)
-        shown += attempt(probe, failure.trial.case, LONG_WAIT) is not None
-        if shown >= (2 if is_hang else LEAD):
-            return "one-sided"
-    return "unsettled"
+class Comparison:
+    """Each build is judged with the other as its baseline."""
+
+    def __init__(self, old: Implementation, new: Implementation) -> None:
+        self.pair = old, new
+        self._judges = Judge(old, baseline=new), Judge(new, baseline=old)
+        self._sides = self._judges[OLD].own, self._judges[NEW].own
+        self._judges[OLD].baseline, self._judges[NEW].baseline = self._sides[::-1]
+        contract = (law for law in LAWS.values() if law.kind == "contract")
+        self._laws = [law for law in contract if not (lacks(old, law) or lacks(new, law))]
+        self._settled: set[tuple[Kind, str]] = set()
+
+    def may_hang(self, case: Case) -> bool:
+        return any(side.may_hang(case) for side in self._sides)
+
+    def fixes(self, new: Checks, laws: Sequence[Law]) -> Iterator[Change]:
+        """What the old build alone breaks on a case, if no fix of that kind was found before."""
+        old = new_trial(new.trial.case, self.pair[OLD], SHORT_WAIT, like=new.trial)
+        broken = [law for law, _ in new.violations]
+        # From equal outcomes, only a law that asks for further runs can reach another result.
+        due = [law for law in laws if law.rerun or old.outcome != new.trial.outcome]
+        for change in self._broken_on(OLD, old, [law for law in due if law not in broken]):
+            if change.key not in self._settled and (fix := self._confirmed(change)):
+                yield fix
+                return  # The case's other failures may well have the same cause.
+
+    def classify(self, differs: Failure) -> Change | None:
+        """None if chance decides the outcomes. Raises `Unsettled` for a fault of the new build."""
+        trials = _trials(differs)
+        for side in (NEW, OLD):
+            for change in self._broken_on(side, trials[side], self._laws):
+                assert change.broken
+                if _keeps(trials[1 - side], change.broken.law) and (
+                    sure := self._confirmed(change)
+                ):
+                    return replace(sure, difference=differs)
+        if emulated := self._by_emulation(differs):
+            return emulated
+        change = Change(NEW, difference=differs)
+        if self._is_by_chance(trials) or (change.key not in self._settled and self._varies(trials)):
+            return None
+        self._settled.add(change.key)
+        return change
+
+    def _broken_on(self, side: int, trial: Trial, laws: Sequence[Law]) -> list[Change]:
+        try:
+            failures = self._sides[side].failures(check(trial, laws)) if laws else []
+        except Unjudgeable:
+            if side == NEW:
+                raise
+            return []  # What the old build garbles is not the new one's problem.
+        if any(failure.may_have_corrupted_memory for failure in failures):
+            restart(self.pair[side])
+        failures = [each for each in failures if not each.why_not_to_blame()]
+        changes = (Change(side, each, self._own_entry(side, each, each.bug)) for each in failures)
+        return sorted(
+            changes, key=lambda each: (each.entry is None, each.broken and each.broken.harm)
+        )
+
+    def _confirmed(self, change: Change) -> Change | None:
+        assert change.broken
+        try:
+            verdict = self._judges[change.side].verdict(change.broken, change.key in self._settled)
+        except Unsettled:
+            if change.side == NEW and not change.broken.cut_short:
+                raise
+            return None
+        if verdict.kind != "new":
+            return None
+        self._settled.add(change.key)
+        return replace(change, broken=verdict.failure)
+
+    def _own_entries(self, side: int, driver: str) -> Iterator[Entry]:
+        """A bug that the old build has may be gone since. One that has come back is news."""
+        ours, theirs = self._sides[side], self._sides[1 - side]
+        for entry in ours.shipped.entries:
+            if entry.cause not in theirs.shipped.causes or (
+                side == OLD and theirs.census.lacks(entry.cause, driver)
+            ):
+                yield entry
+
+    def _own_entry(self, side: int, failure: Failure, bug: str | None) -> Entry | None:
+        entries = self._own_entries(side, failure.trial.case.driver) if bug else ()
+        return next((entry for entry in entries if entry.name == bug), None)
+
+    def _by_emulation(self, differs: Failure) -> Change | None:
+        """Where the model gives both outcomes, the bugs that fired are all that sets them apart."""
+        old, new = self._explanations(_trials(differs))
+        for side, explanation in ((NEW, new), (OLD, old)) if old and new else ():
+            for bug in explanation.bugs[::-1]:
+                if entry := self._own_entry(side, differs, bug):
+                    return Change(side, entry=entry, difference=differs)
+        return None
+
+    def _explanations(self, trials: tuple[Trial, Trial]) -> list[Explanation | None]:
+        return list(map(Attribution.explanation, self._sides, trials))
+
+    def _is_by_chance(self, trials: tuple[Trial, Trial]) -> bool:
+        """The model follows both builds as far as it can, and addresses or luck decide the rest."""
+        old, new = self._explanations(trials)
+        if old is None or new is None:
+            return bool(new and new.undefined in self._sides[OLD].shipped.causes)
+        return bool(old.undefined or new.undefined or old.varies or new.varies)
+
+    def _varies(self, trials: tuple[Trial, Trial]) -> bool:
+        """Whether either build gives another outcome in some fresh process."""
+        for build, trial in zip(self.pair, trials, strict=True):
+            for _ in range(RERUNS if trial.finished else 1):
+                restart(build)
+                if compare.any_difference(
+                    trial, new_trial(trial.case, build, LONG_WAIT, like=trial)
+                ):
+                    return True
+        return False
+
+    def may_fit_a_trigger(self, change: Change) -> bool:
+        return bool(change.broken and self._triggers(change).suspects(change.broken))
+
+    def _triggers(self, change: Change) -> triggers.Triggers:
+        assert change.broken
+        driver = change.broken.trial.case.driver
+        return triggers.Triggers(() if change.entry else self._own_entries(change.side, driver))
+
+    def reduce(self, change: Change) -> Change:
+        """A small case with the same change. It may show a cause that the large one hid."""
+        if change.broken is None:
+            return self._reduce_difference(change)
+        probe, differences = self._judges[change.side].probe(change.broken), {}
+
+        def still_differs(case: Case, wait: float | None) -> Failure | None:
+            if (found := probe(case, wait)) and (differs := difference(case, self.pair, wait)[2]):
+                differences[found.digest] = differs
+                return found if _keeps(_trials(differs)[1 - change.side], found.law) else None
+            return None
+
+        is_plain = change.difference is None or change.broken.after
+        search = self._triggers(change).search(change.broken, probe if is_plain else still_differs)
+        small = search.smallest
+        differs = differences.get(small.digest, change.difference)
+        return Change(change.side, small, change.entry or search.entry, differs)
+
+    def _reduce_difference(self, change: Change) -> Change:
+        assert change.difference
+        probe = difference_probe(change.difference, self.pair)
+
+        def same_cause(case: Case, wait: float | None) -> Failure | None:
+            found = probe(case, wait)
+            if found is None or self._is_by_chance(_trials(found)) > bool(change.entry):
+                return None
+            cause = self._by_emulation(found)
+            return found if (cause and cause.entry) == change.entry else None
+
+        small = reduced(change.difference, same_cause)
+        again = self.classify(small)
+        if again and again.broken:
+            return self.reduce(again)
+        return replace(change, difference=small)
 
 
-def one_sided(probe: Probe, other: Attribution) -> Probe:
-    """Keeps a reduction to the cases on which the other build does not fail alike."""
+def _trials(differs: Failure) -> tuple[Trial, Trial]:
+    assert differs.other is not None
+    return differs.trial, differs.other
 
-    def probe_both(case: Case, wait: float | None) -> Failure | None:
-        found = probe(case, wait) if supports(other.implementation.capabilities, case) else None
-        return None if found is None or shows_on(other, found) else found
 
-    return probe_both
+def _keeps(trial: Trial, law: str) -> bool:
+    ended = trial.finished or not check(trial, []).violations  # An abort may be a correct end.
+    return ended and not isinstance(check_law(LAWS[law], trial), Violation)

@@ -104,8 +104,12 @@ DESCRIPTIONS = {
 
 def facts(trial: Trial) -> Facts:
     """What ran is read from the model's trace, which exists even if the implementation crashed."""
-    common = {*_outcome(trial), *_setup(trial.case), *_input(trial), *_trace(trial.model.trace)}
-    return frozenset(common.union(_BY_DRIVER[trial.case.driver](trial)))
+    return facts_of_setup(trial).union(_outcome(trial), _trace(trial.model.trace))
+
+
+def facts_of_setup(trial: Trial) -> Facts:
+    """Those that take no run of the case."""
+    return frozenset({*_setup(trial.case), *_input(trial), *_BY_DRIVER[trial.case.driver](trial)})
 
 
 def _held(group: str, **conditions: object) -> Iterator[str]:

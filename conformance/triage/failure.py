@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from functools import cached_property
 
-from conformance.evidence.timeouts import was_cut_short
+from conformance.evidence.timeouts import earlier_cases, was_cut_short
 from conformance.evidence.trial import Trial
 from conformance.implementations.model import Model
 from conformance.laws import LAWS, Violation
@@ -13,6 +13,7 @@ from conformance.storage.cases import digest
 from conformance.triage import checking
 from conformance.triage.facts import Facts, facts
 from conformance.triage.harm import Harm, harm_of
+from refmodel.case import Case
 
 
 @dataclass
@@ -22,6 +23,10 @@ class Failure:
     trial: Trial
     other: Trial | None = None  # The same case on the implementation that it is compared with.
     bug: str | None = None  # The emulated bug that causes it.
+    is_undefined: bool = False  # The emulation ended at a step of that bug.
+    went_on: bool = False  # And the implementation outlived that step.
+    varies: bool = False  # In the emulation, addresses had a say in the outcome.
+    after: tuple[Case, ...] = ()  # It shows only in a process that has run these cases.
 
     @property
     def breach(self) -> str:
@@ -45,6 +50,19 @@ class Failure:
     def cut_short(self) -> bool:
         return any(was_cut_short(trial) for trial in (self.trial, self.other) if trial)
 
+    @property
+    def is_hang(self) -> bool:
+        return self.cut_short or self.trial.outcome.status == "timeout"
+
+    @property
+    def earlier(self) -> tuple[Case, ...]:
+        """The cases that the implementation's process had run before this one."""
+        return earlier_cases(self.trial)
+
+    @property
+    def may_have_corrupted_memory(self) -> bool:
+        return self.is_undefined or checking.is_basic(LAWS[self.law])
+
     @cached_property
     def facts(self) -> Facts:
         return facts(self.trial)
@@ -52,6 +70,11 @@ class Failure:
     @cached_property
     def digest(self) -> str:
         return digest(self.trial.case)
+
+    def also_shows(self, other: Failure) -> bool:
+        """Whether this run breaks the other failure's law too, in the same way."""
+        result = checking.check_law(LAWS[other.law], self.trial)
+        return isinstance(result, Violation) and result.symptom == other.violation.symptom
 
     def why_not_to_blame(self) -> str:
         is_model = isinstance(self.trial.implementation, Model)

@@ -21,5 +21,7 @@ def laws_at_stake(case: Case) -> tuple[list[str], str | None]:
             return [entry.law], entry.name
     emulator = Emulator(frozenset(EMULATED), build=Build(assertions=True))
     contract = [law for law in LAWS.values() if law.kind == "contract"]
-    failures = Attribution(emulator, EMULATED).failures(check(Trial(case, emulator), contract))
+    failures = Attribution(emulator, known.load(known.ANY_MLIR).entries).failures(
+        check(Trial(case, emulator), contract)
+    )
     return [each.law for each in failures], failures[0].bug if failures else None

@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from conformance.evidence import compare
 from conformance.evidence.screening import Unjudgeable, screen_case, screen_reply
-from conformance.evidence.timeouts import LONG_WAIT, SHORT_WAIT, new_trial, restart
+from conformance.evidence.timeouts import LONG_WAIT, SHORT_WAIT, new_trial
 from conformance.evidence.trial import Trial
 from conformance.implementations.interface import Implementation
 from conformance.triage import reducer
@@ -24,16 +24,19 @@ Probe = Callable[[Case, float | None], Failure | None]
 
 
 def difference(
-    case: Case, pair: tuple[Implementation, Implementation], wait: float | None
+    case: Case,
+    pair: tuple[Implementation, Implementation],
+    wait: float | None,
+    may_hang: Callable[[Case], bool] = bool,
 ) -> tuple[Trial, Trial, Failure | None]:
     """Run a case on two implementations. Raises `CaseError` or `Unjudgeable`."""
-    first = new_trial(case, pair[0], wait)
+    first = new_trial(case, pair[0], wait, may_hang=may_hang)
     screen_case(first)
-    second = new_trial(case, pair[1], wait, like=first)
+    second = new_trial(case, pair[1], wait, like=first, may_hang=may_hang)
     for trial in (first, second):
         screen_reply(trial, expected=trial.model.ir)
     declined = "unsupported" in (first.outcome.status, second.outcome.status)
-    violation = None if declined else compare.difference(first, second)
+    violation = None if declined else compare.any_difference(first, second)
     failure = Failure(f"{case.driver}.agrees", violation, first, second) if violation else None
     return first, second, failure
 
@@ -57,26 +60,17 @@ def attempt(probe: Probe, case: Case, wait: float | None) -> Failure | None:
         return None
 
 
-def reduced(failure: Failure, probe: Probe, seconds: float = REDUCE_SECONDS) -> Failure:
+def reduced(
+    failure: Failure, probe: Probe, seconds: float = REDUCE_SECONDS, roughly: bool = False
+) -> Failure:
     """Hangs are cut short at first. If a busy machine made one up, start over more patiently."""
     if not failure.cut_short and not _always_recurs(failure, probe):
         probe = _persistent(probe)
     for wait in (SHORT_WAIT, LONG_WAIT):
-        smallest = _reduce(failure, probe, wait, seconds)
+        smallest = _reduce(failure, probe, wait, seconds, roughly)
         if not smallest.cut_short or attempt(probe, smallest.trial.case, wait * LONG_WAIT):
             return smallest
     return failure
-
-
-def confirmed(
-    failure: Failure, probe: Probe, implementation: Implementation, wait: float | None
-) -> Failure | None:
-    """The failure again, in a fresh process."""
-    for _ in range(1 if failure.cut_short else FRESH_TRIES):
-        restart(implementation)  # Memory addresses differ most between processes.
-        if again := attempt(probe, failure.trial.case, wait):
-            return again
-    return None
 
 
 def _always_recurs(failure: Failure, probe: Probe) -> bool:
@@ -92,7 +86,7 @@ def _persistent(probe: Probe) -> Probe:
     return probe_again
 
 
-def _reduce(failure: Failure, probe: Probe, wait: float, seconds: float) -> Failure:
+def _reduce(failure: Failure, probe: Probe, wait: float, seconds: float, roughly: bool) -> Failure:
     # The last case seen to fail is kept with its outcome, since a flaky one may not fail again.
     def still_fails(case: Case) -> bool:
         nonlocal failure
@@ -100,5 +94,5 @@ def _reduce(failure: Failure, probe: Probe, wait: float, seconds: float) -> Fail
         failure = smaller or failure
         return smaller is not None
 
-    reducer.reduce(failure.trial.case, still_fails, seconds)
+    reducer.reduce(failure.trial.case, still_fails, seconds, roughly)
     return failure

@@ -2,6 +2,7 @@
 
 import os
 import random
+import signal
 import time
 import zlib
 from pathlib import Path
@@ -145,3 +146,46 @@ def two_assertions(case, outcome):
     if outcome.failure in ("isolation", "dominance"):
         print(f"x: a.cpp:1: void check(): Assertion `{outcome.failure}' failed.", flush=True)
         os._exit(134)
+
+
+@Faulty
+def accepts_when_warm(case, outcome):
+    SEEN.append(True)
+    return Outcome("success") if len(SEEN) > 1 else None
+
+
+@Faulty
+def crashes_on_conversions(case, outcome):
+    if case.driver == "conversion":
+        os.kill(os.getpid(), signal.SIGKILL)
+
+
+@Faulty
+def crashes_once(case, outcome):
+    """On its tenth case, and never again in any process: no sequence of cases brings it back."""
+    SEEN.append(True)
+    if len(SEEN) == 10 and not Path("has-crashed").exists():
+        Path("has-crashed").touch()
+        os.kill(os.getpid(), signal.SIGKILL)
+
+
+@Faulty
+def stalls(case, outcome):
+    SEEN.append(True)
+    time.sleep(1.5 * (len(SEEN) % 10 == 0))
+
+
+@Faulty
+def never_says_replaced(case, outcome):
+    outcome.events = [event for event in outcome.events if event.kind != "replaced"]
+
+
+@Faulty
+def always_says_changed(case, outcome):
+    outcome.changed = outcome.changed if outcome.changed is None else True
+
+
+without_conversion = Faulty(correct._tamper, {name for name in ALL if "conversion" not in name})
+flawless_mlir = SimpleNamespace(
+    name="mlir", version="24.0.0git", capabilities=ALL, run=refmodel.run
+)

@@ -33,8 +33,6 @@ def run(number, request):
             os.kill(os.getpid(), signal.SIGKILL)
         case "dies-later" if number > 1:
             sys.exit(1)
-        case "dies-on-greedy" if json.loads(request)["case"]["driver"] == "greedy":
-            sys.exit(1)
         case "closes-stdout":
             os.close(1)
             time.sleep(600)

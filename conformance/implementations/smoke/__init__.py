@@ -14,7 +14,7 @@ from conformance.implementations.smoke.judge import first_problem
 from refmodel.capabilities import ALL, IR_JSON, OPT_OUTS, Capabilities, granted, required
 from refmodel.case import DRIVERS, Case
 
-__all__ = ["Result", "smoke"]
+__all__ = ["Result", "first_failure", "smoke"]
 
 MAX_HANGS = 3
 
@@ -29,21 +29,29 @@ class Result:
 
 def smoke(implementation: Runner) -> list[Result]:
     """A result for each verifier rule, folder, guard, step, reference and switch."""
+    return list(_results(implementation))
+
+
+def first_failure(implementation: Runner) -> Result | None:
+    return next((each for each in _results(implementation) if each.status == "failed"), None)
+
+
+def _results(implementation: Runner) -> Iterator[Result]:
     declared = granted(implementation.capabilities)
     cases = probe_cases(declared)
-    results = [Result("hello", "failed", each) for each in _misdeclared(declared, cases)]
+    yield from (Result("hello", "failed", each) for each in _misdeclared(declared, cases))
     hangs = 0
     for name, case in cases.items():
         if missing := _missing(case, declared):
-            results.append(Result(name, "unsupported", f"needs {', '.join(missing)}", case))
+            yield Result(name, "unsupported", f"needs {', '.join(missing)}", case)
             continue
         outcome = implementation.run(case)
         problem = first_problem(case, refmodel.run(case), outcome, declared)
-        results.append(Result(name, "failed" if problem else "passed", problem, case))
+        yield Result(name, "failed" if problem else "passed", problem, case)
         hangs += outcome.status == "timeout"
         if hangs == MAX_HANGS:
-            return [*results, Result("the rest", "failed", f"not tried, after {hangs} timeouts")]
-    return results
+            yield Result("the rest", "failed", f"not tried, after {hangs} timeouts")
+            return
 
 
 def probe_cases(declared: Capabilities = ALL) -> dict[str, Case]:

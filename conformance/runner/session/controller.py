@@ -17,11 +17,12 @@ import msgspec
 import pytest
 from msgspec.structs import replace
 
-from conformance.reports.results import Results, Watcher
-from conformance.reports.schema import Problem
+from conformance.errors import InputError
+from conformance.reports.results import SUPERSEDED, Results, Watcher
+from conformance.reports.schema import Problem, Report
 from conformance.runner.session.internals import undelivered_reports
 from conformance.runner.session.plan import KEY, PLAN, Plan
-from conformance.runner.sufficiency import why_not_passed
+from conformance.storage import files
 
 SAVE_SECONDS = 10
 SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
@@ -86,11 +87,8 @@ class Controller:
         self._local_workers.pop(node.gateway.id, None)
         if error is None or self.results.report.interrupted:
             return
-        message = f"The worker {node.gateway.id} died: {error}"
-        if self._plan.command == "fuzz":
-            self.results.report.notes.append(message)
-        else:
-            self.results.add_problem(Problem(f"{message}. Some cases were not checked."))
+        said = f"The worker {node.gateway.id} died ({error}), and some cases with it. Run it again"
+        self.results.add_problem(Problem(said))
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_keyboard_interrupt(self) -> None:
@@ -115,10 +113,12 @@ class Controller:
         interrupted = self.results.report.interrupted
         self._first_result = self._first_result or time.monotonic()
         self.results.merge(news)
+        if self._plan.stops_at_first and any(each.reduced for each in news.report.findings):
+            self.results.report.interrupted = True
         self.results.report.seconds = round(time.monotonic() - self._started, 2)
         if news.has_news or time.monotonic() - self._saved > SAVE_SECONDS:
             self.save(complete=False)
-        if self._plan.command == "fuzz":
+        if self._plan.seconds:
             self._watcher(self.results, min(1, self._working_seconds / self._plan.seconds))
         else:
             self._watcher(self.results, self._finished / max(1, self._tests))
@@ -130,26 +130,34 @@ class Controller:
         """Until the end the report says that it was interrupted, as it will be if we are killed."""
         results = self.results
         if not results.has_begun:
-            return  # A run that could not start leaves the last report as it was.
-        self._written |= {path for path in results.cases if not (self._out / path).exists()}
-        report = replace(results.report, interrupted=results.report.interrupted or not complete)
-        Results(report, results.cases).save(self._out)
-        # Cases of earlier runs stay. Ours go when a smaller one has taken their place.
-        for path in self._written - results.cases.keys():
-            (self._out / path).unlink(missing_ok=True)
-        self._written &= results.cases.keys()
+            return  # A run that could not start keeps the last report.
+        results.report.runs = [self._plan.as_run(results.report.implementations)]
         self._saved = time.monotonic()
+        try:
+            self._write(
+                replace(results.report, interrupted=results.report.interrupted or not complete)
+            )
+        except InputError as error:
+            if complete:
+                results.add_problem(Problem(str(error), status=error.status))
+
+    def _write(self, report: Report) -> None:
+        cases = self.results.cases
+        self._written |= {path for path in cases if not os.path.exists(self._out / path)}
+        Results(report, cases).save(self._out)
+        # Cases of earlier runs stay. Ours go when a smaller one has taken their place.
+        for path in [SUPERSEDED, *self._written - cases.keys()]:
+            files.remove(self._out / path)
+        self._written &= cases.keys()
 
     def finish(self) -> None:
+        """However a worker was stopped, the run is whole only if each of its tests has ended."""
         self._busy = True
         for undelivered in undelivered_reports(self._config) if self._config else ():
             self.pytest_runtest_logreport(undelivered)
         report = self.results.report
         report.seconds = round(time.monotonic() - self._started, 2)
-        if self.results.exit_status == 0 and (
-            why := why_not_passed(report, self._plan.command, self._plan.examples)
-        ):
-            self.results.add_problem(Problem(why))
+        report.interrupted |= self._finished < self._tests and not report.problems
         self.save(complete=True)
 
 

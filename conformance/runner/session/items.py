@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import math
+import sys
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack
@@ -14,10 +16,7 @@ from conformance.runner import sources
 from conformance.runner.session.plan import DIFF_BATCH, plan_of
 from conformance.runner.session.worker import Worker
 from conformance.triage.checking import laws_of
-from conformance.triage.stale import stale_entries
 from refmodel.case import Case
-
-MAX_DRAWS = 50
 
 
 def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
@@ -51,10 +50,7 @@ def test_stored_finding(worker: Worker, request: pytest.FixtureRequest, stored: 
 
 def test_known_failures(worker: Worker, request: pytest.FixtureRequest, known_law: str) -> None:
     with worker.testing(request.node):
-        pipeline, results = worker.pipeline, worker.tally.results
-        laws = [law for law in pipeline.laws if law.id == known_law]
-        for entry in stale_entries(worker.plan.known, pipeline.implementation, laws):
-            results.known(entry.name, pipeline.label, entry.reason, entry.cause).stale = True
+        worker.pipeline.try_known_failures(known_law)
 
 
 def test_law(worker: Worker, request: pytest.FixtureRequest, law: str) -> None:
@@ -67,18 +63,15 @@ def test_fuzz(worker: Worker, request: pytest.FixtureRequest, fuzz_batch: int) -
     with worker.testing(request.node):
         pipeline, plan = worker.pipeline, worker.plan
         end = min(worker.deadline, time.monotonic() + plan.batch_seconds)
-        sources.fuzz(pipeline, f"{plan.seed}/{plan.shard}/{fuzz_batch}", end)
+        sources.fuzz(pipeline, f"{plan.seed}/{plan.shard}of{plan.shards}/{fuzz_batch}", end)
 
 
 def test_diff(worker: Worker, request: pytest.FixtureRequest, diff_batch: int) -> None:
     with worker.testing(request.node):
         diff, plan = worker.diff, worker.plan
-        drivers = [driver for driver in plan.drivers if driver in diff.capabilities]
-        numbers = range(plan.cases)[diff_batch * DIFF_BATCH :][:DIFF_BATCH]
-        for number in numbers if drivers else ():
-            for draw in range(MAX_DRAWS):  # Another case stands in for a discarded one.
-                seed = f"{drivers[number % len(drivers)]}@{plan.seed}/{number}/{draw}"
-                if diff.is_hopeless:
-                    return
-                if diff.compare(sources.case_of(seed, diff.capabilities), seed):
-                    break
+        size = DIFF_BATCH if plan.cases else sys.maxsize // plan.batches
+        numbers = range(plan.cases or sys.maxsize)[diff_batch * size :][:size]
+        end = worker.deadline if plan.seconds else math.inf
+        if not plan.cases:
+            end = min(end, time.monotonic() + plan.batch_seconds)
+        sources.compare(diff, plan.drivers, plan.seed, numbers, end)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 from typing import Literal
 
 import msgspec
@@ -11,8 +12,10 @@ import pytest
 from conformance.errors import InputError
 from conformance.implementations import DEFAULT_MEMORY_LIMIT, DEFAULT_TIMEOUT
 from conformance.laws import LAWS, Law
+from conformance.reports.gate import DEFAULT_EXAMPLES
+from conformance.reports.schema import Run, Subject
 from conformance.runner.session.internals import keyword_matcher
-from conformance.runner.sufficiency import DEFAULT_EXAMPLES
+from conformance.storage.cases import digest
 from conformance.triage.known import KnownFailures
 from refmodel.case import DRIVERS, Case, Driver
 
@@ -38,11 +41,14 @@ class Plan(msgspec.Struct, frozen=True, kw_only=True):
     workers: int = 0
     examples: int = DEFAULT_EXAMPLES
     seconds: float = 0
-    shard: str = "1of1"
+    shard: int = 1
+    shards: int = 1
     seconds_gone: float = 0  # When the worker was started, if it replaces one that died.
     stored: tuple[Case, ...] = ()
     drivers: tuple[Driver, ...] = DRIVERS
-    cases: int = 0
+    cases: int = 0  # For `diff`. With 0, it goes on for its seconds.
+    accepted_losses: tuple[str, ...] = ()
+    stops_at_first: bool = False
 
     @property
     def batch_seconds(self) -> float:
@@ -50,10 +56,23 @@ class Plan(msgspec.Struct, frozen=True, kw_only=True):
 
     @property
     def batches(self) -> int:
-        if self.command == "diff":
+        if self.cases:
             return math.ceil(self.cases / DIFF_BATCH)
         # A worker holds two items at a time. Batches that start after the deadline end at once.
         return (math.ceil(self.seconds / self.batch_seconds) + 2) * max(1, self.workers)
+
+    def as_run(self, subjects: Sequence[Subject]) -> Run:
+        examples = self.examples if self.command == "run" else 0
+        builds = [each.description for each in subjects]
+        work = self.command, builds, self.laws, self.drivers, examples, self.cases
+        return Run(
+            id=digest([work, self.seed, self.shard, self.shards]),
+            subject=", ".join(f"{each.name} {each.version}".strip() for each in subjects[:1]),
+            seed=self.seed,
+            shard=self.shard,
+            shards=self.shards,
+            examples=examples,
+        )
 
 
 PLAN = pytest.StashKey[Plan]()

@@ -6,6 +6,7 @@ import time
 import traceback
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from fnmatch import fnmatchcase
 from functools import cached_property
 from pathlib import Path
 
@@ -14,7 +15,6 @@ import pytest
 
 from conformance.errors import ConformanceError
 from conformance.implementations import Implementation, start
-from conformance.implementations.client import Client
 from conformance.laws import LAWS
 from conformance.reports.results import Results
 from conformance.reports.schema import Problem, Subject
@@ -22,6 +22,8 @@ from conformance.runner.diff import Diff
 from conformance.runner.pipeline import Pipeline
 from conformance.runner.session.plan import KEY, Plan
 from conformance.runner.tally import Tally
+from conformance.triage.known import is_shipped
+from refmodel.capabilities import ALL
 
 
 class Worker:
@@ -29,7 +31,6 @@ class Worker:
         self.plan = plan
         self.tally = Tally(self._send)
         self._stack = stack
-        self._started: list[Implementation] = []
         self._item: pytest.Item | None = None
         self._failures: list[str] = []
 
@@ -38,18 +39,28 @@ class Worker:
         laws = [LAWS[id] for id in self.plan.laws]
         implementation = self._start(self.plan.specs[0])
         baseline = self._start(self.plan.baseline) if self.plan.baseline else None
+        pipeline = Pipeline(implementation, laws, self.tally, self.plan.known, baseline)
+        self._note_losses(baseline or implementation, implementation)
         self.tally.results.report.notes += (
             f"The known failures made for {known.label} apply to "
-            f"{self.tally.label(implementation)} too, but their own cases were not tried."
+            f"{self.tally.label(implementation)} too, though some may no longer fail."
             for known in self.plan.known
-            if known.entries and not known.is_for(implementation)
+            if not (is_shipped(known) or known.is_for(implementation))
         )
-        return Pipeline(implementation, laws, self.tally, self.plan.known, baseline)
+        return pipeline
 
     @cached_property
     def diff(self) -> Diff:
-        first, second = self.plan.specs
-        return Diff((self._start(first), self._start(second)), self.tally)
+        old, new = map(self._start, self.plan.specs)
+        self._note_losses(old, new)
+        return Diff((old, new), self.tally)
+
+    def _note_losses(self, old: Implementation, new: Implementation) -> None:
+        self.tally.results.report.lost = [
+            name
+            for name in sorted((ALL & old.capabilities) - new.capabilities)
+            if not any(fnmatchcase(name, accepted) for accepted in self.plan.accepted_losses)
+        ]
 
     @cached_property
     def deadline(self) -> float:
@@ -61,7 +72,6 @@ class Worker:
         folder = Path(plan.folder) if Path(plan.folder).is_dir() else None  # It may be remote.
         starting = start(spec, plan.timeout, plan.python, folder, plan.memory_limit)
         implementation = self._stack.enter_context(starting)
-        self._started.append(implementation)
         self.tally.introduce(implementation, Subject.of(implementation, spec, plan.python))
         return implementation
 
@@ -77,17 +87,9 @@ class Worker:
         except Exception:
             self.tally.results.add_problem(Problem(f"the suite failed:\n{traceback.format_exc()}"))
         finally:
-            self.tally.results.report.notes += self._losses()
             self.tally.flush()
         if self._failures:
             pytest.fail("\n".join(self._failures), pytrace=False)
-
-    def _losses(self) -> Iterator[str]:
-        for client in (each for each in self._started if isinstance(each, Client)):
-            if client.unconfirmed_crashes:
-                yield "The adapter died on a case that it then survived in a fresh process."
-            if client.unconfirmed_hangs:
-                yield "The adapter hung on a case that it then answered in a fresh process."
 
     def _send(self, results: Results) -> None:
         """Results travel as extra test reports, which xdist carries from any kind of worker."""
@@ -96,7 +98,8 @@ class Worker:
         self._failures += [
             f"{f.law}: {f.message}" for f in report.findings if f.reduced and f.count
         ]
-        self._failures += [problem.message for problem in report.problems]
+        self._failures += [each.message for each in report.problems]
+        self._failures += [each.message for each in report.unsettled]
         self._failures += [f"{entry.name} now passes" for entry in report.known if entry.stale]
         if item.config.pluginmanager.has_plugin("terminalreporter"):
             return  # Plain pytest would show each as a test.

@@ -1,38 +1,37 @@
 """MLIR's known bugs, each as an override of the one rule of the model that it gets wrong.
 
 An outcome is a known bug's doing only if the model, with that bug switched in, gives that very
-outcome. Anything else that went wrong in the same run makes the two differ.
+outcome. An emulation ends at its first undefined step, where only a death can be foreseen.
 """
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import count, islice
 
 from msgspec.structs import replace
 
+from conformance.evidence.observations import difference
 from conformance.implementations.interface import Build
-from conformance.triage.emulation.bug import Bug
-from conformance.triage.emulation.compare import can_cause, difference
-from conformance.triage.emulation.runs import EMULATED, Emulation, emulations
+from conformance.triage.emulation.bug import Run, Unpredictable
+from conformance.triage.emulation.runs import EMULATED, emulations
 from refmodel.capabilities import ALL, Capabilities
 from refmodel.case import Case
-from refmodel.outcome import Outcome
+from refmodel.outcome import LOST, Outcome, is_assertion
 
-__all__ = ["EMULATED", "Bug", "Build", "Emulator", "Explanation", "explain"]
+__all__ = ["EMULATED", "Build", "Emulator", "Explanation", "explain"]
 
 RELEASE_BUILD = Build()
-TRIES_AFTER_HAZARD = 16
-"""A run that gives the very outcome is a better reason than undefined behaviour, if one is near."""
+FURTHER_TRIES = 16
+"""Where the implementation outlived an undefined step, a run without that bug may still match."""
 
 
 @dataclass(frozen=True)
 class Explanation:
-    bugs: tuple[str, ...]
-    """The bugs whose faulty step fired, in order. None did if the plain model gives the outcome."""
-
-    undefined: str | None = None
-    """The bug whose undefined behaviour is the only reason to accept the outcome."""
+    bugs: tuple[str, ...]  # Those that fired, in order. None did if the plain model matches.
+    undefined: str | None = None  # The bug at whose step the emulation ended.
+    went_on: bool = False  # The implementation outlived that step, so nothing is proven.
+    varies: bool = field(default=False, compare=False)  # Addresses had a say in the outcome.
 
 
 def explain(
@@ -44,32 +43,47 @@ def explain(
 ) -> Explanation | None:
     """How some of `bugs` lead to the outcome, if they do. The model must accept the case.
 
-    A patch may have fixed a bug, so each one that fires is also tried switched off.
+    A patch may have fixed a bug in part, so each one that fires is also tried switched off.
     """
-    by_hazard, tries = None, count(1)
-    subsets = [frozenset[str](), bugs.intersection(EMULATED)]
+    outlived, tries = None, count(1)
+    subsets = [frozenset[str]()] * (outcome.status not in LOST) + [bugs.intersection(EMULATED)]
     for subset in subsets:
-        for each in emulations(case, subset, build, outcome):
-            fired = tuple(each.run.fired)
-            if _gives(each, case, outcome, capabilities):
-                return Explanation(fired)
-            for hazard in each.run.hazards:
-                if not by_hazard and can_cause(hazard, each.outcome, outcome, capabilities):
-                    by_hazard = Explanation(fired[: fired.index(hazard.bug) + 1], hazard.bug)
-            if by_hazard and next(tries) > TRIES_AFTER_HAZARD:
-                return by_hazard
+        for run, end in emulations(case, subset, build, outcome.events):
+            fired, varies = tuple(run.fired), bool(run.options) or run.merges_in_any_order
+            if isinstance(end, Outcome):
+                if _is_same(case, end, outcome, run, capabilities):
+                    return Explanation(fired, varies=varies)
+            elif outcome.status == "crash":
+                if end.is_undefined and _is_own_death(outcome.signature, run):
+                    return Explanation(fired, end.bug)
+            elif not outlived and _came_as_far(outcome, run, capabilities):
+                outlived = Explanation(fired, end.bug, went_on=True, varies=not end.is_undefined)
+            if outlived and next(tries) > FURTHER_TRIES:
+                return outlived
             subsets += [subset - {bug} for bug in fired if subset - {bug} not in subsets]
-    return by_hazard
+    return outlived
 
 
-def _gives(emulation: Emulation, case: Case, theirs: Outcome, reported: Capabilities) -> bool:
-    if (ours := emulation.outcome) is None:
-        return False
-    if emulation.run.visits_in_any_order and ours.trace != theirs.trace:
-        ours, theirs = (
-            replace(each, trace=sorted(each.trace, key=repr)) for each in (ours, theirs)
-        )
+def _is_same(case: Case, ours: Outcome, theirs: Outcome, run: Run, reported: Capabilities) -> bool:
+    if ours.status == "crash":
+        return is_assertion(theirs.signature) and ours.message in theirs.signature
+    if run.merges_in_any_order and not theirs.events:
+        ours, theirs = (replace(o, trace=sorted(o.trace, key=repr)) for o in (ours, theirs))
     return not difference(case, ours, theirs, reported)
+
+
+def _is_own_death(signature: str, run: Run) -> bool:
+    if not is_assertion(signature):
+        return not signature.startswith(("UNREACHABLE", "exit status", "closed stdout"))
+    return any(text in signature for bug in run.fired for text in EMULATED[bug].assertions)
+
+
+def _came_as_far(theirs: Outcome, run: Run, reported: Capabilities) -> bool:
+    """An implementation that made other calls before the step has gone wrong in another way."""
+    if "trace" not in reported or theirs.status in LOST or run.merges_in_any_order:
+        return True
+    calls = [[(each.pattern, each.op) for each in trace] for trace in (run.trace, theirs.trace)]
+    return calls[1][: len(calls[0])] == calls[0]
 
 
 class Emulator:
@@ -89,12 +103,7 @@ class Emulator:
     def run(self, case: Case) -> Outcome:
         turn = next(self._turns)
         possible = list(islice(emulations(case, self.bugs, self.build), turn + 1))
-        return _likeliest(possible[turn % len(possible)])
-
-
-def _likeliest(emulation: Emulation) -> Outcome:
-    for hazard in emulation.run.hazards:
-        match hazard.symptoms[0]:
-            case "crash" | "timeout" | "fatal" as symptom:
-                return Outcome(symptom, message=f"undefined behaviour in {hazard.bug}")
-    return emulation.outcome or Outcome("timeout")
+        _, end = possible[turn % len(possible)]
+        if isinstance(end, Unpredictable):
+            return Outcome("crash" if end.is_undefined else "unsupported", message=end.bug)
+        return end

@@ -6,16 +6,13 @@ from collections.abc import Container, Sequence
 
 from conformance.triage.emulation.bug import Bug, fail_assertion
 from refmodel.conversion.commit import Commit
-from refmodel.conversion.immediate import ImmediateRewriter
 from refmodel.dialect import traits
 from refmodel.events import OpErased
 from refmodel.greedy.block_merging import BlockMerger, defined_in
-from refmodel.greedy.driver import GreedyDriver
 from refmodel.ir.core import Block, Operation, Value, types_of
-from refmodel.outcome import Outcome
 from refmodel.parts import Context
 from refmodel.rewriter import erasure_order
-from refmodel.walk import WalkDriver
+from refmodel.subscribers import Trace
 
 NO_TERMINATOR = "merging-asks-module-for-terminator"
 UNREACHABLE_USER = "erased-before-unreachable-user"
@@ -90,23 +87,14 @@ def _expect_no_users(op: Operation, erased: Container[Operation] = ()) -> None:
         fail_assertion(UNREACHABLE_USER, "expected that op has no uses")
 
 
-def _watch_erasures(context: Context) -> None:
-    context.on(OpErased, lambda event: _expect_no_users(event.op))
-
-
-class GreedyErasureExpectsNoUsers(GreedyDriver):
-    def run(self) -> bool:
-        _watch_erasures(self.context)
-        return super().run()
-
-
-class ImmediateErasureExpectsNoUsers(ImmediateRewriter):
-    """Without a listener, a conversion destroys an op in one go."""
+class ErasureExpectsNoUsers(Trace):
+    """A conversion erases op by op only if it has a listener, and with rollback only at its end."""
 
     def __init__(self, context: Context) -> None:
         super().__init__(context)
-        if context.case.listener:
-            _watch_erasures(context)
+        case = context.case
+        if case.driver != "conversion" or (case.listener and not case.conversion.rollback):
+            context.on(OpErased, lambda event: _expect_no_users(event.op))
 
 
 class CommittedErasureExpectsNoUsers(Commit):
@@ -123,22 +111,7 @@ class CommittedErasureExpectsNoUsers(Commit):
         super().destroy_garbage()
 
 
-class WalkErasureExpectsNoUsers(WalkDriver):
-    def run(self, top: Operation) -> Outcome:
-        _watch_erasures(self.context)
-        return super().run(top)
-
-
 BUGS = [
-    Bug(NO_TERMINATOR, (AsksForTerminator,), needs_assertions=True),
-    Bug(
-        UNREACHABLE_USER,
-        (
-            GreedyErasureExpectsNoUsers,
-            ImmediateErasureExpectsNoUsers,
-            CommittedErasureExpectsNoUsers,
-            WalkErasureExpectsNoUsers,
-        ),
-        needs_assertions=True,
-    ),
+    Bug(NO_TERMINATOR, (AsksForTerminator,)),
+    Bug(UNREACHABLE_USER, (ErasureExpectsNoUsers, CommittedErasureExpectsNoUsers)),
 ]

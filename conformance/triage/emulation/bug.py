@@ -5,15 +5,10 @@ from __future__ import annotations
 from collections.abc import Sequence
 from contextvars import ContextVar
 from dataclasses import dataclass, field
-from typing import Literal, NoReturn
+from typing import NoReturn
 
 from conformance.implementations.interface import Build
-from refmodel.outcome import Event
-
-Symptom = Literal["crash", "timeout", "fatal", "dangling", "other casts", "anything"]
-"""`dangling` is the outcome that the run goes on to give, but with operands in freed memory.
-`other casts` is that outcome with other chains of casts between the same values.
-"""
+from refmodel.outcome import Attempt, Event, Outcome
 
 
 @dataclass(frozen=True)
@@ -22,16 +17,8 @@ class Bug:
 
     name: str
     overrides: tuple[type, ...]
-    needs_assertions: bool = False
-
-
-@dataclass(frozen=True)
-class Hazard:
-    """A step with undefined behaviour. `assertions` are parts of the texts of those it can trip."""
-
-    bug: str
-    symptoms: tuple[Symptom, ...]
-    assertions: tuple[str, ...]
+    assertions: tuple[str, ...] = ()  # Parts of the texts of those that its undefined step trips.
+    by_address: bool = False  # Whether it shows depends on where the allocator puts things.
 
 
 @dataclass
@@ -39,22 +26,28 @@ class Run:
     build: Build
     script: Sequence[int] = ()  # What to choose at the first few choices.
     heard: Sequence[Event] = ()  # The implementation's events, for an order that is left open.
-    tried: int = 0  # How many patterns the implementation tried.
+    trace: Sequence[Attempt] = ()  # Our own, so far.
     fired: dict[str, None] = field(default_factory=dict)  # An ordered set.
-    hazards: list[Hazard] = field(default_factory=list)
     options: list[int] = field(default_factory=list)  # How many each choice had.
-    visits_in_any_order: bool = False  # Addresses have had a say in the order of the worklist.
+    merges_in_any_order: bool = False
 
 
 RUN: ContextVar[Run] = ContextVar("run")
 
 
+@dataclass
 class Stop(Exception):
-    """The emulated driver never returns. With no status, only its hazards say what it does."""
+    """The driver certainly never returns: it loops, or fails an assertion."""
 
-    def __init__(self, status: Literal["crash", "timeout"] | None, assertion: str = "") -> None:
-        self.status = status
-        self.assertion = assertion
+    outcome: Outcome
+
+
+@dataclass
+class Unpredictable(Exception):
+    """The emulation ends here, as nobody can say what follows."""
+
+    bug: str
+    is_undefined: bool = True  # If not, there are just too many ways on, and none is a crash.
 
 
 def fire(bug: str) -> None:
@@ -63,28 +56,21 @@ def fire(bug: str) -> None:
 
 
 def hang(bug: str) -> NoReturn:
-    """The driver is certainly in an endless loop."""
     fire(bug)
-    raise Stop("timeout")
+    raise Stop(Outcome("timeout"))
 
 
 def fail_assertion(bug: str, text: str) -> None:
     """A build with assertions certainly aborts here, on one that has this text. Others go on."""
     if RUN.get().build.assertions:
         fire(bug)
-        raise Stop("crash", text)
+        raise Stop(Outcome("crash", message=text, signature=f"Assertion `{text}' failed"))
 
 
-def undefined(bug: str, *symptoms: Symptom, assertions: tuple[str, ...] = ()) -> None:
-    """This step may cause these symptoms, the likeliest first. With luck, the run goes on."""
+def undefined(bug: str) -> NoReturn:
+    """This step has undefined behaviour, such as a read of freed memory."""
     fire(bug)
-    RUN.get().hazards.append(Hazard(bug, symptoms, assertions))
-
-
-def read_garbage(bug: str) -> NoReturn:
-    """The driver goes on with freed or unset memory in place of a value. Anything may follow."""
-    undefined(bug, "crash", "anything")
-    raise Stop(None)
+    raise Unpredictable(bug)
 
 
 def choose(options: int) -> int:

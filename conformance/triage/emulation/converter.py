@@ -6,14 +6,11 @@ from itertools import takewhile
 
 from msgspec.structs import astuple, replace
 
-from conformance.triage.emulation.bug import RUN, Bug, fire, read_garbage
+from conformance.triage.emulation.bug import Bug, fire
 from refmodel.conversion.run import Conversion
-from refmodel.conversion.steps import ConversionRewrite
 from refmodel.converter import Converted, Converter
 from refmodel.ir.core import Type
 from refmodel.parts import Context
-from refmodel.patterns import language as lang
-from refmodel.patterns.matcher import UnresolvedError
 
 FAILURE_LOST = "failed-type-rule-drops-value"
 
@@ -50,16 +47,4 @@ class HasFaultyConverters(Conversion):
         super().__init__(context)
 
 
-class FirstOfNoValues(ConversionRewrite):
-    """`getRemappedValues` takes the first of the values that such a type has become."""
-
-    def get_remapped(self, step: lang.GetRemapped) -> bool:
-        try:
-            return super().get_remapped(step)
-        except UnresolvedError:
-            if FAILURE_LOST in RUN.get().fired:
-                read_garbage(FAILURE_LOST)
-            raise
-
-
-BUGS = [Bug(FAILURE_LOST, (HasFaultyConverters, FirstOfNoValues))]
+BUGS = [Bug(FAILURE_LOST, (HasFaultyConverters,))]

@@ -4,30 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Iterator, Sequence
 
-from conformance.triage.emulation.bug import (
-    RUN,
-    Bug,
-    Stop,
-    fail_assertion,
-    fire,
-    hang,
-    read_garbage,
-    undefined,
-)
-from conformance.triage.emulation.consequences import NullValue, drop_uses
-from conformance.triage.emulation.conversion import SELF_FOLD
-from refmodel.dialect import fold, kind_of, materialize
-from refmodel.events import ConstantHoisted, FolderApplied, OpErased, OpEvent
+from conformance.triage.emulation.bug import RUN, Bug, fire, hang
+from refmodel.events import ConstantHoisted, OpErased, OpEvent
 from refmodel.greedy.block_merging import BlockMerger, Column
 from refmodel.greedy.branches import BranchEditor
-from refmodel.greedy.driver import GreedyDriver, RegionDriver
-from refmodel.greedy.folding import Folder
+from refmodel.greedy.driver import RegionDriver
 from refmodel.greedy.simplifier import Simplifier
 from refmodel.greedy.worklist import Scheduler
 from refmodel.ir.core import Block, Operation, Region, Use, Value
 from refmodel.outcome import EventKind
 from refmodel.parts import Context
-from refmodel.patterns.language import Pattern
 from refmodel.rewriter import Rewriter
 from refmodel.subscribers import Listener
 
@@ -36,8 +22,6 @@ DEAD_ARGUMENTS = "dead-arguments-are-no-change"
 CONSTANT_FLAG = "hoisted-constant-is-no-change"
 CONSTANT_UNHEARD = "hoisted-constant-unheard"
 BRANCH_UNHEARD = "simplified-branch-unheard"
-SELF_FOLD_LOOPS = "self-fold-counts-as-change"
-DECLINED_FOLD = "declined-fold-erases-operand"
 DEAD_CYCLE = "unreachable-cycle-is-rewritten"
 BLOWS_UP = "merging-blows-up"
 DETACHED = "op-in-detached-op-unvisited"
@@ -119,89 +103,6 @@ class SharedArgumentIsHeard(BlockMerger):
             super().use_argument(op, index, argument)
 
 
-class SelfFoldingCastIsErased(Folder):
-    """A cast that folds to its own result is erased, and leaves its users with null operands."""
-
-    def stays_in_use(self, op: Operation, values: Sequence[Value]) -> bool:
-        used = {result for result in op.results if result.uses}
-        for result, value in zip(op.results, values, strict=True):
-            used = used - {result} | {value} if result in used else used
-        if not used.isdisjoint(op.results):  # The assertion counts the op's own uses too.
-            fail_assertion(SELF_FOLD, "expected 'op' to have no uses")
-        if super().stays_in_use(op, values):
-            fire(SELF_FOLD)
-        return False
-
-    def replace(self, op: Operation, results: Sequence[Value | str]) -> bool:
-        replaced = super().replace(op, results)
-        drop_uses(op.results if replaced else (), SELF_FOLD)
-        return replaced
-
-
-class PatternMeetsNullOperand(GreedyDriver):
-    """Our adapter aborts there, where a real pattern would crash."""
-
-    def apply(self, pattern: Pattern, op: Operation) -> bool:
-        for operand in op.operands:
-            if isinstance(operand, NullValue):
-                undefined(operand.bug, "fatal", "crash")
-                raise Stop(None)
-        return super().apply(pattern, op)
-
-
-class SelfFoldCountsAsChange(GreedyDriver):
-    """A single result that folds to itself means "folded in place", so the op is enqueued again.
-
-    No limit counts folds. Only a pattern on an op around it can break the loop.
-    """
-
-    unchanged_since: Operation | None = None
-
-    def fold(self, op: Operation) -> bool:
-        if not (self.config.fold and kind_of(op.name) == "unguarded_add" and _folds_to_itself(op)):
-            return super().fold(op)
-        if self.unchanged_since is op:
-            hang(SELF_FOLD_LOOPS)
-        fire(SELF_FOLD_LOOPS)
-        self.unchanged_since = op
-        self.context.emit(FolderApplied(op))
-        return self.folder.folded_in_place(op)
-
-    def apply(self, pattern: Pattern, op: Operation) -> bool:
-        applied = super().apply(pattern, op)
-        self.unchanged_since = None if applied else self.unchanged_since
-        return applied
-
-
-def _folds_to_itself(op: Operation) -> bool:
-    return op.operands[0].defining_op is op and fold(op) is not None
-
-
-class DeclinedFoldErasesOperand(Folder):
-    """If a constant is declined, the ops behind the earlier results are erased as if they were new.
-
-    One that the folder only passed on is still in use, and a block argument has no op at all.
-    """
-
-    def replace(self, op: Operation, results: Sequence[Value | str]) -> bool:
-        passed_on = results[0]
-        if isinstance(passed_on, str) or materialize(op, results) is not None:
-            return super().replace(op, results)
-        fail_assertion(DECLINED_FOLD, "folder reused existing op for one result")
-        definer = passed_on.defining_op
-        if (
-            definer and definer in op.ancestors()
-        ):  # The driver goes on with the op that it has just freed.
-            read_garbage(DECLINED_FOLD)
-        if definer is None:
-            undefined(DECLINED_FOLD, "crash", "timeout", "fatal")
-            raise Stop(None)
-        fire(DECLINED_FOLD)
-        self.rewriter.erase_op(definer)
-        drop_uses(definer.results, DECLINED_FOLD)
-        return False
-
-
 class UnreachableCycleIsRewritten(RegionDriver):
     """Ops that a pattern cuts off stay on the worklist, and a pattern may chase a cycle there."""
 
@@ -248,8 +149,8 @@ class MergesInAnyOrder(BlockMerger):
 
     def with_same_successors(self, region: Region) -> Iterator[list[Block]]:
         groups = list(super().with_same_successors(region))
+        RUN.get().merges_in_any_order |= sum(bool(self.clusters(each)) for each in groups) > 1
         if len(groups) < 2 or not self.to_be_erased:
-            RUN.get().visits_in_any_order |= sum(bool(self.clusters(each)) for each in groups) > 1
             yield from groups
             return
         # A group in which nothing can merge yet may have had its turn, or may have it later.
@@ -267,9 +168,6 @@ class MergesInAnyOrder(BlockMerger):
         return next((each[1].last for each in self.clusters(group) if self.can_merge(each)), None)
 
 
-FREEDOMS = MergesInAnyOrder, PatternMeetsNullOperand
-"""Part of every emulation."""
-
 BUGS = [
     Bug(MOVED_OP, (MovedOpCountsAsNew,)),
     Bug(DETACHED, (DetachedContentsAreForgotten,)),
@@ -277,9 +175,6 @@ BUGS = [
     Bug(CONSTANT_FLAG, (HoistedConstantIsNoChange,)),
     Bug(CONSTANT_UNHEARD, (HoistedConstantIsUnheard,)),
     Bug(BRANCH_UNHEARD, (SimplifiedOpIsUnheard, SharedArgumentIsHeard)),
-    Bug(SELF_FOLD, (SelfFoldingCastIsErased,)),
-    Bug(SELF_FOLD_LOOPS, (SelfFoldCountsAsChange,)),
-    Bug(DECLINED_FOLD, (DeclinedFoldErasesOperand,)),
     Bug(DEAD_CYCLE, (UnreachableCycleIsRewritten,)),
     Bug(BLOWS_UP, (OnlyFirstColumnIsShared,)),
 ]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from conformance.triage.emulation.broken_ir import NO_BLOCK_ASSERTIONS, NULL_ASSERTIONS
 from conformance.triage.emulation.bug import Bug, fire
 from refmodel.case import Converter
 from refmodel.conversion.commit import Commit
@@ -89,9 +90,10 @@ class CommittedValueIsUsed(Commit):
         return value
 
 
+_LOST = (*NULL_ASSERTIONS, *NO_BLOCK_ASSERTIONS)
 BUGS = [
-    Bug(OVERWRITTEN, (ReplacementTakenForCast, CastOverwritesReplacement)),
-    Bug(DROPPED, (CastOfDroppedValue, StandInIsNotMapped)),
+    Bug(OVERWRITTEN, (ReplacementTakenForCast, CastOverwritesReplacement), _LOST),
+    Bug(DROPPED, (CastOfDroppedValue, StandInIsNotMapped), _LOST),
     Bug(TAKEN, (SeveralCastsAreNoCast,)),
-    Bug(HIDDEN, (CommittedValueIsUsed,)),
+    Bug(HIDDEN, (CommittedValueIsUsed,), _LOST),
 ]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from conformance.triage.emulation.bug import RUN, Bug, Stop, choose, fire, undefined
+from conformance.triage.emulation.bug import RUN, Bug, choose, fire, undefined
 from refmodel.case import Converter
 from refmodel.conversion import log
 from refmodel.conversion.commit import Commit
@@ -29,8 +29,7 @@ class MovedBlockHasNoRegion(log.MoveBlock):
 
     def rollback(self, rewriter: ConversionRewriter) -> None:
         if self.block.region is None:
-            undefined(DETACHED, "crash")
-            raise Stop(None)
+            undefined(DETACHED)
         super().rollback(rewriter)
 
 
@@ -41,8 +40,9 @@ class RollbackFreesTargets(RollbackRewriter):
 
     def roll_back(self, checkpoint: int) -> list[log.Entry]:
         undone = super().roll_back(checkpoint)
-        homes = (target.block for target in self.mapping.targets) if undone else ()
-        self.has_freed_a_target |= any(home is None or home.region is None for home in homes)
+        if undone and not self.has_freed_a_target:
+            homes = (target.block for target in self.mapping.targets)
+            self.has_freed_a_target = any(home is None or home.region is None for home in homes)
         return undone
 
 
@@ -71,5 +71,5 @@ class AddressOfFreedTarget(Commit):
 
 BUGS = [
     Bug(DETACHED, (UndoneOpDropsItsBlocks, MovedBlockHasNoRegion)),
-    Bug(FREED_TARGET, (RollbackFreesTargets, AddressOfFreedTarget)),
+    Bug(FREED_TARGET, (RollbackFreesTargets, AddressOfFreedTarget), by_address=True),
 ]

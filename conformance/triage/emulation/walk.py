@@ -4,16 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from itertools import zip_longest
-from typing import NoReturn
 
-from conformance.triage.emulation.bug import Bug, Stop, fire, undefined
+from conformance.triage.emulation.bug import Bug, fire, hang, undefined
 from refmodel.ir.core import Block, Operation, Region
 from refmodel.walk import WalkDriver
 
 CHANGED_IR = "walk-runs-off-split-block"
 
 ENDLESS = 500
-"""So many visits beyond those that were due may be a loop."""
+"""So many visits beyond those that were due are taken for a loop."""
 
 
 class FollowsChangedIR(WalkDriver):
@@ -31,7 +30,7 @@ class FollowsChangedIR(WalkDriver):
                 fire(CHANGED_IR)
             surplus += due is None
             if surplus == ENDLESS:
-                undefined(CHANGED_IR, "timeout")
+                hang(CHANGED_IR)
             if op is not None:
                 yield op
 
@@ -61,24 +60,19 @@ class FollowsChangedIR(WalkDriver):
             yield op, False
             following, was_in = op.next, op.block
             if was_in is None:
-                _run_off()
+                undefined(CHANGED_IR)
             yield op, True
             if following is None and was_in is not block:
-                _run_off()
+                undefined(CHANGED_IR)
             op = following
 
     def next_block(self, block: Block, region: Region, reachable: list[Block]) -> Block | None:
         if block.region is not region:
-            _run_off()
+            undefined(CHANGED_IR)
         following = block.next_block()
         while following is not None and following not in reachable:
             following = following.next_block()
         return following
 
 
-def _run_off() -> NoReturn:
-    undefined(CHANGED_IR, "crash", "timeout", "fatal", assertions=("isKnownSentinel()",))
-    raise Stop(None)
-
-
-BUGS = [Bug(CHANGED_IR, (FollowsChangedIR,))]
+BUGS = [Bug(CHANGED_IR, (FollowsChangedIR,), ("isKnownSentinel()",), by_address=True)]

@@ -48,22 +48,25 @@ FINE: tuple[Pass, ...] = (
 )
 
 
-def reduce(case: Case, still_fails: Callable[[Case], bool], seconds: float) -> Case:
+def reduce(
+    case: Case, still_fails: Callable[[Case], bool], seconds: float, roughly: bool = False
+) -> Case:
     """The last case for which `still_fails` held, or `case` itself. It stops after `seconds`.
 
     `still_fails` sees only cases that are as valid as `case`: none with a new fault in its IR, with
     misuse or an untrue claim that the model can show, or with another optional part of the dialect.
+    `roughly` makes only the coarse cuts, and leaves misuse and claims to `still_fails`.
     """
-    search = _Search(case, still_fails, time.monotonic() + seconds)
+    search = _Search(case, still_fails, time.monotonic() + seconds, _Filter(case, roughly))
     with suppress(_OutOfTime):
-        while search.run(COARSE) or search.run(FINE):
+        while search.run(COARSE) or (not roughly and search.run(FINE)):
             pass
     return search.best
 
 
-def neighbours(case: Case) -> Iterator[Case]:
+def neighbours(case: Case, roughly: bool = False) -> Iterator[Case]:
     """Each valid case that has one switch or flag flipped, and then each that is one cut away."""
-    is_new_and_valid = _Filter(case)
+    is_new_and_valid = _Filter(case, roughly)
     for each in (data.flip_switches, *COARSE, *FINE):
         cuts = each(case)
         made = (cuts.make(slice(number, number + 1)) for number in reversed(range(cuts.count)))
@@ -73,8 +76,9 @@ def neighbours(case: Case) -> Iterator[Case]:
 class _Filter:
     """Accepts a case once at most, and only if it has no flaw that the original lacks."""
 
-    def __init__(self, original: Case) -> None:
-        self._flaws = set(flaws(original))
+    def __init__(self, original: Case, roughly: bool) -> None:
+        self._roughly = roughly
+        self._flaws = set(flaws(original, roughly))
         self._seen = {msgspec.json.encode(original)}
 
     def __call__(self, candidate: Case) -> bool:
@@ -82,7 +86,7 @@ class _Filter:
         if key in self._seen:
             return False
         self._seen.add(key)
-        return all(flaw in self._flaws for flaw in flaws(candidate))
+        return all(flaw in self._flaws for flaw in flaws(candidate, self._roughly))
 
 
 class _OutOfTime(Exception):
@@ -90,11 +94,13 @@ class _OutOfTime(Exception):
 
 
 class _Search:
-    def __init__(self, case: Case, still_fails: Callable[[Case], bool], deadline: float) -> None:
+    def __init__(
+        self, case: Case, still_fails: Callable[[Case], bool], deadline: float, filter: _Filter
+    ) -> None:
         self.best = case
         self._still_fails = still_fails
         self._deadline = deadline
-        self._is_new_and_valid = _Filter(case)
+        self._is_new_and_valid = filter
 
     def run(self, passes: Sequence[Pass]) -> bool:
         """Whether any of the passes made the case smaller."""

@@ -24,8 +24,8 @@ LAW_OF_CLAIM: dict[Claim, str] = {
 """If the model breaks the law that rests on a claim, then the claim is untrue."""
 
 
-def flaws(case: Case) -> Iterator[str]:
-    """The quickest to find come first, so that a caller can stop early."""
+def flaws(case: Case, roughly: bool = False) -> Iterator[str]:
+    """The quickest to find come first. `roughly` leaves out those that only the model can show."""
     try:
         faults = verify(parse(case.ir))
     except ParseError:
@@ -33,7 +33,7 @@ def flaws(case: Case) -> Iterator[str]:
         return
     yield from (f"a fault of {fault.kind} at {fault.op.id}" for fault in faults)
     yield from (f"it needs {part}" for part in required(case) & OPTIONAL)
-    if not DRIVERS[case.driver].rewrites:
+    if roughly or not DRIVERS[case.driver].rewrites:
         return
     # An implementation may try a pattern where the model does not, so one order is not enough.
     for order, each in (("as given", case), ("in another order", _reordered(case))):

@@ -3,7 +3,6 @@ import tracemalloc
 from pathlib import Path
 
 import pytest
-from msgspec.structs import replace
 
 from conformance.errors import ImplementationError
 from conformance.implementations import client, start
@@ -19,7 +18,7 @@ from harness_kit import VALID, cli, faulty, misbehaving, saved, session
         ("garbage", "verify", 3, "broke the protocol in its reply to `run`"),
         ("endless-line", "verify", 3, "sent a line longer than 32 MiB"),
         ("claims-crash", "verify", 3, "only the suite may give"),
-        ("dies-later", "verify.accepts", 3, "keeps dying on cases that it survives"),
+        ("dies-later", "verify.accepts", 1, "State leaks from one case to the next"),
         ("unparsable-ir", "greedy.no-crash", 3, "IR that does not parse"),
         ("no-ir", "greedy.no-crash", 3, "has no `ir`"),
         ("dies", "verify.isolation", 1, "was killed by signal 9"),
@@ -90,10 +89,10 @@ def test_a_tree_that_stands_for_no_ir():
         adapter.run(VALID)
 
 
-def test_a_crash_counts_only_in_a_fresh_process():
+def test_a_client_remembers_the_cases_of_its_present_process():
     with start(misbehaving("dies-later")) as adapter:
-        assert [adapter.run(VALID).status for _ in range(2)] == ["success", "success"]
-        assert adapter.unconfirmed_crashes == 1
+        assert (adapter.run(VALID).status, list(adapter.history)) == ("success", [VALID])
+        assert (adapter.run(VALID).status, list(adapter.history)) == ("crash", [])
 
 
 @pytest.mark.parametrize(
@@ -120,17 +119,6 @@ def processes_started(monkeypatch):
     started, real = [], client.Process
     monkeypatch.setattr(client, "Process", lambda *each: started.append(real(*each)) or started[-1])
     return started
-
-
-@pytest.mark.parametrize(("patience", "processes"), [(1, 3), (None, 4)])
-def test_only_a_hasty_run_trusts_a_crash_that_has_recurred(monkeypatch, patience, processes):
-    started = processes_started(monkeypatch)
-    with start(misbehaving("dies-on-greedy")) as adapter:
-        monkeypatch.setattr(client, "MIN_SLOW_SECONDS", 10)
-        for _ in range(2):
-            assert adapter.run(VALID).status == "success"
-            assert adapter.run(replace(VALID, driver="greedy"), patience).status == "crash"
-    assert len(started) == processes
 
 
 def test_a_spare_process_takes_over_and_ends_with_the_client(monkeypatch):

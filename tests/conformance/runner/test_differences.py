@@ -48,9 +48,39 @@ def test_a_bug_that_both_sides_have_explains_nothing():
 def test_regressions_and_fixes_are_listed_apart():
     options = ["--driver", "verify", "--cases", 40]
     result, report = session("diff", faulty("no_dominance"), faulty("no_isolation"), *options)
-    laws = {(f["change"], also.partition("/")[0]) for f in report["findings"] for also in f["also"]}
+    laws = {
+        (f["change"], also.partition("/")[0])
+        for f in report["findings"] + report["changes"]
+        for also in f["also"]
+    }
     assert laws == {("regression", "verify.isolation"), ("fix", "verify.dominance")}
     assert re.search(r"Regressions.*isolation.*Fixes.*dominance.*Other.*none", result.output, re.S)
+
+
+def test_a_pure_fix_passes_and_its_reverse_does_not():
+    broken, options = faulty("no_dominance"), ("--driver", "verify", "--cases", 30)
+    result, report = session("diff", broken, "refmodel", *options)
+    assert (result.exit_code, {each["change"] for each in report["changes"]}) == (0, {"fix"})
+    assert session("diff", "refmodel", broken, *options)[0].exit_code == 1
+
+
+def test_a_bug_that_a_later_build_no_longer_shows_is_a_named_fix():
+    bug = "moved-op-counts-as-new"
+    report = compared(release("24.0.0git", bug), release("24.0.0git"), f"mlir:{bug}")
+    assert [(each.change, each.bug) for each in report.changes] == [("fix", bug)]
+
+
+@pytest.mark.parametrize(
+    ("driver", "symptom"), [("never_says_replaced", "events"), ("always_says_changed", "flags")]
+)
+def test_events_and_flags_are_compared(driver, symptom):
+    result, report = session("diff", "refmodel", faulty(driver), "--driver", "greedy", "-x")
+    assert (result.exit_code, [each["symptom"] for each in report["findings"]]) == (1, [symptom])
+
+
+def test_diff_takes_a_time_in_place_of_a_number_of_cases():
+    result, report = session("diff", "refmodel", "refmodel", "--seconds", 0.5)
+    assert (result.exit_code, report["identical"]) == (0, report["cases"])
 
 
 @pytest.mark.mlir

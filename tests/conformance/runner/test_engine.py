@@ -5,7 +5,7 @@ import pytest
 from msgspec.structs import replace
 
 import refmodel
-from conformance.errors import ImplementationError, InputError
+from conformance.errors import InputError
 from conformance.evidence import screening
 from conformance.evidence.timeouts import new_trial
 from conformance.implementations import start
@@ -16,6 +16,7 @@ from conformance.runner import sources, tally
 from conformance.runner.pipeline import Pipeline
 from conformance.runner.session.plan import select
 from conformance.storage import pretty
+from conformance.storage.cases import digest
 from conformance.triage import budget as budgets
 from conformance.triage import checking
 from conformance.triage.budget import Budget
@@ -37,6 +38,8 @@ from refmodel.capabilities import ALL
 from refmodel.case import DRIVERS
 from refmodel.errors import CaseError
 from refmodel.patterns import language as steps
+
+EMPTY = make_case("verify", "")
 
 
 def examined(spec, *cases, timeout=10):
@@ -68,13 +71,11 @@ def test_the_run_goes_on_after_a_crash():
     assert {law.id: law.exercised for law in report.laws}["verify.accepts-valid"] == 1
 
 
-def test_a_violation_that_no_fresh_process_shows_is_noted_and_many_void_the_run(monkeypatch):
-    monkeypatch.setattr("conformance.triage.reduction.FRESH_TRIES", 2)
-    report = examined(faulty("remembers"), VALID, CAPTURING)
-    assert report.findings == []
-    assert "then held on it in a fresh process" in report.notes[0]
-    with pytest.raises(ImplementationError, match="keeps state between cases"):
-        examined(faulty("remembers"), *[VALID, CAPTURING] * 3)
+def test_a_violation_that_needs_an_earlier_case_is_reported_with_that_case(monkeypatch):
+    monkeypatch.setattr("conformance.triage.recurrence.FRESH_TRIES", 2)
+    [finding] = examined(faulty("remembers"), EMPTY, VALID, EMPTY, CAPTURING).findings
+    assert (finding.law, finding.ops <= 4) == ("verify.isolation", True)
+    assert [digest(VALID) in path for path in finding.after] == [True]
 
 
 def test_a_violation_that_only_some_processes_show_is_reported_reduced(monkeypatch, tmp_path):

@@ -51,12 +51,22 @@ def test_an_interruption_loses_no_finding_and_leaves_no_adapter(how, adapters):
     wait_for(lambda: not any(is_running(pid) for pair in adapters() for pid in pair))
     assert reduced_findings()
     assert read_report()["interrupted"]
-    assert cli("report", "conformance-out").exit_code == 1
+    assert cli("report", "conformance-out").exit_code == (3 if how == "killed-worker" else 1)
     if how != "sigkill":
-        assert process.returncode == 1
+        assert process.returncode == (3 if how == "killed-worker" else 1)
         assert "Replay: " in output
         assert "Traceback" not in output
         assert ("The worker gw0 died" in output) == (how == "killed-worker")
+
+
+def test_a_run_does_not_pass_once_a_worker_is_interrupted(adapters):
+    honest = ("--impl", faulty("correct"), "-k", "verify.no-crash")
+    with launch("fuzz", *honest, "--seconds", 600, "-n", 2) as process:
+        wait_for(Path("conformance-out/report.json").exists)
+        os.kill(int(wait_for(adapters)[0][1]), signal.SIGINT)
+        output = process.communicate(timeout=PATIENCE)[0]
+    assert process.returncode == 130, output
+    assert cli("report", "conformance-out").exit_code == 130
 
 
 def socket_worker(stack, folder):

@@ -10,16 +10,14 @@ import refmodel
 from conformance.evidence.trial import Trial
 from conformance.laws import LAWS, Violation
 from conformance.triage.emulation import EMULATED, Build, Emulator, Explanation, explain
-from conformance.triage.emulation.bug import Hazard
-from conformance.triage.emulation.compare import can_cause
-from conformance.triage.emulation.conversion import ABORT, ONE_PASS, ORDER, RING, SELF_FOLD, UNHEARD
+from conformance.triage.emulation.conversion import ABORT, ONE_PASS, ORDER, RING, UNHEARD
+from conformance.triage.emulation.folding import SELF_FOLD
 from conformance.triage.emulation.legalize import FREED, OWN_CASTS, PRODUCTS
 from conformance.triage.emulation.mapping import DROPPED, OVERWRITTEN, TAKEN
 from conformance.triage.emulation.rollback import FREED_TARGET
 from conformance.triage.known.shipped import load
 from refmodel.capabilities import ALL
 from refmodel.case import Materializer
-from refmodel.checks.fuel import MAX_ATTEMPTS_PER_OP
 from refmodel.outcome import Outcome
 from strategies import Profile, seeded_case
 
@@ -137,10 +135,10 @@ def test_what_an_implementation_does_not_report_is_not_compared():
     assert explain(case, bare, BUGS, ALL - {"trace"}) == Explanation((UNHEARD,))
 
 
-def test_undefined_behaviour_explains_only_its_own_symptoms():
+def test_undefined_behaviour_explains_only_a_death():
     case = ENTRIES[ABORT].case
-    for status in "crash", "timeout":
-        assert explain(case, Outcome(status), BUGS) == Explanation((ABORT,), ABORT)
+    assert explain(case, Outcome("crash"), BUGS) == Explanation((ABORT,), ABORT)
+    assert explain(case, Outcome("timeout"), BUGS) == Explanation((ABORT,), ABORT, went_on=True)
     assert explain(case, Outcome("success", ir=case.ir), BUGS) is None
     assert explain(case, asserted("another"), BUGS, build=Build(assertions=True)) is None
 
@@ -159,14 +157,13 @@ def test_a_cast_of_several_values_may_trip_on_the_unlinked_one():
     assert explain(case, asserted("another"), BUGS, build=checked) is None
 
 
-def test_an_operand_in_freed_memory_may_come_to_be_another_value():
+def test_an_operand_in_freed_memory_that_comes_to_be_another_value_is_not_judged():
     user = '%other = "lo.op"() : () -> f32 loc("other")\n"lo.op"(%0) : (f32) -> () loc("user")'
     cast = '%0 = "builtin.unrealized_conversion_cast"(%0) : (f32) -> f32 loc("cast")'
     case = replace(SELF_FOLDS, ir=f'"builtin.module"() ({{\n{user}\n{cast}\n}}) : () -> ()')
     lucky = Emulator(BUGS).run(replace(case, listener=True))
     reused = replace(lucky, ir=lucky.ir.replace("<<UNKNOWN SSA VALUE>>", "%0"), verifies=True)
-    assert explain(case, reused, BUGS).undefined == SELF_FOLD
-    assert explain(case, replace(reused, ir=reused.ir.replace('"other"', '"x"')), BUGS) is None
+    assert explain(case, reused, BUGS).went_on
 
 
 @pytest.mark.parametrize(
@@ -175,24 +172,21 @@ def test_an_operand_in_freed_memory_may_come_to_be_another_value():
         ("listed-cast-is-freed", FREED),
         ("cast-is-freed-by-its-pattern", FREED),
         ("root-is-replaced-twice", PRODUCTS),
+        ("forgotten-op-has-old-address", PRODUCTS),
         ("own-op-is-legalized-again", PRODUCTS),
         ("declined-fold-of-itself", "declined-fold-erases-operand"),
         ("failed-pattern-uses-its-cast", "failed-type-rule-drops-value"),
     ],
 )
 def test_a_bug_may_lead_to_freed_memory(name, bug):
-    for outcome in Outcome("crash"), Outcome("success", ir="garbage"):
-        assert explain(stored(name), outcome, BUGS).undefined == bug
-
-
-def test_a_forgotten_op_may_be_visited_in_place_of_an_erased_one():
-    case, other = stored("forgotten-op-has-old-address"), Outcome("failure", failure="illegal-op")
-    assert explain(case, other, BUGS).undefined == PRODUCTS
+    assert explain(stored(name), Outcome("crash"), BUGS).undefined == bug
+    assert explain(stored(name), Outcome("timeout"), BUGS).went_on
+    assert explain(stored(name), asserted("another"), BUGS) is None
 
 
 @pytest.mark.mlir
 @pytest.mark.parametrize("name", ["marker-is-copied", "marked-op-leads-nowhere"])
-def test_an_op_with_a_copy_of_the_marker_is_looked_up_as_in_mlir(mlir, name):
+def test_a_pattern_on_a_cast_of_the_drivers_is_put_down_to_the_bug(mlir, name):
     case = stored(name)
     assert OWN_CASTS in explain(case, mlir.run(case), BUGS, mlir.capabilities).bugs
 
@@ -220,30 +214,20 @@ def test_a_bug_may_lead_to_a_crash(name, bug):
     assert explain(stored(name), Outcome("crash"), BUGS).undefined == bug
 
 
-@pytest.mark.mlir
-def test_a_search_that_a_bug_makes_long_is_followed_to_its_end(mlir):
+def test_a_search_that_a_bug_makes_too_long_is_not_judged_and_explains_no_crash():
     case = stored("search-blows-up")
-    outcome = mlir.run(case)
-    assert len(outcome.trace) > MAX_ATTEMPTS_PER_OP
-    assert PRODUCTS in explain(case, outcome, BUGS, mlir.capabilities).bugs
+    assert explain(case, Outcome("timeout"), BUGS).went_on
+    assert explain(case, Outcome("crash"), BUGS) is None
 
 
-def test_too_many_orders_to_try_explain_other_casts_and_nothing_else():
-    hazard, case = Hazard(ORDER, ("other casts",), ()), ENTRIES[ONE_PASS].case
-    ours, theirs = refmodel.run(case), Emulator({ONE_PASS}).run(case)
-    assert ours.ir != theirs.ir
-    assert can_cause(hazard, ours, theirs, ALL)
-    assert not can_cause(hazard, ours, replace(theirs, ir=theirs.ir.replace("lo.", "hi.")), ALL)
-    assert not can_cause(hazard, ours, Outcome("crash"), ALL)
-
-
-def test_too_many_orders_explain_invalid_ir_only_if_another_bug_has_left_it():
-    hazard, case = Hazard(ORDER, ("other casts",), ()), ENTRIES[ONE_PASS].case
-    ours, invalid = refmodel.run(case), replace(Emulator({ONE_PASS}).run(case), verifies=False)
-    assert not can_cause(hazard, ours, invalid, ALL)
-    assert can_cause(hazard, replace(ours, verifies=False), invalid, ALL)
-    dangling = replace(invalid, ir=invalid.ir.replace("(%", "(<<UNKNOWN SSA VALUE>>"))
-    assert not can_cause(hazard, replace(ours, verifies=False), dangling, ALL)
+def test_too_many_orders_to_try_are_not_judged_and_explain_no_crash(monkeypatch):
+    case = ENTRIES[ORDER].case
+    emulator = Emulator({ORDER})
+    other = next(each for _ in range(9) if (each := emulator.run(case)) != refmodel.run(case))
+    assert explain(case, other, BUGS) == Explanation((ORDER,))
+    monkeypatch.setattr("conformance.triage.emulation.conversion.MOST_RESULTS", 1)
+    assert explain(case, other, BUGS).went_on
+    assert explain(case, Outcome("crash"), BUGS) is None
 
 
 def test_a_dead_value_may_look_like_a_replacement_only_after_a_rollback():

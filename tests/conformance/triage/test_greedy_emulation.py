@@ -10,7 +10,14 @@ from conformance.evidence.trial import Trial
 from conformance.laws import LAWS
 from conformance.storage.cases import load_case
 from conformance.triage.checking import check
-from conformance.triage.emulation import EMULATED, Build, Emulator, Explanation, explain, greedy
+from conformance.triage.emulation import (
+    EMULATED,
+    Build,
+    Emulator,
+    Explanation,
+    explain,
+    folding,
+)
 from conformance.triage.emulation.assertions import NO_TERMINATOR, UNREACHABLE_USER
 from conformance.triage.known.shipped import load
 from greedy_kit import PROBE, case, function, program, rename
@@ -23,7 +30,9 @@ BUGS = frozenset(EMULATED)
 ASSERTS = Build(assertions=True)
 ENTRIES = {entry.name: entry for entry in load("mlir-22").entries}
 each_bug = pytest.mark.parametrize(
-    "entry", [ENTRIES[b.name] for b in greedy.BUGS], ids=lambda e: e.name
+    "entry",
+    [e for e in ENTRIES.values() if e.case.driver == "greedy" and not e.needs_assertions],
+    ids=lambda e: e.name,
 )
 
 
@@ -124,9 +133,9 @@ def test_a_null_operand_explains_only_what_it_can_cause():
     )
     dangling = Emulator(BUGS).run(quiet)
     assert dangling.verifies is False
-    assert explain(quiet, dangling, BUGS) == Explanation((greedy.SELF_FOLD,))
+    assert explain(quiet, dangling, BUGS) == Explanation((folding.SELF_FOLD,))
     assert explain(quiet, replace(dangling, changed=False), BUGS) is None
-    assert explain(probed, Outcome("fatal"), BUGS).undefined == greedy.SELF_FOLD
+    assert explain(probed, Outcome("crash"), BUGS).undefined == folding.SELF_FOLD
     for status in "crash", "fatal", "timeout":
         assert explain(quiet, Outcome(status), BUGS) is None
 
@@ -149,7 +158,7 @@ ASSERTING = {
     "merge": (NO_TERMINATOR, stored("merge-in-module"), "mightHaveTerminator()"),
     "erase": (UNREACHABLE_USER, stored("erase-with-dead-block"), "expected that op has no uses"),
     "convert": (UNREACHABLE_USER, ERASED_WITHOUT_ROLLBACK, "expected that op has no uses"),
-    "fold": (greedy.SELF_FOLD, case(SELF_FOLD, fold=True), "expected 'op' to have no uses"),
+    "fold": (folding.SELF_FOLD, case(SELF_FOLD, fold=True), "expected 'op' to have no uses"),
 }
 each_assertion = pytest.mark.parametrize(("bug", "case", "text"), ASSERTING.values(), ids=ASSERTING)
 
@@ -182,7 +191,7 @@ def test_an_assertion_is_not_explained_short_of_the_faulty_step(case, text):
 @pytest.mark.mlir
 @each_assertion
 def test_mlir_trips_the_assertion_if_it_has_them(mlir, bug, case, text):
-    shows = mlir.build.assertions or not EMULATED[bug].needs_assertions
+    shows = mlir.build.assertions or not ENTRIES[bug].needs_assertions
     assert (bug in explained(mlir, case).bugs) == shows
 
 

@@ -69,10 +69,14 @@ def test_a_drafted_file_excuses_its_bug_and_no_other():
     }
 
     options[2] = faulty("no_checks")
+    renamed("known-failures.json", "no_checks")
     result, report = session(*options, "--known", "known-failures.json")
     assert result.exit_code == 1
     assert {finding["law"] for finding in report["findings"]} == {"verify.dominance"}
-    assert "made for no_isolation" in result.output
+
+
+def renamed(path, implementation):
+    write_known(implementation, *known.load(path).entries, path=path)
 
 
 def write_known(implementation, *entries, path="known.json"):
@@ -95,22 +99,20 @@ def test_a_failing_case_that_escapes_the_trigger_is_new():
     graph = '"hi.graph"() ({\n"lo.op"() : () -> ()\n}) : () -> ()'
     inner = function(f'{graph}\n"lo.op"(%n0) : (i32) -> ()')
     case = saved(make_case("verify", function(f"{NOISE}\n{inner}")), "case.json")
-    options = ["replay", case, "--known", write_known("any", in_graph), "--impl"]
     narrow, wide = (
-        cli(*options, faulty("no_isolation_in_graphs")),
-        cli(*options, faulty("no_checks")),
+        cli("replay", case, "--known", write_known(name, in_graph), "--impl", faulty(name))
+        for name in ("no_isolation_in_graphs", "no_checks")
     )
     assert (narrow.exit_code, wide.exit_code) == (0, 1)
     assert f"EXCUSED {CAPTURE}: isolation" in narrow.output
 
 
-def test_what_there_is_no_time_for_is_unsettled_and_not_excused(monkeypatch):
+def test_each_violation_that_fits_a_trigger_is_settled(monkeypatch):
     monkeypatch.setattr("conformance.triage.budget.Budget.allows", lambda *_: False)
     path = write_known("no_isolation", replace(ENTRY, when=("fault:isolation",), unless=()))
     result, report = session("run", "--impl", faulty("no_isolation"), "--known", path, *LAWS)
     [law] = (law for law in report["laws"] if law["id"] == "verify.isolation")
-    assert (law["result"], law["excused"]) == ("unsettled", 0)
-    assert f"{law['unsettled']} unsettled" in result.output
+    assert (result.exit_code, law["unsettled"], law["excused"]) == (0, 0, law["exercised"])
 
 
 def test_all_that_was_just_recorded_is_excused_though_little_of_it_was_reduced(monkeypatch):
@@ -128,6 +130,7 @@ def test_several_files_add_up():
     for name in ("no_isolation", "no_dominance"):
         session("run", "--impl", faulty(name), *LAWS, "--out", "conformance-out")
         cli("known", "conformance-out", "--out", name)
+        renamed(name, "no_checks")
     assert session(*options, "--known", "no_isolation")[0].exit_code == 1
     assert session(*options, "--known", "no_isolation", "--known", "no_dominance")[0].exit_code == 0
 

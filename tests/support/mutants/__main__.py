@@ -10,7 +10,7 @@ import click
 
 from conformance.errors import InputError
 from conformance.laws import LAWS
-from conformance.runner.sufficiency import DEFAULT_EXAMPLES
+from conformance.reports.gate import DEFAULT_EXAMPLES
 from conformance.triage import known as known_failures
 from mutants import MUTANTS, stored
 from mutants.hunt import examples_of, hunt

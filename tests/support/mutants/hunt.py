@@ -5,13 +5,15 @@ from functools import cache, cached_property, lru_cache
 from itertools import zip_longest
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 import refmodel
 from conformance.evidence.screening import Unjudgeable
 from conformance.evidence.trial import Trial
 from conformance.laws import LAWS
+from conformance.reports.gate import DEFAULT_EXAMPLES
 from conformance.runner import sources
 from conformance.runner.pipeline import Pipeline
-from conformance.runner.sufficiency import DEFAULT_EXAMPLES
 from conformance.runner.tally import Tally
 from conformance.triage import checking
 from mutants.mutant import MUTANTS, InProcess
@@ -116,6 +118,7 @@ class _Killed(BaseException):
 def hunt(mutant, examples, known=(), reduce=True, only=None):
     """The mutant's first kill, or None. `only` is the one law that counts."""
     implementation = InProcess(mutant)
+    known = [replace(each, implementation=implementation.name) for each in known]
     exact = mutant.lawful or only is not None
     allowed = [law for law in LAWS.values() if exact or law.kind == "contract"]
 

@@ -1,0 +1,141 @@
+"""Compares all that can be observed of two runs, as `diff` and an emulation must."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from itertools import zip_longest
+
+import refmodel
+from conformance.evidence.violation import Violation
+from refmodel import dialect
+from refmodel.capabilities import Capabilities
+from refmodel.case import Case
+from refmodel.ir.printer import print_op
+from refmodel.outcome import Event, Outcome, Status
+
+_BRIDGES = (dialect.CAST, *dialect.MATERIALIZATIONS)
+
+
+def difference(case: Case, a: Outcome, b: Outcome, reported: Capabilities) -> Violation | None:
+    """The first difference in what both report. Messages and the names of values do not count."""
+    if _status(a) != _status(b):
+        return Violation("status", f"the status is {a.status}, against {b.status}")
+    if a.status not in ("success", "failure"):
+        return None
+    if case.driver == "verify":
+        return _verifier_difference(case, a, b, reported)
+    if a.failure != b.failure:
+        return Violation("failure-class", f"it fails as {a.failure}, against {b.failure}")
+    return (
+        _ir_difference(case, a, b)
+        or _result_difference(a, b, reported)
+        or (_trace_difference(a, b) if "trace" in reported else None)
+        or (_event_difference(a, b) if case.listener else None)
+    )
+
+
+def _status(outcome: Outcome) -> Status:
+    """An endless loop that allocates may run out of memory before it runs out of time."""
+    return "timeout" if outcome.status == "out-of-memory" else outcome.status
+
+
+def _verifier_difference(
+    case: Case, a: Outcome, b: Outcome, reported: Capabilities
+) -> Violation | None:
+    """Where the IR has several faults, a verifier may report any of them."""
+    located = "verify:locations" in reported and a.faulty_op != b.faulty_op
+    if not located or len(refmodel.verify(refmodel.parse(case.ir))) != 1:
+        return None
+    return Violation("faulty-op", f"op '{a.faulty_op}' is blamed, against '{b.faulty_op}'")
+
+
+def _ir_difference(case: Case, a: Outcome, b: Outcome) -> Violation | None:
+    if not case.has_specified_ir(a.status, a.failure):
+        return None
+    if None not in (a.verifies, b.verifies) and a.verifies != b.verifies:
+        return Violation("verifies", f"`verifies` is {a.verifies}, against {b.verifies}")
+    if a.ir == b.ir or (a.ir is not None and b.ir is not None and _is_same_ir(a.ir, b.ir)):
+        return None
+    return Violation("ir", "the resulting IR or its locations differ")
+
+
+def _is_same_ir(first: str, second: str) -> bool:
+    if _lines(first) == _lines(second):
+        return True
+    try:
+        return len({print_op(refmodel.parse(text), ids=True) for text in (first, second)}) == 1
+    except refmodel.ParseError:
+        return False
+
+
+def _lines(ir: str) -> list[str]:
+    """IR that is too broken to parse can still be compared, as the model prints it as MLIR does."""
+    text = re.sub(r"(?m)\s+// (no predecessors|pred:|\d+ preds:).*$", "", ir)
+    return text.replace("<<NULL VALUE>>", "<<UNKNOWN SSA VALUE>>").rstrip().splitlines()
+
+
+def _result_difference(a: Outcome, b: Outcome, reported: Capabilities) -> Violation | None:
+    for name in ("changed", "all_erased") if "greedy:flags" in reported else ():
+        if (first := getattr(a, name)) != (second := getattr(b, name)):
+            return Violation("flags", f"`{name}` is {first}, against {second}")
+    lists_ops = "conversion:analysis" in reported and a.status == "success"
+    for name in ("legalizable", "unlegalized") if lists_ops else ():
+        if odd := set(getattr(a, name) or ()) ^ set(getattr(b, name) or ()):
+            return Violation(name, f"the {name} ops differ in {', '.join(sorted(odd))}")
+    return None
+
+
+def _trace_difference(a: Outcome, b: Outcome) -> Violation | None:
+    for first, second in zip_longest(a.trace, b.trace):
+        if first != second:
+            call = first or second
+            called = f"pattern {call.pattern}" if call.pattern else "the folder"
+            return Violation("trace", f"the traces part at the call of {called} on '{call.op}'")
+    return None
+
+
+def _event_difference(a: Outcome, b: Outcome) -> Violation | None:
+    """Materializations are built in any order, so a failure may come after any of the others."""
+    if a.events == b.events:
+        return None
+    (ours, built), (theirs, also_built) = _materializations(a.events), _materializations(b.events)
+    for first, second in zip_longest(ours, theirs):
+        if first != second:
+            return Violation(
+                "events", f"the listener hears {_said(first)}, against {_said(second)}"
+            )
+    if built != also_built and a.failure != "materialization":
+        return Violation("events", "the listener hears otherwise of the materializations")
+    return None
+
+
+def _said(event: Event | None) -> str:
+    if event is None:
+        return "nothing more"
+    return " ".join(filter(None, [f"`{event.kind}`", event.name, event.op and f"on '{event.op}'"]))
+
+
+def _materializations(events: Sequence[Event]) -> tuple[Sequence[Event], Counter[object]]:
+    """The events before the first materialization, and what was heard of each one."""
+    built: Counter[object] = Counter()
+    end = len(events)
+    while end and (events[end - 1].kind, events[end - 1].name) == ("erased", dialect.CAST):
+        users = end - 1
+        while users and events[users - 1].kind == "modified":
+            users -= 1
+        head = events[max(users - 2, 0) : users]
+        id = events[end - 1].op
+        names = (name for name in dialect.MATERIALIZATIONS)
+        if not any(
+            head == [Event("inserted", id, n), Event("replaced", id, dialect.CAST)] for n in names
+        ):
+            break
+        # A user that is itself a cast may or may not have been materialized by now.
+        heard = sorted(
+            (e.op, "" if e.name in _BRIDGES else e.name) for e in events[users : end - 1]
+        )
+        built[id, head[0].name, *heard] += 1
+        end = users - 2
+    return events[:end], built

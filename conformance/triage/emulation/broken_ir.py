@@ -1,0 +1,117 @@
+"""What MLIR does with IR that a bug has broken. These overrides change nothing until one fires.
+
+There are two rules. A search along a cycle never ends. A value that has lost its definition may
+stay in the result, but to look at it is undefined.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+
+from conformance.triage.emulation.bug import RUN, hang, undefined
+from refmodel.conversion.casts import Casts
+from refmodel.conversion.commit import Commit
+from refmodel.conversion.mapping import ValueMapping, Values
+from refmodel.conversion.rewriter import ConversionRewriter
+from refmodel.dialect import is_driver_cast
+from refmodel.ir.core import Block, InsertPoint, Operation, Value, types_of
+from refmodel.rewriter import UserFilter
+
+LONGEST_LINK = 1_000
+"""A cycle through a 1:N replacement never repeats a list of values, but makes it grow."""
+
+NULL_ASSERTIONS = ("dyn_cast on a non-existent value", "isa<> used on a null pointer")
+NO_BLOCK_ASSERTIONS = ("expected non-null blocks", "Operations without parent blocks have no order")
+
+
+def culprit() -> str:
+    """The last bug to fire. It is empty while none has."""
+    return next(reversed(RUN.get().fired), "")
+
+
+class NullValue(Value):
+    """What an operand holds once its value is destroyed."""
+
+    def __init__(self, bug: str) -> None:
+        super().__init__("<<NULL TYPE>>", Block(), 0)
+        self.bug = bug
+
+    def __getattribute__(self, name: str) -> object:
+        if name in ("type", "owner") and RUN.get(None) is not None:
+            undefined(self.bug)
+        return super().__getattribute__(name)
+
+
+def drop_uses(values: Iterable[Value], bug: str) -> None:
+    for value in values:
+        if value.uses:
+            value.replace_all_uses_with(NullValue(bug))
+
+
+class DestroyedWhileInUse(Commit):
+    def destroy_garbage(self) -> None:
+        super().destroy_garbage()
+        for part in self.garbage if culprit() else ():
+            blocks = [block for op in part.walk() for each in op.regions for block in each.blocks]
+            for block in [*blocks, part] if isinstance(part, Block) else blocks:
+                drop_uses(block.arguments, culprit())
+            drop_uses((result for op in part.walk() for result in op.results), culprit())
+
+
+class CastOfUnlinkedValue(Casts):
+    """MLIR needs the block of a cast's input, and to order several inputs, their regions."""
+
+    def point_after(self, values: Sequence[Value]) -> InsertPoint:
+        homes = [value.block and (len(values) == 1 or value.block.region) for value in values]
+        if culprit() and not all(homes):
+            undefined(culprit())
+        return super().point_after(values)
+
+
+class UnlinkedOpsAreOrdered(ConversionRewriter):
+    def replace_later_uses(self, old: Value, new: Value, chosen: UserFilter = bool) -> None:
+        if culprit() and new.block is None and any(user.block is None for user in old.users()):
+            undefined(culprit())
+        super().replace_later_uses(old, new, chosen)
+
+
+class CyclicMapping(ValueMapping):
+    def chain(self, values: Sequence[Value]) -> list[Values]:
+        links = [tuple(values)]
+        while link := self._after(links[-1]):
+            if link in links or len(link) > LONGEST_LINK:
+                return hang(culprit()) if culprit() else links
+            links.append(link)
+        return links if values else []
+
+    def resolve(self, values: Sequence[Value]) -> Values:
+        self.chain(values)
+        return super().resolve(values)
+
+
+class RingOfDriverCasts(Casts):
+    def round_trip_inputs(self, cast: Operation) -> list[Value] | None:
+        if culprit() and (ring := ring_behind(self, cast)) and all(map(is_driver_cast, ring)):
+            hang(culprit())
+        return super().round_trip_inputs(cast)
+
+
+def ring_behind(casts: Casts, cast: Operation) -> list[Operation]:
+    """The ring of casts that the search for this cast's round trip ends up in, if it does."""
+    seen: list[Operation] = []
+    link: Operation | None = cast
+    while link and types_of(link.operands) != types_of(cast.results):
+        if link in seen:
+            return seen[seen.index(link) :]
+        seen.append(link)
+        link = casts.feeding_cast(link)
+    return []
+
+
+ALL = (
+    DestroyedWhileInUse,
+    CastOfUnlinkedValue,
+    UnlinkedOpsAreOrdered,
+    CyclicMapping,
+    RingOfDriverCasts,
+)

@@ -1,0 +1,121 @@
+"""The four verdicts, at the edges between them."""
+
+import shlex
+
+import pytest
+from msgspec.structs import replace
+
+import refmodel
+from conformance.implementations.adapters.mlir import build
+from conformance.reports.gate import conclusion
+from conformance.runner import single
+from conformance.runner.session.plan import select
+from conformance.triage import known
+from conformance.triage.verdict import Judge
+from harness_kit import VALID, Emulating, cli, faulty, processed, session
+from refmodel.outcome import Outcome
+
+BUG = "legalize-frees-outer-casts"
+CASE = single.named_case(f"mlir:{BUG}")
+MLIR = [known.load("mlir")]
+
+
+class EndsWith(Emulating):
+    """It has the bug, and does this where the emulation would die."""
+
+    def __init__(self, end):
+        super().__init__(BUG)
+        self._end = end
+
+    def run(self, case):
+        outcome = super().run(case)
+        return self._end(case) if outcome.status == "crash" else outcome
+
+
+def dies(signature):
+    return EndsWith(lambda case: Outcome("crash", signature=signature))
+
+
+SEGFAULTS = dies("SIGSEGV in mlir::f")
+ASSERTS_ITS_OWN = dies("Assertion `dyn_cast on a non-existent value' failed in llvm::dyn_cast")
+ASSERTS_ANOTHER = dies("Assertion `a new invariant' failed in f")
+HANGS = EndsWith(lambda case: Outcome("timeout"))
+LEAVES_GARBAGE = EndsWith(lambda case: replace(refmodel.run(case), verifies=False))
+CLAIMS_SUCCESS = EndsWith(lambda case: Outcome("success", ir=case.ir, verifies=True))
+
+
+def verdicts(implementation, known=(), baseline=None, case=CASE):
+    judge = Judge(implementation, known, baseline)
+    failures = single.replay(case, judge, select("", exact=False)).failures
+    return {judge.verdict(failure).kind for failure in failures}
+
+
+@pytest.mark.parametrize(
+    ("implementation", "with_known", "with_baseline"),
+    [
+        (SEGFAULTS, "known", "in the baseline"),
+        (ASSERTS_ITS_OWN, "known", "not judged"),
+        (HANGS, "not judged", "not judged"),
+        (LEAVES_GARBAGE, "not judged", "not judged"),
+        (ASSERTS_ANOTHER, "new", "new"),
+        (dies("exit status 70"), "new", "new"),
+        (CLAIMS_SUCCESS, "new", "new"),
+    ],
+)
+def test_what_happens_at_an_undefined_step(implementation, with_known, with_baseline):
+    assert verdicts(implementation, MLIR) == {with_known}
+    assert verdicts(implementation, baseline=SEGFAULTS) == {with_baseline}
+    assert verdicts(implementation) == verdicts(implementation, baseline=Emulating()) == {"new"}
+
+
+def test_what_is_not_judged_is_counted_and_never_excused():
+    report = processed(HANGS, CASE, known=MLIR, keyword="terminates")
+    [law] = (law for law in report.laws if law.checked and law.id.endswith("terminates"))
+    assert (law.result, law.not_judged, law.excused) == ("not judged", 1, 0)
+    assert [(each.name, each.not_judged, each.matched) for each in report.known] == [(BUG, 1, 0)]
+    assert conclusion(report).status == 3
+    assert "1 of 1 conversion cases were not judged" in conclusion(report).why
+
+
+def test_a_bug_whose_own_case_passes_excuses_nothing():
+    bug = "moved-op-counts-as-new"
+    own = single.named_case(f"mlir:{bug}")
+    other = replace(own, listener=not own.listener)
+
+    class FixedForItsOwnCase(Emulating):
+        def run(self, case):
+            return super().run(case) if case == other else refmodel.run(case)
+
+    assert verdicts(Emulating(bug), MLIR, case=other) == {"known"}
+    assert verdicts(FixedForItsOwnCase(bug), MLIR, case=other) == {"new"}
+
+
+@pytest.mark.parametrize("name", ["mlir", "mlir-22", "mlir-23", "mlir-24"])
+def test_a_shipped_bug_that_is_gone_is_good_news(name):
+    laws = ("-k", "greedy.strictness or conversion.deterministic", "--examples", 5)
+    result, report = session("run", "--impl", faulty("flawless_mlir"), "--known", name, *laws)
+    assert result.exit_code == 0, result.output
+    assert "Good news: this build does not show moved-op-counts-as-new." in result.output
+    assert [each["name"] for each in report["known"] if each["gone"]] == ["moved-op-counts-as-new"]
+
+
+def test_the_name_mlir_means_an_old_releases_own_bugs():
+    old = Emulating()
+    old.version = "20.1.8"
+    assert Judge(old, MLIR).known == [known.load("mlir-20")]
+
+
+def test_the_known_failures_of_another_implementation_are_refused():
+    result = cli("run", "--impl", faulty("no_dominance"), "--known", "xdsl", "-n", 0)
+    assert result.exit_code == 2
+    assert "cannot excuse no_dominance" in result.output
+    assert verdicts(Emulating(), MLIR, case=VALID) == set()
+
+
+@pytest.mark.mlir
+def test_bugs_of_addresses_are_no_verdict_on_a_build_without_our_allocator_settings():
+    bare = "cmd:" + shlex.join([str(build.program_for(None))])
+    laws = ("-k", "conversion.deterministic or conversion.no-crash", "--examples", 20)
+    result, report = session("run", "--impl", bare, "--known", "mlir-22", *laws)
+    assert result.exit_code == 0, result.output
+    assert not any(each["stale"] for each in report["known"])
