@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import contextlib
 import os
+import resource
 import select
 import signal
 import subprocess
+import sys
 import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -14,6 +16,7 @@ from pathlib import Path
 import psutil
 
 from conformance.errors import ImplementationError
+from conformance.implementations import signatures
 from conformance.implementations.protocol import MAX_LINE_BYTES
 
 LOG_BYTES = 2**16  # Enough for the whole report of a sanitizer.
@@ -22,6 +25,7 @@ DEFAULT_MEMORY_LIMIT = 2048  # In MiB.
 WEIGHING_SECONDS = 0.02
 CHILDREN_SECONDS = 0.2  # Finding them means reading the whole table of processes.
 LEAK_CHECK_REQUESTS = 16
+STACK_SECONDS = 1.0  # Only a process that survives SIGABRT takes so long.
 
 # Leads the adapter's process group, and kills it when our end of its stdin closes. The system
 # closes that even if we are killed outright, so no adapter or child of one outlives us.
@@ -112,6 +116,20 @@ class Process:
                     return bytes(self._reply)
         raise TimeoutError
 
+    def stack(self) -> str:
+        """Abort a hung process, and return the frames that it prints, one to a line, or nothing.
+
+        The process can only be closed afterwards. Its `log` stays as the hang left it.
+        """
+        if self._child.poll() is not None or not _forbid_core_file(self._child.pid):
+            return ""
+        earlier, self._log = self._log, b""
+        self._child.send_signal(signal.SIGABRT)
+        with contextlib.suppress(Died, OverLimit, TimeoutError, ImplementationError):
+            self.receive(STACK_SECONDS, meanwhile=bool)
+        report, self._log = self.log, earlier
+        return "\n".join(f"  in {frame}" for frame in signatures.frames(report))
+
     def _weigh(self, with_children: bool) -> None:
         """Only resident memory counts, as sanitizers reserve far more than they use."""
         resident = 0
@@ -171,3 +189,12 @@ class Process:
             self._child.wait()
             for pipe in self._pipes:
                 pipe.close()
+
+
+def _forbid_core_file(pid: int) -> bool:
+    """Whether the process can now be aborted without leaving one."""
+    if sys.platform == "linux":
+        with contextlib.suppress(OSError):
+            resource.prlimit(pid, resource.RLIMIT_CORE, (0, 0))
+            return True
+    return resource.getrlimit(resource.RLIMIT_CORE)[0] == 0  # It has inherited our limit.

@@ -58,6 +58,11 @@ def excerpt(log: str, length: int) -> str:
     return _FRAME.sub(lambda frame: _demangled(frame[0]), log)[-length:]
 
 
+def frames(log: str) -> list[str]:
+    """The functions of MLIR that the adapter named as it died, the innermost first."""
+    return [_demangled(frame) for frame in _FRAME.findall(log)]
+
+
 def _assertion(log: str) -> str:
     if found := _ASSERTION.search(log):
         return f"Assertion `{found['text']}' failed in {_plain_name(found['function'])}"
@@ -87,7 +92,7 @@ def _sanitizer(log: str) -> str:
 def _backtrace(log: str) -> str:
     if not (causes := _CAUSE.findall(log)):
         return ""
-    names = [_demangled(frame) for frame in _FRAME.findall(log)]
+    names = frames(log)
     # A recursion may be cut off at any of its functions.
     return _with_frames(causes[-1], sorted(names) if causes[-1] == "stack overflow" else names)
 
