@@ -78,6 +78,7 @@ class GreedyConfig(Data, frozen=True, omit_defaults=False):
 
     With `ops`, a list of ids, the op-based driver runs. Otherwise the region driver runs on
     `region`, which must belong to an isolated op, and is by default the top op's first.
+    `cse` is `enableCSEBetweenIterations`, which is off if left out.
     """
 
     ops: tuple[str, ...] | None = None
@@ -90,6 +91,12 @@ class GreedyConfig(Data, frozen=True, omit_defaults=False):
     fold: bool = True
     merge_constants: bool = True
     simplify: Literal["disabled", "normal", "aggressive"] = "aggressive"
+    cse: bool | msgspec.UnsetType = msgspec.UNSET
+
+    def __post_init__(self) -> None:
+        # Only `true` is ever sent, so adapters that predate the field do not meet it.
+        if self.cse is False:
+            msgspec.structs.force_setattr(self, "cse", msgspec.UNSET)
 
 
 class Case(Data, frozen=True, omit_defaults=False, kw_only=True):

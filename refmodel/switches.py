@@ -55,6 +55,7 @@ _GREEDY = (
         "Aggressive region simplification",
         {"simplify": "aggressive"},
     ),
+    Switch("cse", "cse", "Common subexpression elimination between iterations", {"cse": True}),
 )
 _CONVERSION = (
     Switch("full", "full", "Full conversion", {"mode": "full"}),

@@ -8,6 +8,7 @@ from itertools import count
 from refmodel.dialect import traits
 from refmodel.events import PatternBegan, PatternEnded
 from refmodel.greedy.applicator import PatternApplicator
+from refmodel.greedy.cse import Eliminator
 from refmodel.greedy.dead_code import TrackedLiveness, UnreachableCode
 from refmodel.greedy.extent import Extent
 from refmodel.greedy.folding import ConstantPool, Folder
@@ -107,6 +108,14 @@ class RegionDriver(GreedyDriver):
         again |= self.process_worklist()
         if self.config.simplify != "disabled":
             again |= self.simplify(region)
+        if self.config.cse is True:
+            again |= self.eliminate_common_subexpressions(region)
+        return again
+
+    def eliminate_common_subexpressions(self, region: Region) -> bool:
+        eliminator = self.context.parts[Eliminator](self.rewriter, self.liveness)
+        again = eliminator.run(region)
+        self.changed |= eliminator.rewired
         return again
 
     def seed(self, region: Region) -> bool:

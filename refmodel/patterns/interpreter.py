@@ -5,6 +5,8 @@ Adapters mirror this file.
 
 from __future__ import annotations
 
+from itertools import accumulate, pairwise
+
 from refmodel import dialect
 from refmodel.errors import MisuseError
 from refmodel.events import PatternCalled, PatternReturned
@@ -133,6 +135,20 @@ class Rewrite:
 
     def erase(self, step: lang.Erase) -> None:
         self.rewriter.erase_op(self.find.op(step.op))
+
+    def erase_operands(self, step: lang.EraseOperands) -> None:
+        """To a driver, this is one modification in place."""
+        op = self.find.op(step.op)
+        for index in step.indices:
+            item(op.operands, index)
+        kept = [index for index in range(len(op.operands)) if index not in step.indices]
+        attributes: Attributes = {}
+        if dialect.kind_of(op.name) == "cond_br":
+            ends = accumulate(dialect.segments(op), initial=0)
+            sizes = [sum(start <= index < end for index in kept) for start, end in pairwise(ends)]
+            attributes = dialect.segments_attribute(sizes)
+        operands = tuple(ref.Pick(ref.Operands(step.op), index) for index in kept)
+        self.modify(lang.Modify(step.op, {**attributes}, operands=operands))
 
     def modify(self, step: lang.Modify) -> None:
         op = self.find.op(step.op)

@@ -199,6 +199,13 @@ class Erase(Node, Call, frozen=True):
     op: OpRef = ROOT
 
 
+class EraseOperands(Node, Call, frozen=True):
+    """The rewriter's `eraseOperands`, for those at these positions. `segments` shrink with them."""
+
+    indices: tuple[Annotated[int, msgspec.Meta(ge=0)], ...] = ()
+    op: OpRef = ROOT
+
+
 class Modify(Node, Call, frozen=True):
     """`startOpModification`, the changes, then `finalizeOpModification` or `cancelOpModification`.
 
@@ -399,6 +406,7 @@ Step = (
     | GetRemapped
     | Legalize
     | LegalizeRegion
+    | EraseOperands
 )
 
 

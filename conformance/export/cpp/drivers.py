@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 
+from conformance.export.cpp import segments
 from conformance.export.cpp.source import block, boolean, camel_case, listed, literal
 from refmodel.case import Case, GreedyConfig, Legality, RegionRef, Target
 
@@ -32,11 +33,12 @@ GREEDY_SETTERS = {
     "maxNumRewrites": "setMaxNumRewrites",
     "fold": "enableFolding",
     "cseConstants": "enableConstantCSE",
+    "cseBetweenIterations": "enableCSEBetweenIterations",
     "enableRegionSimplification": "setRegionSimplificationLevel",
     "scope": "setScope",
     "listener": "setListener",
 }
-"""The fields of `GreedyRewriteConfig` until release 20, and their setters from 21 on."""
+"""The fields of `GreedyRewriteConfig`, public until release 20, and their setters from 21 on."""
 
 
 def _greedy(case: Case, release: int) -> Iterator[str]:
@@ -75,6 +77,7 @@ def _greedy_fields(config: GreedyConfig, listener: bool) -> dict[str, str]:
         "maxNumRewrites": _limit(config.max_rewrites),
         "fold": boolean(config.fold),
         "cseConstants": boolean(config.merge_constants),
+        "cseBetweenIterations": boolean(config.cse is True),
         "enableRegionSimplification": f"GreedySimplifyRegionLevel::{camel_case(config.simplify)}",
         "scope": f"&{_region(config.scope)}" if config.scope else "nullptr",
         "listener": "&listener" if listener else "nullptr",
@@ -149,7 +152,8 @@ def _condition(rule: Legality, by_value: bool) -> str:
     }
     tests = [parts[part] for part in rule.types]
     if rule.attribute is not None:
-        tests.insert(0, f"bool(op->getDiscardableAttr({literal(rule.attribute)}))")
+        op = "CaseView(op).op" if rule.attribute == segments.ATTRIBUTE else "op"
+        tests.insert(0, f"bool({op}->getDiscardableAttr({literal(rule.attribute)}))")
     return f"[](Operation *op) {{ return {' && '.join(tests) or 'true'}; }}"
 
 

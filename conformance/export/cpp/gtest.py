@@ -11,13 +11,13 @@ from collections.abc import Iterator, Sequence
 from msgspec.structs import replace
 
 import refmodel
+from conformance.export.cpp.segments import as_printed
 from conformance.export.cpp.source import Lines, block, boolean, camel_case, literal, raw_literal
 from conformance.export.cpp.transcript import calls, events, legalizable
 from conformance.export.cpp.translation import USING, Translation, includes
 from conformance.storage.cases import digest
 from conformance.triage.harm import Harm, harm_of, sentence_for
 from refmodel.case import Case
-from refmodel.ir.parser import parse
 from refmodel.outcome import Outcome
 
 BUILD_COMMAND = (
@@ -101,7 +101,7 @@ def _expectations(
         yield from _said(list(events(expected)))
     yield from _said(list(legalizable(translation.case, expected)))
     if expected.ir is not None:
-        yield f"EXPECT_EQ(printed(top), {raw_literal(str(parse(expected.ir)).rstrip())});"
+        yield f"EXPECT_EQ(printed(top), {raw_literal(as_printed(expected.ir))});"
 
 
 def _said(lines: Lines) -> Iterator[str]:

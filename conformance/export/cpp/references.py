@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from conformance.export.cpp import segments
 from conformance.export.cpp.source import listed, literal
 from refmodel.patterns import language as lang
 from refmodel.patterns import references as ref
@@ -15,10 +16,11 @@ class Expressions:
     so `conditions` collects the tests that must pass before its expressions are evaluated.
     """
 
-    def __init__(self, one_to_n: bool, converter: str, by_value: bool) -> None:
+    def __init__(self, one_to_n: bool, converter: str, by_value: bool, has_segments: bool) -> None:
         self.one_to_n = one_to_n  # Whether `adaptor` holds ranges, or values.
         self.converter = converter  # The name of a global pointer.
         self.by_value = by_value  # Whether the converter is asked about values, or their types.
+        self.has_segments = has_segments  # Whether any op may be a `cond_br`.
         self.conditions: list[str] = []
         self.made: set[str] = set()  # The variables that hold what earlier steps made.
         self.detached: list[str] = []  # Those of them that hold an op without a place.
@@ -40,7 +42,8 @@ class Expressions:
                 tests = [f"{name} == {literal(each)}" for each in guard.names]
                 return tests[0] if len(tests) == 1 else f"({' || '.join(tests) or 'false'})"
             case lang.HasAttribute():
-                found = f"attrOrProperty({self.op(guard.op)}, {literal(guard.name)})"
+                op = self.viewed(guard.op) if guard.name in segments.NAMES else self.op(guard.op)
+                found = f"attrOrProperty({op}, {literal(guard.name)})"
                 return found if guard.value is None else f"{found} == attr({literal(guard.value)})"
             case lang.HasBlocks():
                 op = self.op(guard.op)
@@ -82,6 +85,10 @@ class Expressions:
             case ref.Last():
                 block = self.block(op.block)
                 return self._if(f"!{block}->empty()", f"(&{block}->back())")
+
+    def viewed(self, op: ref.OpRef) -> str:
+        """The op with a case's attributes and properties, until the end of the statement."""
+        return f"CaseView({self.op(op)}).op" if self.has_segments else self.op(op)
 
     def region(self, op: ref.OpRef, index: int) -> str:
         owner = self.op(op)

@@ -175,7 +175,7 @@ def helpers_for(code: str) -> Lines:
     """The helpers that the code uses, directly or through another, in the order of `HELPERS`."""
     needed: Lines = []
     for name, helper in reversed(HELPERS.items()):
-        use = "[<,>]" if name[0].isupper() else r"\("  # A class, or a function.
+        use = "[<,>(]" if name[0].isupper() else r"\("  # A class, or a function.
         if re.search(rf"(?<![\w.>]){name}{use}", code):
             needed.insert(0, helper)
             code += helper

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 
+from conformance.export.cpp import segments
 from conformance.export.cpp.references import Expressions
 from conformance.export.cpp.source import Lines, block, listed, literal
 from refmodel.patterns import language as lang
@@ -35,7 +36,7 @@ class Step:
 
     def create(self, step: lang.Create) -> Iterator[str]:
         find, state = self.find, f"state{self.n}"
-        like = find.op(step.like) if step.like else None
+        like = find.viewed(step.like) if step.like else None
         yield f"OperationState {state}(loc, {literal(step.name)});"
         yield from (f"{state}.addOperands({find.values([each])});" for each in step.operands)
         yield from (f"{state}.addTypes({find.types([each])});" for each in step.types)
@@ -56,9 +57,11 @@ class Step:
         if step.detached:
             find.detached.append(f"op{self.n}")
             yield f"{self._declare('Operation', 'op')} = Operation::create({state});"
-            return
-        yield self._move_to(step.at)
-        yield f"{self._declare('Operation', 'op')} = rewriter.create({state});"
+        else:
+            yield self._move_to(step.at)
+            yield f"{self._declare('Operation', 'op')} = rewriter.create({state});"
+        if segments.has_segments(step.name):
+            yield f"swapSegments(op{self.n});"
 
     def create_or_fold(self, step: lang.CreateOrFold) -> Iterator[str]:
         state, operands = f"state{self.n}", self.find.values(step.operands)
@@ -129,6 +132,12 @@ class Step:
     def erase(self, step: lang.Erase) -> Iterator[str]:
         yield f"rewriter.eraseOp({self.find.op(step.op)});"
 
+    def erase_operands(self, step: lang.EraseOperands) -> Iterator[str]:
+        op, chosen = self.find.op(step.op), f"chosen{self.n}"
+        yield f"BitVector {chosen}({op}->getNumOperands());"
+        yield from (f"{chosen}.set({index});" for index in step.indices)
+        yield f"rewriter.eraseOperands({op}, {chosen});"
+
     def modify(self, step: lang.Modify) -> Iterator[str]:
         op = self.find.op(step.op)
         if not op.isidentifier():
@@ -141,6 +150,9 @@ class Step:
             yield f"{op}->setOperands({self._copied(step.operands)});"
         for index in range(len(step.successors or ())):
             yield f"{op}->setSuccessor(successors{self.n}[{index}], {index});"
+        changed = {*step.attributes, *step.properties}
+        swap = [] if changed.isdisjoint(segments.NAMES) else [f"swapSegments({op});"]
+        yield from swap
         for name, text in step.attributes.items():
             if text is None:
                 yield f"{op}->removeDiscardableAttr({literal(name)});"
@@ -148,6 +160,7 @@ class Step:
                 yield f"{op}->setDiscardableAttr({literal(name)}, attr({literal(text)}));"
         if step.properties or step.sync_function_type:
             yield from self._modify_properties(op, step)
+        yield from swap
         yield f"rewriter.{'cancel' if step.cancel else 'finalize'}OpModification({op});"
 
     def _modify_properties(self, op: str, step: lang.Modify) -> Iterator[str]:

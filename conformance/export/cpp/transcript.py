@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from conformance.export.cpp.drivers import DRIVERS
-from conformance.storage.pretty import plain_ir
+from conformance.export.cpp.segments import as_printed
 from refmodel.case import Case
 from refmodel.ir.parser import parse
 from refmodel.outcome import Outcome
@@ -25,7 +25,7 @@ def transcript(case: Case, outcome: Outcome) -> Iterator[str]:
     yield f"status: {outcome.status}"
     if outcome.ir is not None:
         yield _verdict(bool(outcome.verifies))
-        yield from plain_ir(outcome.ir).splitlines()
+        yield from as_printed(outcome.ir).splitlines()
 
 
 def legalizable(case: Case, outcome: Outcome) -> Iterator[str]:

@@ -11,12 +11,12 @@ from conformance.export.cpp.converters import type_converter
 from conformance.export.cpp.dialects import Dialects
 from conformance.export.cpp.patterns import pattern_class
 from conformance.export.cpp.references import Expressions
+from conformance.export.cpp.segments import in_mlir_form
 from conformance.export.cpp.source import Lines, helpers_for, raw_literal
 from conformance.implementations.adapters.mlir.releases import capabilities_of
 from refmodel.capabilities import required
 from refmodel.case import Case
 from refmodel.errors import CaseError
-from refmodel.ir.parser import parse
 from refmodel.ir.printer import print_op
 
 HEADERS = {
@@ -51,7 +51,7 @@ class Translation:
         self.driver = drivers.DRIVERS[case.driver]
         self.case = case if self.driver.call else replace(case, patterns=(), listener=False)
         self._release = release
-        self._module = parse(case.ir)
+        self._module = in_mlir_form(case.ir)
         self._dialects = Dialects(self.case, self._module, self.driver.unregistered)
         self._patterns = {f"Pattern{n}": each for n, each in enumerate(self.case.patterns)}
         classes = [self._pattern_class(name, announce) for name in self._patterns]
@@ -73,6 +73,7 @@ class Translation:
             one_to_n=conversion and not pattern.one_to_one and self._release >= 20,
             converter=f"converterOf{name}" if pattern.own_converter else "converter",
             by_value=(pattern.own_converter or self.case.converter).sees_values(),
+            has_segments="cond_br" in self._dialects.ops.values(),
         )
         return pattern_class(name, pattern, find, conversion, self._release, announce)
 

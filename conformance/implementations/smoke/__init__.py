@@ -9,7 +9,7 @@ from typing import Literal
 
 import refmodel
 from conformance.implementations.interface import Runner
-from conformance.implementations.smoke import dialect, drivers, patterns
+from conformance.implementations.smoke import dialect, drivers, interfaces, patterns
 from conformance.implementations.smoke.judge import first_problem
 from refmodel.capabilities import ALL, IR_JSON, OPT_OUTS, Capabilities, granted, required
 from refmodel.case import DRIVERS, Case
@@ -58,7 +58,8 @@ def probe_cases(declared: Capabilities = ALL) -> dict[str, Case]:
     """Each probe by name, in the variant that best suits the capabilities."""
     return {
         probe.name: min(probe.variants(), key=lambda case: len(_missing(case, declared)))
-        for probe in (*dialect.probes(), *patterns.probes(), *drivers.probes())
+        for module in (dialect, interfaces, patterns, drivers)
+        for probe in module.probes()
     }
 
 

@@ -104,7 +104,7 @@ def _steps() -> Iterator[Probe]:
     yield from _probe("step insert", AMID, detached, lang.Insert(ref.Created(0), _end()), DONE)
     yield from _probe("an op that is never inserted", LONE, detached, lang.Fail())
     zero = lang.Create("lo.const", types=("i32",), properties={"value": "0 : i32"})
-    folded = lang.CreateOrFold("lo.add", (NEW, ADAPTOR), ("i32",))
+    folded = lang.CreateOrFold("lo.add", (ADAPTOR, NEW), ("i32",))
     yield from _probe("step create_or_fold", USED, zero, folded, lang.Replace((ref.Produced(1),)))
     several = lang.ReplaceWithMultiple((ref.Group((ADAPTOR,)),))
     yield from _probe("step replace_with_multiple", USED, several, drivers=CONVERSION)
@@ -116,6 +116,8 @@ def _steps() -> Iterator[Probe]:
     until_done = {"hi.op": Legality("dynamic", "done")}
     tagged = [lang.HasAttribute("tag")]
     yield from _probe("step modify", LONE, modify, guards=tagged, ops=until_done)
+    fewer = lang.EraseOperands((0,)), lang.Modify(attributes={"done": "unit", "tag": None})
+    yield from _probe("step erase_operands", LONE, *fewer, guards=tagged, ops=until_done)
     modify = lang.Modify(DEFINER, sync_function_type=True)
     yield from _probe("step modify, with `sync_function_type`", AFTER_BLOCK, modify, DONE)
     yield from _probe("step modify, with `cancel`", LONE, lang.Modify(cancel=True), DONE)

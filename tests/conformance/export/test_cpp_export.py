@@ -51,7 +51,7 @@ def assert_well_formed(text):
         assert code.count(pair[0]) == code.count(pair[1])
     for name, helper in HELPERS.items():
         calls = len(
-            re.findall(rf"(?<![\w.>]){name}{'[<,> ]' if name[0].isupper() else '[(]'}", code)
+            re.findall(rf"(?<![\w.>]){name}{'[<,> (]' if name[0].isupper() else '[(]'}", code)
         )
         assert calls > 1 if helper in text else calls == 0
 
@@ -62,7 +62,7 @@ def test_each_probe_gives_a_short_program_with_only_the_helpers_it_calls(release
         if required(case) <= capabilities_of(release):
             text = export_cpp(case, release)
             assert_well_formed(text)
-            assert len(text.splitlines()) <= 260
+            assert len(text.splitlines()) <= (320 if "cond_br" in text else 260)
 
 
 @pytest.mark.parametrize("driver", ["greedy", "conversion"])

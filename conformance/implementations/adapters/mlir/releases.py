@@ -14,6 +14,7 @@ ADDED = {
         "conversion:one-to-n",
         "conversion:keep-casts",
         "step:replace_with_multiple",
+        "walk",
     },
     21: {"conversion:remap-to-n"},
     22: {
@@ -21,16 +22,14 @@ ADDED = {
         "conversion:replace-uses",
         "conversion:fold-never",
         "conversion:fold-after-patterns",
-        "conversion:one-to-one-patterns",
         "conversion:convert-once",
         "conversion:value-rules",
         "step:convert_function",
-        "step:create_or_fold",
         "step:legalize",
         "step:legalize_region",
-        "walk",
     },
-    23: {"no:inner-scope"},
+    23: {"no:inner-scope", "greedy:cse"},
+    24: {"step:erase_operands"},
 }
 """What the adapter for each release declares, beyond what the one before it does."""
 

@@ -73,7 +73,8 @@ static bool hasLegalTypes(TypeConverter &converter, Operation *op,
 static ConversionTarget::DynamicLegalityCallbackFn condition(Run &run,
                                                              Node rule) {
   return [&run, rule](Operation *op) {
-    if (rule["attribute"] && !op->getDiscardableAttr(rule["attribute"].text()))
+    if (Node name = rule["attribute"];
+        name && !CaseView(op).op->getDiscardableAttr(name.text()))
       return false;
     for (StringRef part : rule["types"].texts())
       if (!hasLegalTypes(run.converter, op, part))
@@ -111,7 +112,7 @@ static void addLegality(Run &run, ConversionTarget &target) {
 /// An error about a materialization lists its types, and one about an illegal
 /// op has none. Release 19 may only point to the user that needed the value.
 static bool isAboutMaterialization(const Reported &error) {
-  return error.hasTypes || (!release::hasOneToN && !error.notes.empty());
+  return error.hasTypes || (release::number < 20 && !error.notes.empty());
 }
 
 void runConversion(Run &run, Operation *top) {

@@ -51,6 +51,7 @@ static GreedyRewriteConfig greedyConfig(Run &run, Node given, Region *scope) {
   options.topDown = given["top_down"].flag();
   options.fold = given["fold"].flag(true);
   options.mergeConstants = given["merge_constants"].flag(true);
+  options.cse = given["cse"].flag();
   options.maxIterations = limit(given["max_iterations"], 10);
   options.maxRewrites =
       limit(given["max_rewrites"], GreedyRewriteConfig::kNoLimit);

@@ -28,7 +28,8 @@ bool Matcher::evaluate(Node guard) {
     return llvm::is_contained(guard["names"].texts(),
                               op(guard["op"])->getName().getStringRef());
   if (kind == "has_attribute") {
-    Attribute found = attrOrProperty(op(guard["op"]), guard["name"].text());
+    CaseView view(op(guard["op"]));
+    Attribute found = attrOrProperty(view.op, guard["name"].text());
     Node value = guard["value"];
     return found && (!value || found == run.session.attribute(value.text()));
   }

@@ -37,6 +37,38 @@ inline void setProperties(Operation *op, NamedAttrList list) {
                                          [op] { return op->emitOpError(); });
 }
 
+// A null value removes the entry, and a null dictionary is an empty one.
+inline DictionaryAttr withEntry(DictionaryAttr entries, StringRef name,
+                                Attribute value) {
+  NamedAttrList list(entries);
+  if (value)
+    list.set(name, value);
+  else
+    list.erase(name);
+  if (list.empty())
+    return nullptr;
+  return list.getDictionary(list.begin()->getValue().getContext());
+}
+
+// A case calls a branch's `operandSegmentSizes` the attribute `segments`. This
+// exchanges the two, so it leads from either form to the other.
+inline void swapSegments(Operation *op) {
+  if (!op->hasTrait<AttrSizedOperandSegments>())
+    return;
+  auto name = StringAttr::get(op->getContext(), "operandSegmentSizes");
+  Attribute inherent = *op->getInherentAttr(name);
+  op->setInherentAttr(name, op->removeDiscardableAttr("segments"));
+  if (inherent)
+    op->setDiscardableAttr("segments", inherent);
+}
+
+// While this lives, the op has the attributes and properties that a case sees.
+struct CaseView {
+  explicit CaseView(Operation *op) : op(op) { swapSegments(op); }
+  ~CaseView() { swapSegments(op); }
+  Operation *op;
+};
+
 inline Attribute attrOrProperty(Operation *op, StringRef name) {
   Attribute found = op->getDiscardableAttr(name);
   return found ? found : propertiesOf(op).get(name);
@@ -66,7 +98,8 @@ inline OpFoldResult foldSum(Operation *op, ArrayRef<Attribute> constants) {
   return result;
 }
 
-// An op that may have any properties. None of them doubles as an attribute.
+// An op that may have any properties. Like TableGen's native properties, they
+// are not inherent attributes.
 template <typename Self, template <typename> class... Traits>
 struct TestOp : Op<Self, Traits...> {
   using Op<Self, Traits...>::Op;
@@ -232,34 +265,51 @@ struct ProducingBrOp
   }
 };
 
-// A trait, so that it is verified before the branch interface reads the sizes.
-template <typename Self> struct HasSegments : TraitBase<Self, HasSegments> {
-  static LogicalResult verifyTrait(Operation *op) {
-    auto sizes =
-        dyn_cast_or_null<DenseI32ArrayAttr>(op->getDiscardableAttr("segments"));
-    if (!sizes || sizes.size() != 3 ||
-        std::min({sizes[0], sizes[1], sizes[2]}) < 0 ||
-        int64_t(sizes[0]) + sizes[1] + sizes[2] != op->getNumOperands())
-      return op->emitOpError("requires three 'segments' over its operands");
-    return success();
-  }
-};
-
+// Like `cf.cond_br`, it has the inherent attribute `operandSegmentSizes`.
 struct CondBrOp
     : TestOp<CondBrOp, ZeroRegions, ZeroResults, NSuccessors<2>::Impl,
-             IsTerminator, HasSegments, BranchOpInterface::Trait,
-             MemoryEffectOpInterface::Trait> {
+             AttrSizedOperandSegments, OpInvariants, IsTerminator,
+             BranchOpInterface::Trait, MemoryEffectOpInterface::Trait> {
   KINDS("cond_br")
+  static constexpr StringLiteral sizesName = "operandSegmentSizes";
+  static std::optional<Attribute> getInherentAttr(MLIRContext *, Attribute all,
+                                                  StringRef name) {
+    if (name != sizesName)
+      return std::nullopt;
+    return all ? cast<DictionaryAttr>(all).get(name) : Attribute();
+  }
+  static void setInherentAttr(Attribute &all, StringRef name, Attribute value) {
+    if (name == sizesName)
+      all = withEntry(cast_or_null<DictionaryAttr>(all), name, value);
+  }
+  static void populateInherentAttrs(MLIRContext *owner, Attribute all,
+                                    NamedAttrList &list) {
+    if (Attribute sizes = *getInherentAttr(owner, all, sizesName))
+      list.append(sizesName, sizes);
+  }
+  template <typename Visitor>
+  static void walkInherentAttrs(MLIRContext *owner, Attribute &all,
+                                Visitor visit) {
+    if (Attribute sizes = *getInherentAttr(owner, all, sizesName)) {
+      visit(sizesName, sizes);
+      setInherentAttr(all, sizesName, sizes);
+    }
+  }
+  DenseI32ArrayAttr sizes() {
+    return cast<DenseI32ArrayAttr>(propertiesOf(*this).get(sizesName));
+  }
+  LogicalResult verifyInvariantsImpl() {
+    if (sizes().size() != 3)
+      return emitOpError("requires three operand segments");
+    return success();
+  }
   void getEffects(SmallVectorImpl<MemoryEffects::EffectInstance> &) {}
   SuccessorOperands getSuccessorOperands(unsigned successor) {
-    Operation *op = *this;
-    NamedAttribute segments =
-        *op->getDiscardableAttrDictionary().getNamed("segments");
-    auto sizes = cast<DenseI32ArrayAttr>(segments.getValue());
-    unsigned start = sizes[0] + (successor ? sizes[1] : 0);
-    MutableOperandRange::OperandSegment segment(successor + 1, segments);
+    unsigned start = sizes()[0] + (successor ? sizes()[1] : 0);
+    NamedAttribute named(StringAttr::get(getContext(), sizesName), sizes());
+    MutableOperandRange::OperandSegment segment(successor + 1, named);
     return SuccessorOperands(
-        MutableOperandRange(op, start, sizes[successor + 1], segment));
+        MutableOperandRange(*this, start, sizes()[successor + 1], segment));
   }
 };
 

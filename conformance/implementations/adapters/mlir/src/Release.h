@@ -5,6 +5,8 @@
 #include "Node.h"
 #include "mlir/Transforms/DialectConversion.h"
 #include "mlir/Transforms/GreedyPatternRewriteDriver.h"
+#include "llvm/ADT/BitVector.h"
+#include "llvm/Config/llvm-config.h"
 #if __has_include("mlir/Transforms/WalkPatternRewriteDriver.h")
 #include "mlir/Transforms/WalkPatternRewriteDriver.h"
 #endif
@@ -21,13 +23,25 @@ namespace adapter::release {
 
 // Since release 20.
 DETECT(hasFoldSwitch, GreedyRewriteConfig, it.fold);
+DETECT(hasShortDriverNames, Region,
+       applyPatternsGreedily(it, FrozenRewritePatternSet()));
+DETECT(hasWalk, Operation,
+       walkAndApplyPatterns(&it, FrozenRewritePatternSet()));
 DETECT(hasKeepCasts, ConversionConfig, it.buildMaterializations);
-DETECT(hasOneToN, ConversionPatternRewriter,
+DETECT(hasReplaceWithMultiple, ConversionPatternRewriter,
        it.replaceOpWithMultiple(nullptr, ArrayRef<ValueRange>()));
+DETECT(hasOneToN, ConversionPattern,
+       it.matchAndRewrite(nullptr, ArrayRef<ValueRange>(),
+                          std::declval<ConversionPatternRewriter &>()));
+DETECT(hasCastsToN, TypeConverter,
+       it.materializeTargetConversion(std::declval<OpBuilder &>(),
+                                      std::declval<Location>(), TypeRange(),
+                                      ValueRange()));
 // Since release 21.
 DETECT(hasSetters, GreedyRewriteConfig, it.enableFolding(true));
 DETECT(hasRemapToN, TypeConverter::SignatureConversion,
        it.remapInput(0, ArrayRef<Value>()));
+DETECT(hasRollbackSwitch, ConversionConfig, it.allowPatternRollback);
 // Until release 20.
 DETECT(hasArgumentCasts, TypeConverter,
        it.addArgumentMaterialization(
@@ -38,13 +52,21 @@ DETECT(hasReplaceUses, ConversionPatternRewriter,
        static_cast<void (T::*)(Value, ValueRange)>(&T::replaceAllUsesWith));
 DETECT(hasLegalize, ConversionPatternRewriter,
        it.legalize(std::declval<Operation *>()));
+DETECT(hasLegalizeRegion, ConversionPatternRewriter,
+       it.legalize(std::declval<Region *>()));
 DETECT(hasValueRules, TypeConverter, it.convertType(std::declval<Value>()));
 // Since release 23.
-DETECT(hasTypedProperties, Operation,
-       decltype(it.getPropertiesStorage())(TypeID(), nullptr));
+DETECT(hasCSE, GreedyRewriteConfig, it.enableCSEBetweenIterations(true));
+// Since release 24.
+DETECT(hasEraseOperands, RewriterBase, it.eraseOperands(nullptr, BitVector()));
 
-/// Some changes of behaviour left no mark on the API. Each of those goes by a
-/// change of the API in the same release.
+/// Only for what changed its meaning and kept its API, so that no use can tell.
+constexpr int number = LLVM_VERSION_MAJOR;
+
+/// In release 21 the switch only turns a rollback into a fatal error, and the
+/// driver still delays every rewrite.
+constexpr bool hasNoRollback = hasRollbackSwitch && number >= 22;
+
 inline std::vector<StringRef> capabilities() {
   // clang-format off
   std::vector<StringRef> all = {
@@ -60,6 +82,7 @@ inline std::vector<StringRef> capabilities() {
       "conversion:fold-before-patterns", "conversion:types",
       "conversion:unknown-ops", "conversion:ops", "conversion:ordered-rules",
       "conversion:several-materializers", "conversion:several-converters",
+      "conversion:one-to-one-patterns",
 
       "guard:named", "guard:has_attribute", "guard:has_blocks",
       "guard:same_types", "guard:overlap", "guard:unused", "guard:not",
@@ -70,7 +93,7 @@ inline std::vector<StringRef> capabilities() {
       "step:move_block", "step:inline_region", "step:convert_signature",
       "step:convert_region_types", "step:fail", "step:insert",
       "step:clone_region", "step:replace_uses_if", "step:replace_uses_except",
-      "step:get_remapped"};
+      "step:get_remapped", "step:create_or_fold"};
   // clang-format on
   auto add = [&](bool has, std::initializer_list<StringRef> names) {
     if (has)
@@ -78,28 +101,25 @@ inline std::vector<StringRef> capabilities() {
   };
   add(hasFoldSwitch || hasSetters, {"greedy:no-fold", "greedy:keep-constants"});
   add(hasKeepCasts, {"conversion:keep-casts"});
-  add(hasOneToN, {"conversion:one-to-n", "step:replace_with_multiple"});
+  add(hasOneToN, {"conversion:one-to-n"});
+  add(hasReplaceWithMultiple, {"step:replace_with_multiple"});
+  add(hasWalk, {"walk"});
   add(hasRemapToN, {"conversion:remap-to-n"});
   add(hasFoldingMode,
       {"conversion:fold-never", "conversion:fold-after-patterns"});
   add(hasReplaceUses, {"conversion:replace-uses"});
-  // Release 21 has `allowPatternRollback`, but still delays every rewrite: the
-  // switch only turns a rollback into a fatal error.
-  add(hasReplaceUses, {"conversion:no-rollback"});
-  // Releases 20 and 21 abort when a 1:1 pattern meets a 1:N value.
-  add(hasReplaceUses, {"conversion:one-to-one-patterns"});
-  // Older drivers convert a pattern's new blocks again after it has returned.
-  add(hasLegalize, {"conversion:convert-once"});
+  add(hasNoRollback, {"conversion:no-rollback"});
   add(hasValueRules, {"conversion:value-rules"});
-  add(hasLegalize, {"step:legalize", "step:legalize_region"});
-  // Older builders fold in place only once.
-  add(hasLegalize, {"step:create_or_fold"});
+  add(hasLegalize, {"step:legalize"});
+  add(hasLegalizeRegion, {"step:legalize_region"});
+  add(hasCSE, {"greedy:cse"});
+  add(hasEraseOperands, {"step:erase_operands"});
+  // Older drivers convert a pattern's new blocks again after it has returned.
+  add(number >= 22, {"conversion:convert-once"});
   // The older pattern for functions converts all blocks, not only the first.
-  add(hasLegalize, {"step:convert_function"});
-  // The walk driver of releases 20 and 21 also enters unreachable blocks.
-  add(hasLegalize, {"walk"});
+  add(number >= 22, {"step:convert_function"});
   // The region driver asserts that the scope encloses its region.
-  add(hasTypedProperties, {"no:inner-scope"});
+  add(number >= 23, {"no:inner-scope"});
   return all;
 }
 
@@ -107,7 +127,7 @@ inline std::vector<StringRef> capabilities() {
 // that this build lacks.
 
 struct GreedyOptions {
-  bool topDown, fold, mergeConstants;
+  bool topDown, fold, mergeConstants, cse;
   int64_t maxIterations, maxRewrites;
   GreedyRewriteStrictness strictness;
   GreedySimplifyRegionLevel simplify;
@@ -143,26 +163,30 @@ Config greedyConfig(const GreedyOptions &options) {
       present(options.fold && options.mergeConstants);
     }
   }
+  if constexpr (hasCSE)
+    config.enableCSEBetweenIterations(options.cse);
+  else
+    present(!options.cse);
   return config;
 }
 
 // The drivers lost "AndFold" from their names when folding became a switch.
 template <typename... Args> LogicalResult applyToRegion(Args &&...args) {
-  if constexpr (hasFoldSwitch || hasSetters)
+  if constexpr (hasShortDriverNames)
     return applyPatternsGreedily(args...);
   else
     return applyPatternsAndFoldGreedily(args...);
 }
 
 template <typename... Args> LogicalResult applyToOps(Args &&...args) {
-  if constexpr (hasFoldSwitch || hasSetters)
+  if constexpr (hasShortDriverNames)
     return applyOpPatternsGreedily(args...);
   else
     return applyOpPatternsAndFold(args...);
 }
 
 template <typename... Args> void walk(Args &&...args) {
-  if constexpr (hasLegalize)
+  if constexpr (hasWalk)
     walkAndApplyPatterns(args...);
   else
     throw Unresolved();
@@ -178,7 +202,7 @@ Config conversionConfig(Node options) {
     present(build);
 
   bool rollback = options["rollback"].flag(true);
-  if constexpr (hasReplaceUses)
+  if constexpr (hasNoRollback)
     config.allowPatternRollback = rollback;
   else
     present(rollback);
@@ -210,7 +234,7 @@ void addValueConversion(Converter &converter, Rule rule) {
 
 template <typename Rewriter, typename Part>
 bool legalize(Rewriter &rewriter, Part *part) {
-  if constexpr (hasLegalize)
+  if constexpr (std::is_same_v<Part, Region> ? hasLegalizeRegion : hasLegalize)
     return succeeded(rewriter.legalize(part));
   else
     throw Unresolved();
@@ -219,7 +243,7 @@ bool legalize(Rewriter &rewriter, Part *part) {
 /// In release 19 a callback declines with `nullopt`, and a null value ends the
 /// search.
 template <typename Build> auto materializationCallback(Build build) {
-  if constexpr (hasKeepCasts)
+  if constexpr (number >= 20)
     return build;
   else
     return [build](OpBuilder &builder, Type type, ValueRange inputs,
@@ -238,7 +262,7 @@ void addSourceMaterialization(Converter &converter, Build build) {
 
 template <typename Converter, typename Build>
 void addTargetMaterialization(Converter &converter, Build build) {
-  if constexpr (hasOneToN)
+  if constexpr (hasCastsToN)
     converter.addTargetMaterialization(Build(build));
   else
     converter.addTargetMaterialization(
@@ -261,7 +285,7 @@ LogicalResult dispatchToOneToOne(const Pattern &pattern, Args &&...args) {
 template <typename Rewriter>
 void replaceOpWithMultiple(Rewriter &rewriter, Operation *op,
                            ArrayRef<ValueRange> groups) {
-  if constexpr (hasOneToN)
+  if constexpr (hasReplaceWithMultiple)
     rewriter.replaceOpWithMultiple(op, groups);
   else
     throw Unresolved();
@@ -280,6 +304,14 @@ void replaceUsesWithIf(Rewriter &rewriter, Value old, ValueRange values,
                        Filter chosen) {
   if constexpr (hasReplaceUses)
     rewriter.replaceUsesWithIf(old, values, chosen);
+  else
+    throw Unresolved();
+}
+
+template <typename Rewriter>
+void eraseOperands(Rewriter &rewriter, Operation *op, const BitVector &chosen) {
+  if constexpr (hasEraseOperands)
+    rewriter.eraseOperands(op, chosen);
   else
     throw Unresolved();
 }

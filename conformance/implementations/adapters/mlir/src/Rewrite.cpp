@@ -64,6 +64,7 @@ bool Rewrite::perform(Node step) {
       {"replace_uses_if", &Rewrite::replaceUsesIf},
       {"replace_uses_except", &Rewrite::replaceUsesExcept},
       {"erase", &Rewrite::erase},
+      {"erase_operands", &Rewrite::eraseOperands},
       {"modify", &Rewrite::modify},
       {"move_op", &Rewrite::moveOp},
       {"create_block", &Rewrite::createBlock},
@@ -92,14 +93,18 @@ bool Rewrite::perform(Node step) {
 
 void Rewrite::create(Node step) {
   Operation *like = step["like"] ? find.op(step["like"]) : nullptr;
-  DictionaryAttr none = rewriter.getDictionaryAttr({});
+  DictionaryAttr attributes = rewriter.getDictionaryAttr({});
+  DictionaryAttr properties = attributes;
+  if (like) {
+    CaseView view(like);
+    attributes = like->getDiscardableAttrDictionary();
+    properties = propertiesOf(like);
+  }
   OperationState state(newLocation(), step["name"].text());
   state.addOperands(find.values(step["operands"].items()));
   state.addTypes(find.types(step["types"].items()));
-  state.attributes = updated(like ? like->getDiscardableAttrDictionary() : none,
-                             step["attributes"]);
-  DictionaryAttr properties =
-      updated(like ? propertiesOf(like) : none, step["properties"]);
+  state.attributes = updated(attributes, step["attributes"]);
+  properties = updated(properties, step["properties"]);
   for (Node successor : step["successors"].items())
     state.addSuccessors(find.block(successor));
   if (like && state.successors.empty())
@@ -110,6 +115,7 @@ void Rewrite::create(Node step) {
 
   Operation *op = find.createdOps[index] = Operation::create(state);
   setProperties(op, properties);
+  swapSegments(op);
   if (step["detached"].flag())
     return (void)detached.insert(op);
   rewriter.setInsertionPoint(at.block, at.before);
@@ -207,6 +213,14 @@ void Rewrite::erase(Node step) {
   rewriter.eraseOp(op);
 }
 
+void Rewrite::eraseOperands(Node step) {
+  Operation *op = find.op(step["op"]);
+  BitVector chosen(op->getNumOperands());
+  for (Node index : step["indices"].items())
+    chosen.set(item(op->getOpOperands(), index.integer()).getOperandNumber());
+  release::eraseOperands(rewriter, op, chosen);
+}
+
 void Rewrite::modify(Node step) {
   Operation *op = find.op(step["op"]);
   Values operands = find.values(step["operands"].items());
@@ -214,9 +228,10 @@ void Rewrite::modify(Node step) {
   for (Node successor : step["successors"].items())
     successors.push_back(find.block(successor));
   present(successors.size() <= op->getNumSuccessors());
-  DictionaryAttr attributes =
-      updated(op->getDiscardableAttrDictionary(), step["attributes"]);
-  NamedAttrList properties = updated(propertiesOf(op), step["properties"]);
+  DictionaryAttr attributes = updated(
+      CaseView(op).op->getDiscardableAttrDictionary(), step["attributes"]);
+  NamedAttrList properties =
+      updated(propertiesOf(CaseView(op).op), step["properties"]);
   if (step["sync_function_type"].flag()) {
     Block &entry = item(item(op->getRegions(), 0), 0);
     Type type = rewriter.getFunctionType(entry.getArgumentTypes(), {});
@@ -230,6 +245,7 @@ void Rewrite::modify(Node step) {
     op->setSuccessor(successor, position);
   op->setDiscardableAttrs(attributes);
   setProperties(op, properties);
+  swapSegments(op);
   if (step["cancel"].flag())
     rewriter.cancelOpModification(op);
   else

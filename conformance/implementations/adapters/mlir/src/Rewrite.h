@@ -36,6 +36,7 @@ private:
   void replaceUsesIf(Node step);
   void replaceUsesExcept(Node step);
   void erase(Node step);
+  void eraseOperands(Node step);
   void modify(Node step);
   void moveOp(Node step);
   void createBlock(Node step);

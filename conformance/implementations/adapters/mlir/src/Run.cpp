@@ -53,10 +53,12 @@ static StringRef brokenRule(const Reported &error) {
                                                            : "structure";
 }
 
+/// Leaves the IR in a case's form, which no driver may see.
 static std::string printGeneric(Operation *top) {
   std::string text;
   llvm::raw_string_ostream out(text);
   OpPrintingFlags flags;
+  top->walk(swapSegments);
   top->print(out, flags.printGenericOpForm().enableDebugInfo().useLocalScope());
   return text;
 }
@@ -115,7 +117,10 @@ static std::optional<StringRef> foldableBystander(Session &session,
 
 static OwningOpRef<ModuleOp> parse(Session &session, StringRef ir) {
   ParserConfig config(&session.context, /*verifyAfterParse=*/false);
-  return parseSourceString<ModuleOp>(ir, config);
+  OwningOpRef<ModuleOp> module = parseSourceString<ModuleOp>(ir, config);
+  if (module)
+    module->walk(swapSegments);
+  return module;
 }
 
 static void runVerifier(Run &run) {

@@ -1,0 +1,116 @@
+"""Common subexpression elimination, which the region driver may run after each iteration."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Hashable, Iterator
+from itertools import takewhile
+
+from refmodel.dialect import traits
+from refmodel.events import OpReplaced
+from refmodel.greedy.dead_code import Liveness
+from refmodel.ir.core import Block, Operation, Region, Value, types_of
+from refmodel.ir.dominance import Dominance
+from refmodel.rewriter import Rewriter
+
+
+class Eliminator:
+    """One pass. An op without effects gives way to an equal one that dominates it.
+
+    Dead ops go too. Like region simplification, it heeds neither strictness nor the scope.
+    """
+
+    def __init__(self, rewriter: Rewriter, liveness: Liveness) -> None:
+        self.rewriter = rewriter
+        self.liveness = liveness
+        self.dominance = Dominance()
+        self.kept: dict[Hashable, list[Operation]] = defaultdict(list)
+        self.doomed: list[Operation] = []
+        self.rewired = False
+
+    def run(self, root: Region) -> bool:
+        """Says whether it erased anything. Nothing is erased until every op has been seen."""
+        for op in self.live_ops(root):
+            if not self.is_expression(op):
+                continue
+            if original := self.original_of(op, op):
+                self.replace(op, original)
+            else:
+                self.kept[head(op)].append(op)
+        for op in self.doomed:
+            self.rewriter.erase_op(op)
+        return bool(self.doomed)
+
+    def live_ops(self, root: Region) -> Iterator[Operation]:
+        """Each op after those that dominate it and those within it. Dead ops are set aside."""
+        pending = [(op, False) for op in reversed(self.in_dominance_order(root))]
+        while pending:
+            op, opened = pending.pop()
+            if opened:
+                yield op
+            elif self.liveness.is_trivially_dead(op):
+                self.doomed.append(op)
+            else:
+                within = [each for part in op.regions for each in self.in_dominance_order(part)]
+                pending += [(op, True), *((each, False) for each in reversed(within))]
+
+    def in_dominance_order(self, region: Region) -> list[Operation]:
+        tree = self.dominance.subtrees(region) if region.blocks else {}
+        blocks = sorted(tree, key=lambda block: tree[block].start)
+        return [op for block in blocks for op in block.ops()]
+
+    def is_expression(self, op: Operation) -> bool:
+        straight = all(len(region.blocks) <= 1 for region in op.regions)
+        return straight and self.liveness.is_removable(op)
+
+    def original_of(self, op: Operation, seen_from: Operation) -> Operation | None:
+        """A kept op that equals `op`, and whose results `seen_from` could use."""
+        alike = reversed(self.kept[head(op)])
+        usable = (each for each in alike if self.is_available(each, seen_from))
+        return next((each for each in usable if body(each) == body(op)), None)
+
+    def is_available(self, original: Operation, op: Operation) -> bool:
+        """An unregistered op might be isolated, so no new use may reach out of one either."""
+        inner = takewhile(lambda each: each.region is not original.region, op.ancestors())
+        between = (traits(each.parent) for each in inner if each.parent)
+        is_open = all(kind.registered and not kind.isolated for kind in between)
+        return is_open and self.dominance.dominates_use(original.results[0], op)
+
+    def replace(self, op: Operation, original: Operation) -> None:
+        """In a graph region a user may come first. If it was kept, it keeps its operands too."""
+        assert op.region is not None
+        users = {user for result in op.results for user in result.users()}
+        is_graph = self.dominance.is_graph_region(op.region)
+        settled = {user for user in users if is_graph and self.original_of(user, op)}
+        if not settled:
+            self.rewriter.emit(OpReplaced(op))
+            self.doomed.append(op)
+        for old, new in zip(op.results, original.results, strict=True):
+            self.rewriter.replace_uses_if(old, [new], lambda user: user not in settled)
+        self.rewired |= users != settled
+
+
+def head(op: Operation) -> Hashable:
+    """All that an op is, except for its regions' contents."""
+    return *label(op), *op.operands
+
+
+def label(op: Operation) -> tuple[Hashable, ...]:
+    entries = frozenset(op.attributes.items()), frozenset(op.properties.items())
+    sizes = tuple(len(region.blocks) for region in op.regions)
+    return op.name, *entries, tuple(types_of(op.results)), sizes
+
+
+def body(holder: Operation) -> list[Hashable]:
+    """The contents of an op's regions, with its own values and blocks numbered."""
+    ops = holder.walk()
+    blocks = [block for op in ops for region in op.regions for block in region.blocks]
+    own: list[Value | Block] = [*blocks, *(result for op in ops for result in op.results)]
+    own += (argument for block in blocks for argument in block.arguments)
+    number: dict[object, int] = {part: index for index, part in enumerate(own)}
+    uses = ([*op.operands, *op.successors] for op in ops[1:])
+    return [
+        *((len(block.ops()), *types_of(block.arguments)) for block in blocks),
+        *map(label, ops),
+        *(tuple(number.get(part, part) for part in parts) for parts in uses),
+    ]
