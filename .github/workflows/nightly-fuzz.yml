@@ -11,7 +11,7 @@ permissions:
 
 env:
   IMPL: mlir
-  KNOWN: mlir-22
+  KNOWN: mlir
 
 jobs:
   fuzz:
@@ -25,14 +25,14 @@ jobs:
     env:
       SHARD: ${{ matrix.shard }}/${{ strategy.job-total }}
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
       - name: Install
         run: |
           apt-get update -q
-          apt-get install -qy --no-install-recommends cmake libmlir-22-dev llvm-22-dev mlir-22-tools
-          pip install .
+          apt-get install -qy --no-install-recommends libmlir-22-dev llvm-22-dev mlir-22-tools
+          pip install . "cmake>=3.31"
       - name: Restore earlier findings, which are replayed first
-        uses: actions/cache/restore@v4
+        uses: actions/cache/restore@v6
         with:
           path: conformance-out/findings
           key: findings-${{ matrix.shard }}-${{ github.run_id }}-${{ github.run_attempt }}
@@ -43,11 +43,11 @@ jobs:
           --seed "$GITHUB_RUN_ID" --shard "$SHARD"
       - name: Store the findings
         if: always() && hashFiles('conformance-out/findings/*') != ''
-        uses: actions/cache/save@v4
+        uses: actions/cache/save@v6
         with:
           path: conformance-out/findings
           key: findings-${{ matrix.shard }}-${{ github.run_id }}-${{ github.run_attempt }}
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         if: always()
         with:
           name: shard-${{ matrix.shard }}
@@ -60,19 +60,20 @@ jobs:
     runs-on: ubuntu-latest
     container: python:3.11-bookworm
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
       - name: Install
         run: pip install .
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v8
         with:
           pattern: shard-*
           path: shards
-      - name: Merge
+      - name: Merge, and fail unless every shard is there once
         run: mlir-conformance report shards/*
       - name: Write the job summary
-        if: always()
-        run: cat conformance-report/summary.md >> "$GITHUB_STEP_SUMMARY"
-      - uses: actions/upload-artifact@v4
+        if: ${{ !cancelled() && hashFiles('conformance-report/summary.md') != '' }}
+        # GitHub drops a summary of more than 1 MiB. The artifact has the whole report.
+        run: head -c 1000000 conformance-report/summary.md >> "$GITHUB_STEP_SUMMARY"
+      - uses: actions/upload-artifact@v7
         if: always()
         with:
           name: report

@@ -14,5 +14,5 @@ jobs:
     container: python:3.11-bookworm
     timeout-minutes: 30
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
       - run: .ci/run
