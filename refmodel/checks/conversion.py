@@ -123,10 +123,9 @@ class ConversionChecker(Checker):
             intact = not (casts or self.legalized or self.rewriter.is_gone(self.root))
             self.require(intact, "without rollback, a pattern cannot fail this late")
 
-    def success(self) -> None:
-        self.step = None
-        self.require(self.touched_root, "a pattern that succeeds must replace or modify its root")
-        super().success()
+    def changed_root(self) -> bool:
+        """The conversion driver accepts only a call that names the root itself."""
+        return self.touched_root
 
     def terminated(self, verifier: Verifier) -> None:
         """A conversion lets a later pattern finish a block, so only its result is judged."""

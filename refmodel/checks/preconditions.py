@@ -35,6 +35,7 @@ class Checker:
         self.step: Where = None
         self.mutated = False
         self.touched_root = False
+        self.root_operands = list(root.operands)
         self.ends: dict[Block, Operation | None] = {}  # How each changed block used to end.
         # Dominance is judged last, as the control flow may be half built between two steps.
         self.users: list[tuple[Where, Operation]] = []
@@ -219,11 +220,19 @@ class Checker:
 
     def success(self) -> None:
         self.step = None
-        self.require(self.mutated, "a pattern that succeeds must change the IR")
+        self.require(self.changed_root(), "a pattern that succeeds must replace or modify its root")
         self.terminated(Verifier(self.dominance))
         for self.step, user in self.users:  # noqa: B020
             for operand in user.operands:
                 self.can_use(operand, user)
+
+    def changed_root(self) -> bool:
+        """PatternRewriter.md requires the root to be "updated in-place, replaced, or erased".
+
+        It is also updated when one of its operands is replaced, and erased with an op around it.
+        """
+        rewired = self.root.operands != self.root_operands
+        return self.touched_root or rewired or self.rewriter.is_gone(self.root)
 
     def terminated(self, verifier: Verifier) -> None:
         """The driver reads the control flow between two patterns, so each must leave it whole.
