@@ -41,10 +41,17 @@ class Listener:
             context.on(events.PatternEnded, self.pattern_ended)
 
     def op_changed(self, kind: EventKind, event: events.OpEvent) -> None:
-        self.events.append(Event(kind, event.op.id, event.op.name))
+        if self.hears_of_changes():
+            self.events.append(Event(kind, event.op.id, event.op.name))
 
     def block_changed(self, kind: EventKind, event: events.BlockEvent) -> None:
-        self.events.append(Event(kind))
+        if self.hears_of_changes():
+            self.events.append(Event(kind))
+
+    def hears_of_changes(self) -> bool:
+        """An analysis changes only its own copy of the IR, which is none of the user's business."""
+        case = self.context.case
+        return case.driver != "conversion" or case.conversion.mode != "analysis"
 
     def pattern_began(self, event: events.PatternBegan) -> None:
         self.events.append(Event("pattern-begin", event.op.id, event.pattern.name))

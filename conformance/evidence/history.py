@@ -8,7 +8,7 @@ from itertools import groupby
 
 from rpds import HashTrieMap
 
-from conformance.evidence.queries import OpKey, key
+from conformance.evidence.queries import OpKey, key, pattern_named
 from conformance.evidence.values import (
     CUT_OFF,
     Key,
@@ -75,8 +75,7 @@ class History:
         self.calls: list[Application] = []
         self._levels: list[list[Try]] = [[]]  # The outermost tries, then those nested in each try.
         self.replacements: Replacements = HashTrieMap()
-        self._before, self._trace = before, outcome.trace
-        self._patterns = {pattern.name: pattern for pattern in case.patterns}
+        self._case, self._before, self._trace = case, before, outcome.trace
         attempts = [attempt for attempt in outcome.trace if attempt.pattern is not None]
         events = [event for event in outcome.events if event.kind.startswith("pattern")]
         called = _align(list(enumerate(events)), attempts)
@@ -101,6 +100,10 @@ class History:
         return [
             list(group) for level in self._levels for _, group in groupby(level, lambda t: t.op)
         ]
+
+    def walked(self) -> list[str]:
+        """The ops that the driver's own walk tried patterns on, without any pattern's products."""
+        return [each.op for each in self._levels[0]]
 
     def given_operands(self) -> dict[OpKey, Operands | None]:
         """The operands that each op was last given, by the input or by a pattern that lasted.
@@ -148,7 +151,8 @@ class History:
                 attempt = called.get(position)
                 applied = attempt is not None and attempt.result == "applied"
                 under_way = {outer.pattern.name for outer, _, _ in running}
-                begun = Try(event.op, self._patterns[event.name], self.replacements, under_way)
+                pattern = pattern_named(self._case, event.name)
+                begun = Try(event.op, pattern, self.replacements, under_way)
                 (running[-1][0].nested if running else self._levels[0]).append(begun)
                 self._levels.append(begun.nested)
                 undecided = _undecided(outer for outer, _, _ in running)
@@ -165,7 +169,7 @@ class History:
                         next(remaining, None)
 
     def _call(self, attempt: Attempt, undecided: frozenset[Key]) -> None:
-        pattern = self._patterns[attempt.pattern or ""]
+        pattern = pattern_named(self._case, attempt.pattern)
         applied = attempt.result == "applied"
         self.calls.append(Application(pattern, attempt, self.replacements, applied, undecided))
         changes = {

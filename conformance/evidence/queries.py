@@ -3,11 +3,12 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TypeVar
 
+from conformance.evidence.violation import Violation
 from refmodel import dialect
 from refmodel.case import Case
 from refmodel.ir.core import Block, Operation, Region
 from refmodel.ir.dominance import reachable_blocks
-from refmodel.patterns.language import Create, CreateOrFold, Erase, Replace, Step
+from refmodel.patterns.language import Create, CreateOrFold, Erase, Pattern, Replace, Step
 from refmodel.patterns.references import ROOT
 
 T = TypeVar("T")
@@ -43,9 +44,22 @@ def has_unreachable_block(top: Operation) -> bool:
     return any(len(reachable_blocks(region)) < len(region.blocks) for region in regions_in(top))
 
 
+def unreachable_blocks(top: Operation) -> list[Block]:
+    reachable = {block for region in regions_in(top) for block in reachable_blocks(region)}
+    return [block for block in blocks_in(top) if block not in reachable]
+
+
 def bridges_in(top: Operation) -> list[Operation]:
     """The driver's casts, and the materializations that were built in their place."""
     return [op for op in top.walk() if dialect.is_bridge(op)]
+
+
+def pattern_named(case: Case, name: str | None) -> Pattern:
+    """For a name from a trace or an event. A reply that makes one up breaks the law that asks."""
+    for pattern in case.patterns:
+        if pattern.name == name:
+            return pattern
+    raise Violation("unknown-pattern", f"the reply names a pattern '{name}', which the case lacks")
 
 
 def steps_of(case: Case) -> list[Step]:

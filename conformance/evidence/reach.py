@@ -37,7 +37,8 @@ def afterwards(trial: Trial, region: Region | None) -> Region | None:
         return None
     owner = region.parent
     found = next((op for op in trial.after.walk() if key(op) == key(owner)), None)
-    return found.regions[owner.regions.index(region)] if found else None
+    index = owner.regions.index(region)
+    return found.regions[index] if found and index < len(found.regions) else None
 
 
 def converged_region(trial: Trial) -> Region | None:

@@ -18,6 +18,7 @@ from refmodel.errors import CaseError
 from refmodel.ir.core import Operation
 from refmodel.ir.equivalence import equivalent
 from refmodel.ir.parser import ParseError
+from refmodel.ir.verifier import Diagnostic
 from refmodel.outcome import Outcome
 
 
@@ -97,7 +98,24 @@ class Trial:
 
     @cached_property
     def after(self) -> Operation | None:
-        """The IR afterwards. None where it is unspecified, or too broken to be written down."""
+        """The IR afterwards, if it is specified and its structure is sound.
+
+        So a law may rely on what each op demands of itself, as that a constant has a value.
+        `output-verifies` blames the implementation for any other IR.
+        """
+        malformed = any(fault.kind == "structure" for fault in self.faults)
+        return None if malformed else self.returned
+
+    @cached_property
+    def faults(self) -> list[Diagnostic]:
+        """What the model's verifier finds in the IR afterwards. The input is taken to be valid."""
+        if self.returned is None or self.returned is self.before:
+            return []
+        return refmodel.verify(self.returned)
+
+    @cached_property
+    def returned(self) -> Operation | None:
+        """The IR of the reply. None where it is unspecified, or too broken to be written down."""
         if self.outcome.ir is None or not self.ir_is_specified:
             return None
         if self.outcome.ir.rstrip() == self.case.ir.rstrip():

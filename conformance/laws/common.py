@@ -68,9 +68,9 @@ def output_verifies(trial: Trial) -> bool:
     """A run leaves IR that both the model's verifier and its own accept, even at a limit."""
     if not trial.finished:
         return False
-    if trial.after is None:
+    if trial.returned is None:
         raise Violation("dangling", "the IR refers to values or blocks that are gone")
-    for fault in refmodel.verify(trial.after):
+    for fault in trial.faults:
         raise Violation(fault.kind, f"op '{fault.op.id}' is invalid: {fault.message}")
     if trial.outcome.verifies is False:
         said = trial.outcome.diagnostic or "it gave no diagnostic"

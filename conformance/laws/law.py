@@ -27,6 +27,7 @@ class Law:
     check: Check
     kind: Literal["contract", "exact"]
     source: str  # The promise that it rests on.
+    rests_on_judgement: bool  # Whether it asks for more than MLIR's own words in `source` do.
     needs: Capabilities
     on: frozenset[str]  # Generator features to force, so that its premise often holds.
     off: frozenset[str]
@@ -51,6 +52,7 @@ REGISTRY: dict[str, Law] = {}
 def law(
     *ids: str,
     source: str,
+    rests_on_judgement: bool = False,
     kind: Literal["contract", "exact"] = "contract",
     needs: Iterable[str] = (),
     on: Iterable[str] = (),
@@ -64,7 +66,9 @@ def law(
         features = frozenset(on), frozenset(off)
         for id in ids:
             required = frozenset({id.partition(".")[0], *needs})
-            REGISTRY[id] = Law(id, check, kind, source, required, *features, since, rerun)
+            REGISTRY[id] = Law(
+                id, check, kind, source, rests_on_judgement, required, *features, since, rerun
+            )
         return check
 
     return register

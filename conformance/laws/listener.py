@@ -41,8 +41,8 @@ def conversion_listener_complete(trial: Trial) -> bool:
     """The listener hears of each op that is inserted, erased, modified or given another parent.
 
     It hears of no erasure of an op that stays, and of nothing if the conversion is rolled back.
-    Exempt are the driver's casts, the rewiring of their users, and an analysis, which may report
-    what it does to a copy.
+    Exempt are the driver's casts, the rewiring of their users, and an analysis, for which
+    `analysis-is-silent` holds instead.
     """
     if not trial.case.listener or trial.after is None or trial.case.conversion.mode == "analysis":
         return False
@@ -51,6 +51,23 @@ def conversion_listener_complete(trial: Trial) -> bool:
     # A cast of the driver's has the id of its user, so its erasure can pass for that of a user
     # which is a cast too.
     return trial.succeeded and _all_heard(trial, dialect.is_driver_cast, ambiguous=dialect.CAST)
+
+
+@law(
+    "conversion.analysis-is-silent",
+    source="`ConversionConfig::listener`: in an analysis, 'no notifications are sent (apart from "
+    "`notifyPatternBegin`/`notifyPatternEnd`)'",
+    needs=["conversion:analysis", "listener"],
+    on=["analysis", "listener"],
+)
+def analysis_is_silent(trial: Trial) -> bool:
+    """In an analysis, the listener hears only that patterns begin and end."""
+    if not trial.case.listener or trial.case.conversion.mode != "analysis":
+        return False
+    for event in trial.outcome.events:
+        if not event.kind.startswith("pattern"):
+            raise Violation("notified", f"the listener of an analysis got the event `{event.kind}`")
+    return any(event.kind == "pattern-success" for event in trial.outcome.events)
 
 
 @law("greedy.listener-complete", source=SOURCE, needs=["listener"], on=["listener"])

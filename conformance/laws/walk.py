@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from conformance.evidence import reach
-from conformance.evidence.queries import label
+from conformance.evidence.queries import label, pattern_named
 from conformance.evidence.trial import Trial
 from conformance.evidence.violation import Violation
 from conformance.laws.law import law
@@ -66,7 +66,7 @@ def _visits(trace: list[Attempt]) -> Iterator[str]:
 
 
 def _disturbs_the_walk(trial: Trial, attempt: Attempt) -> bool:
-    steps = next(each.steps for each in trial.case.patterns if each.name == attempt.pattern)
+    steps = pattern_named(trial.case, attempt.pattern).steps
     root = next((op for op in trial.before.walk() if op.id == attempt.op), None)
     return bool(root and root.successors) or any(map(_reaches_ahead, steps))
 

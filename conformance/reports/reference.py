@@ -16,6 +16,9 @@ It accepts every correct implementation, whatever order that picks. An **exact**
 the model's own driver, and runs only with `--exact`. A law is *unsupported* on an implementation
 that lacks a capability it needs, and on an MLIR release older than its promise.
 
+A few contract laws go further than MLIR's words. Each of these is marked as resting on our
+judgement, and its source says where MLIR's promise ends.
+
 After a `materialization` failure, and after any failure without rollback, the IR is unspecified
 and no law reads it.
 
@@ -48,6 +51,8 @@ def _entry(law: Law) -> str:
     lines = [f"### `{law.id}`", "", law.statement, ""]
     lines.append(f"- Kind: {law.kind}{', with follow-up runs' if law.rerun else ''}")
     lines.append(f"- Source: {law.source}")
+    if law.rests_on_judgement:
+        lines.append("- Rests on our judgement, and not on MLIR's word")
     if needs := sorted(law.needs - {law.driver}):
         lines.append(f"- Needs: {', '.join(f'`{need}`' for need in needs)}")
     if law.since:

@@ -27,6 +27,6 @@ class PatternApplicator:
             self.ranked[op.name] = sorted(rooted, key=self.rank)
         return self.ranked[op.name]
 
-    def rank(self, pattern: Pattern) -> tuple[float, float]:
-        """Highest benefit first; then those with a root; then in the order of registration."""
-        return -pattern.benefit, pattern.root is None
+    def rank(self, pattern: Pattern) -> int:
+        """The highest benefit goes first. The sort is stable, so the list's order breaks ties."""
+        return -pattern.benefit

@@ -29,7 +29,12 @@ class BlockMerger(BranchEditor):
 
     def clusters(self, blocks: Sequence[Block]) -> list[list[Block]]:
         plain = (block for block in blocks if not self.holds_regions(block))
-        return groups((block for block in plain if not self.defines_for_others(block)), self.shape)
+        alike = groups((block for block in plain if not self.defines_for_others(block)), self.shape)
+        return [part for cluster in alike for part in self.twins_in(cluster) or [cluster]]
+
+    def twins_in(self, cluster: Sequence[Block]) -> list[list[Block]]:
+        """If the whole cluster cannot merge, blocks that take the same values still can."""
+        return [] if self.can_merge(cluster) else groups(cluster, taken_from_outside)
 
     def holds_regions(self, block: Block) -> bool:
         return any(region.blocks for op in block.ops() for region in op.regions)
@@ -107,3 +112,7 @@ def groups(blocks: Iterable[Block], key: Callable[[Block], Hashable]) -> list[li
 
 def defined_in(block: Block) -> list[Value]:
     return block.arguments + [result for op in block.ops() for result in op.results]
+
+
+def taken_from_outside(block: Block) -> tuple[Value, ...]:
+    return tuple(value for op in block.ops() for value in op.operands if value.block is not block)

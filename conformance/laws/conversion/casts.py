@@ -18,7 +18,10 @@ WITH_CASTS = "with casts for materializations"
 
 @law(
     "conversion.no-needless-casts",
-    source='Dialect Conversion, "Type Safety"; `reconcileUnrealizedCasts`',
+    source="`reconcileUnrealizedCasts` replaces a cast whose 'chain of input casts' reaches its "
+    "own types. No header says that a conversion leaves no such cast, but each one that stays "
+    "needs a materialization, which may fail",
+    rests_on_judgement=True,
     needs=["conversion:types"],
     on=["types", *REPACKING],
     off=["analysis", "doomed"],

@@ -113,7 +113,7 @@ def _has_ties(patterns: tuple[lang.Pattern, ...]) -> bool:
     on=["analysis"],
 )
 def analysis_is_pure(trial: Trial) -> bool:
-    """An analysis changes nothing. Its listener may hear of changes to a copy."""
+    """An analysis changes nothing."""
     if trial.case.conversion.mode != "analysis" or not trial.succeeded:
         return False
     if not _is_untouched(trial):
@@ -164,7 +164,9 @@ def analysis_predicts(trial: Trial) -> bool:
 
 @law(
     "conversion.modes-agree",
-    source=f"{ROLLBACK}: the modes differ in what they do instead of a rollback",
+    source=f"{ROLLBACK} gives a fatal error 'instead of rolling back', and is 'not supported by "
+    "all lowering patterns'. We infer that the modes agree where no pattern can tell them apart",
+    rests_on_judgement=True,
     needs=["conversion:rollback", "conversion:no-rollback", "trace", "listener"],
     on=["types", "no-folding", "listener"],
     off=["no-rollback", "decoys", "converterless", "declining", "doomed", "value-rules"],
@@ -175,8 +177,10 @@ def modes_agree(trial: Trial) -> bool:
     """If nothing was rolled back, a run without rollback gives the same result, casts aside.
 
     A case is exempt if an op may fold, a pattern lacks the converter or a type rule sees values,
-    since those see different values in the two modes. The modes need different casts, so either
-    may fail to materialize one.
+    since those see different values in the two modes. So is a run that calls a pattern which looks
+    at a neighbour: with rollback, an erased op "will stay visible to patterns and IR traversals",
+    and its users keep their operands. The modes need different casts, so either may fail to
+    materialize one.
     """
     case = trial.case
     if not (case.conversion.rollback and trial.succeeded) or may_fold(case, trial.before):
@@ -187,8 +191,22 @@ def modes_agree(trial: Trial) -> bool:
         return False
     if trial.history.rolled_back or not trial.history.is_certain:
         return False
+    called = {attempt.pattern for attempt in trial.outcome.trace}
+    if any(_looks_at_neighbour(pattern) for pattern in case.patterns if pattern.name in called):
+        return False
     other = trial.follow_up(replace(case, conversion=replace(case.conversion, rollback=False)))
     if other is None or other.outcome.failure == "materialization":
         return False
     compare.require_same_result(trial, other, "without rollback", compare.without_casts)
     return bool(trial.history.lasting)
+
+
+def _looks_at_neighbour(pattern: lang.Pattern) -> bool:
+    """Whether it reads what only rollback mode delays: which ops are gone, and who uses a value.
+
+    The ops in its root's own body have not had their turn yet, unless it has them legalized.
+    """
+    delayed = ref.Definer | ref.User | ref.Last | lang.Unused | lang.Overlap
+    own = () if pattern.legalizes else (ref.Last(ref.Body()),)
+    nodes = ref.nodes_in((pattern.guards, pattern.steps))
+    return any(isinstance(node, delayed) and node not in own for node in nodes)

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from conformance.evidence.queries import label
 from conformance.evidence.trial import Trial
 from conformance.evidence.violation import Violation
 from conformance.laws.law import HISTORY, law
 from refmodel import dialect
 from refmodel.case import Case
+from refmodel.ir.core import Block, Operation
 from refmodel.patterns.language import Pattern
 
 
@@ -43,6 +45,36 @@ def _rivals(case: Case, pattern: Pattern, under_way: set[str]) -> list[Pattern]:
         return []
     others = (p for p in case.patterns if p.root == pattern.root and p is not pattern)
     return [p for p in others if not p.generated and (p.bounded or p.name not in under_way)]
+
+
+@law(
+    "conversion.preorder",
+    source="Dialect Conversion: 'the framework walks the operations in preorder, examining an op "
+    "before the ops in any regions it has'",
+    needs=HISTORY,
+    on=["listener", "regions"],
+    off=["roots", "doomed"],
+)
+def preorder(trial: Trial) -> bool:
+    """An op of the input is tried before the ops within it, and before later ops of its block.
+
+    Blocks may come in any order. An op may be tried out of turn on behalf of a pattern that
+    modifies it or has it legalized. A conversion of several roots is exempt.
+    """
+    if not trial.finished or len(trial.case.conversion.ops or ()) > 1:
+        return False
+    originals = {op.id: op for op in trial.before.walk()}
+    walked = [originals[id] for id in dict.fromkeys(trial.history.walked()) if id in originals]
+    furthest: dict[Block | None, Operation] = {}  # The op of each block that the walk has entered.
+    for op in walked:
+        if furthest.get(op.block) is op:
+            raise Violation("inner-first", f"{label(op)} was tried after an op within it")
+        for outer in op.ancestors():
+            ahead = furthest.get(outer.block, outer)
+            if ahead is not outer and outer.is_before(ahead):
+                raise Violation("backwards", f"{label(op)} was tried after {label(ahead)}")
+            furthest[outer.block] = outer
+    return len(walked) > 1
 
 
 @law(

@@ -34,7 +34,10 @@ def _show(keys: Sequence[Key]) -> str:
 
 @law(
     "conversion.adaptor-operands",
-    source='Dialect Conversion, "Remapped Operands / Adaptor"',
+    source="Dialect Conversion: with a converter, the operands are 'legal as determined by the "
+    "converter'. Which values they are is said only in the driver's source, which looks up 'the "
+    "most recently mapped values with the desired types'. The list of exceptions is ours",
+    rests_on_judgement=True,
     needs=HISTORY,
     on=["types", "listener"],
 )
@@ -181,7 +184,10 @@ def _check_casts_from_nothing(after: Operation, history: History) -> None:
 
 @law(
     "conversion.plain-adaptor",
-    source="llvm-project pull request 151747: the lookup does not depend on other patterns",
+    source="llvm-project pull request 151747 calls it undesirable that the value 'could depend on "
+    "which other patterns have run before'. That is the reason for a change in MLIR 22, which we "
+    "hold every driver to",
+    rests_on_judgement=True,
     needs=HISTORY,
     on=["types", "listener", "converterless"],
 )

@@ -94,7 +94,8 @@ def _after_a_bare_run(trial: Trial) -> list[tuple[Operation, Operation | None]]:
 
 @law(
     "greedy.regions-simplified",
-    source="RegionUtils.h: simplifyRegions; GreedySimplifyRegionLevel",
+    source="RegionUtils.h, `simplifyRegions`: 'unreachable block elimination, dead argument "
+    "elimination', and 'Structurally similar blocks will be merged'",
     needs=["greedy:simplify", SEVERAL_BLOCKS],
     on=["simplify", "blocks", "forks", "terminating", "live", "few-patterns"],
     off=["ops"],

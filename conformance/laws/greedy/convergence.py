@@ -8,7 +8,7 @@ from itertools import count
 from msgspec.structs import replace
 
 from conformance.evidence import reach
-from conformance.evidence.queries import OpKey, blocks_in, key, keys, label
+from conformance.evidence.queries import OpKey, blocks_in, key, keys, label, pattern_named
 from conformance.evidence.trial import Trial
 from conformance.evidence.violation import Violation
 from conformance.laws.greedy import GUIDE, HEADER
@@ -81,12 +81,12 @@ def idempotent(trial: Trial) -> bool:
     if partial or reach.converged_region(trial) is None or trial.after is None:
         return False
     second = trial.follow_up(replace(trial.case, ir=_with_unique_ids(trial.after)))
-    if second is None or second.after is None:
+    if second is None or second.returned is None:
         return False
     for attempt in reach.rewrites(second):
         raise Violation("rewrites", f"a second run applied '{attempt.pattern}' to '{attempt.op}'")
-    if not equivalent(second.after, trial.after):
-        raise Violation("changes", f"a second run changed the IR to:\n{second.after}")
+    if not equivalent(second.returned, trial.after):
+        raise Violation("changes", f"a second run changed the IR to:\n{second.returned}")
     if not second.succeeded:
         raise Violation("fails", "a second run changed nothing, and reported failure")
     return trial.rewrote
@@ -124,7 +124,9 @@ def converges(trial: Trial) -> bool:
 
 @law(
     "greedy.confluent",
-    source=f"{HEADER}: the traversal order matters only to 'an ambiguous pattern set'",
+    source=f"{HEADER} says that bottom-up 'may match larger patterns when given an ambiguous "
+    "pattern set'. We infer that the order does not matter to an unambiguous set",
+    rests_on_judgement=True,
     needs=["greedy:no-fold", "greedy:keep-constants"],
     on=["confluent"],
     off=["limits"],
@@ -146,9 +148,9 @@ def confluent(trial: Trial) -> bool:
     compared = False
     for order, case in _other_orders(trial.case):
         other = trial.follow_up(case)
-        if other is not None and other.succeeded and other.after is not None:
-            if not equivalent(other.after, trial.after):
-                raise Violation("differs", f"with {order}, the result is:\n{other.after}")
+        if other is not None and other.succeeded and other.returned is not None:
+            if not equivalent(other.returned, trial.after):
+                raise Violation("differs", f"with {order}, the result is:\n{other.returned}")
             compared = True
     return compared and trial.rewrote
 
@@ -197,13 +199,10 @@ def limits(trial: Trial) -> bool:
 
 def _most_changes(trial: Trial) -> int:
     """How many patterns, folds and erasures of dead ops there can have been."""
-    steps = {each.name: each.steps for each in trial.case.patterns}
     applied = [each for each in trial.outcome.trace if each.result == "applied"]
-    # A fold makes at most two constants.
-    made = sum(
-        sum(step.defines == "op" for step in steps[each.pattern]) if each.pattern else 2
-        for each in applied
-    )
+    patterns = [pattern_named(trial.case, each.pattern) for each in applied if each.pattern]
+    made = sum(step.defines == "op" for pattern in patterns for step in pattern.steps)
+    made += 2 * (len(applied) - len(patterns))  # A fold makes at most two constants.
     left = len(trial.after.walk()) if trial.after else 0
     return len(applied) + max(0, len(trial.before.walk()) + made - left)
 

@@ -14,7 +14,9 @@ from refmodel.optional import SEVERAL_BLOCKS
 
 @law(
     "greedy.merging-stays-small",
-    source="Basic soundness: a simplification whose result grows exponentially is of no use",
+    source="RegionUtils.h allows 'merged blocks with extra arguments', and sets no bound. We set "
+    "one, as a simplification whose result grows exponentially is of no use",
+    rests_on_judgement=True,
     needs=["greedy:merge-blocks", SEVERAL_BLOCKS],
     on=["simplify", "merge-blocks", "diamonds", "few-patterns"],
     off=["ops", "limits"],

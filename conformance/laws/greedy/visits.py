@@ -1,4 +1,4 @@
-"""Laws on which ops the greedy drivers visit, and on which pattern they pick."""
+"""Laws on which ops the greedy drivers visit."""
 
 from __future__ import annotations
 
@@ -6,44 +6,24 @@ from collections import Counter
 from collections.abc import Iterable
 
 from conformance.evidence import reach
-from conformance.evidence.queries import OpKey, key, keys, label, steps_of, with_step_on_root
+from conformance.evidence.queries import (
+    OpKey,
+    blocks_in,
+    key,
+    keys,
+    label,
+    steps_of,
+    unreachable_blocks,
+    with_step_on_root,
+)
 from conformance.evidence.trial import Trial
 from conformance.evidence.violation import Violation
-from conformance.laws.greedy import GUIDE, HEADER
+from conformance.laws.greedy import HEADER
 from conformance.laws.law import law
 from refmodel.greedy.dead_code import is_trivially_dead
 from refmodel.ir.core import Operation
 from refmodel.patterns import language as lang
-
-
-@law(
-    "greedy.benefit-order",
-    "walk.benefit-order",
-    source=f"{GUIDE}: it applies 'the patterns that locally have the most benefit'",
-    needs=["benefit", "trace"],
-    on=["benefit"],
-)
-def benefit_order(trial: Trial) -> bool:
-    """A pattern applies only when all of higher benefit have just been tried on the op, in vain.
-
-    Ties may go either way.
-    """
-    benefits = {pattern.name: pattern.benefit for pattern in trial.case.patterns}
-    contested, visiting = False, ("", "")
-    tried: set[str | None] = set()
-    for attempt in trial.outcome.trace:
-        if (attempt.op, attempt.name) != visiting:
-            visiting, tried = (attempt.op, attempt.name), set()
-        tried.add(attempt.pattern)
-        if attempt.result != "applied" or attempt.pattern not in benefits:
-            continue
-        for rival in reach.rooted_at(trial.case, attempt.name):
-            contested |= rival.benefit != benefits[attempt.pattern]
-            if rival.benefit > benefits[attempt.pattern] and rival.name not in tried:
-                applied = f"'{attempt.pattern}' was applied to op '{attempt.op}'"
-                raise Violation("passed-over", f"{applied} before '{rival.name}' was tried")
-        tried = set()
-    return contested
+from refmodel.patterns import references as ref
 
 
 @law(
@@ -155,13 +135,16 @@ def follows_changes(trial: Trial) -> bool:
     That goes for the listed ops and for all that were created or modified, if the scope and the
     strictness admit them. An op without regions that became dead when its users were erased is
     erased too. No visit is promised to other ops that were moved, or to a modified op's users.
+    Ops in unreachable blocks "are skipped, even if listed", and stay so if a pattern reconnects
+    their block.
     """
     case, extent = trial.case, reach.extent(trial)
     region = reach.afterwards(trial, extent.scope)
     if case.greedy.ops is None or not case.listener or not trial.succeeded or region is None:
         return False
     listed, admits = keys(extent.ops), reach.admitted_by_strictness(trial)
-    admitted = [op for op in region.walk() if admits(key(op))]
+    skipped = _possibly_unreachable(trial)
+    admitted = [op for op in region.walk() if admits(key(op)) and key(op) not in skipped]
     due = _due_for_a_visit(trial, listed)
     for op in admitted:
         if key(op) in due and reach.rooted_at(case, op.name):
@@ -173,6 +156,27 @@ def follows_changes(trial: Trial) -> bool:
             if not op.regions and is_trivially_dead(op) and key(op) not in exempt:
                 raise Violation("dead-op", f"{label(op)} is dead, and was not erased")
     return trial.rewrote
+
+
+def _possibly_unreachable(trial: Trial) -> set[OpKey]:
+    """The ops in a block that was unreachable at the start or the end, or may have been between."""
+    assert trial.after is not None
+    blocks = unreachable_blocks(trial.before) + unreachable_blocks(trial.after)
+    applied = {attempt.pattern for attempt in reach.rewrites(trial)}
+    steps = (step for each in trial.case.patterns if each.name in applied for step in each.steps)
+    if any(map(_may_reconnect, steps)):
+        blocks += (block for block in blocks_in(trial.after) if not block.is_entry)
+    return keys(op for block in blocks for op in block.walk())
+
+
+def _may_reconnect(step: lang.Step) -> bool:
+    """A branch to a new block, or to a successor of the root, reconnects nothing."""
+    successors = step.successors if isinstance(step, lang.Create | lang.Modify) else None
+    return any(
+        not isinstance(block, ref.CreatedBlock)
+        and not (isinstance(block, ref.Successor) and block.op == ref.ROOT)
+        for block in successors or ()
+    )
 
 
 def _due_for_a_visit(trial: Trial, listed: set[OpKey]) -> set[OpKey]:

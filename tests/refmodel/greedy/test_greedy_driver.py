@@ -1,6 +1,7 @@
 """The drivers' behaviour. A test that takes `driver` runs on the model and on real MLIR."""
 
 import pytest
+from msgspec.structs import replace
 
 import refmodel
 from greedy_kit import PROBE, TOUCH, Model, applied, case, function, mark, program, rename, visits
@@ -82,11 +83,11 @@ def test_erasing_enqueues_a_definer_left_with_at_most_one_user(driver, others, o
     assert visits(driver.run(case(ir, PROBE, ops=("dead",)))) == order
 
 
-def test_benefit_then_a_root_then_registration(driver):
+def test_benefit_then_the_order_of_the_list(driver):
     patterns = (
-        mark(None, "any"),
         mark("hi.op", "one"),
         mark("hi.op", "two"),
+        mark(None, "any"),
         mark(None, "best", benefit=2),
     )
     assert applied(driver.run(case(program("op()"), *patterns))) == ["best", "one", "two", "any"]
@@ -233,7 +234,7 @@ def test_the_model_keeps_a_cast_that_folds_to_itself():
     [
         TOUCH,
         rename("hi.op", "hi.op"),
-        lang.Pattern("double", "hi.graph", (lang.Clone(at=ref.Start(ref.Body())),)),
+        lang.Pattern("double", "hi.graph", (lang.Clone(at=ref.Start(ref.Body())), lang.Modify())),
     ],
 )
 def test_patterns_that_never_stop_are_an_error(pattern):
@@ -260,3 +261,27 @@ def test_erasing_the_op_that_holds_the_scope_is_misuse():
     erase_parent = lang.Pattern("erase", "hi.op", (lang.Erase(ref.Parent()),))
     with pytest.raises(MisuseError, match="holds the driver's region or scope"):
         refmodel.run(case(NESTED, erase_parent, ops=("q1",)))
+
+
+@pytest.mark.parametrize("driver", ["greedy", "walk"])
+@pytest.mark.parametrize(
+    "step", [lang.Create("lo.op"), lang.Modify(ref.Parent()), lang.Modify(cancel=True)]
+)
+def test_success_without_a_change_to_the_root_is_misuse(driver, step):
+    given = case(function("op()\nyield()"), lang.Pattern("aside", "hi.op", (step,)))
+    with pytest.raises(MisuseError, match="must replace or modify its root"):
+        refmodel.run(replace(given, driver=driver))
+
+
+@pytest.mark.parametrize(
+    "step",
+    [
+        lang.Erase(ref.Parent()),
+        lang.Replace((ref.Operands(ref.Definer(ref.Operands())),), ref.Definer(ref.Operands())),
+    ],
+)
+def test_a_root_also_changes_with_its_parent_or_its_operands(step):
+    ir = program("graph() {\n%a = lo.op()\n%b = copy(%a)\nop(%b)\n}")
+    guard = lang.Named(("hi.copy",), ref.Definer(ref.Operands()))
+    outcome = refmodel.run(case(ir, lang.Pattern("indirect", "hi.op", (step,), (guard,))))
+    assert applied(outcome) == ["indirect"]

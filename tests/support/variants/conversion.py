@@ -101,16 +101,12 @@ class OldestCastFirst(Casts):
 
 
 class Discreet(Variant):
-    """What the header says of the listener: it hears of no change in an analysis, or after a
-    failure that is rolled back. This driver rolls back a failed materialization too.
-    """
+    """It rolls back a failed materialization too, and then its listener hears of no change."""
 
     def run(self, case):
         outcome = super().run(case)
-        restores = case.conversion.rollback and outcome.failure == "materialization"
-        if restores:
+        if case.conversion.rollback and outcome.failure == "materialization":
             outcome.ir, outcome.verifies = case.ir, True
-        if restores or case.conversion.mode == "analysis":
             outcome.events = [each for each in outcome.events if each.kind.startswith("pattern")]
         return outcome
 

@@ -5,34 +5,81 @@ from random import Random
 from conformance.evidence.queries import has_unreachable_block
 from refmodel.dialect import traits
 from refmodel.greedy.block_merging import BlockMerger
-from refmodel.greedy.driver import GreedyDriver, RegionDriver
+from refmodel.greedy.dead_code import UnreachableCode
+from refmodel.greedy.driver import GreedyDriver, OpDriver, RegionDriver
 from refmodel.greedy.folding import ConstantPool
 from refmodel.greedy.simplifier import Simplifier
 from refmodel.greedy.worklist import Scheduler, Worklist
 from variants import Variant
 
 
-class RandomOrder(Worklist):
+class KeepsOnlyTheFirstOrder(Worklist):
+    """The region driver's traversal fixes the order of the ops that it enqueues, and no more."""
+
     def __init__(self):
         super().__init__()
-        self.random = Random(0)  # A second run of a case must pick the same order.
+        self.seeding = False
+        self.free = {}  # The ops that were enqueued at any other time.
+
+    def clear(self):
+        super().clear()
+        self.seeding, self.free = True, {}
+
+    def push(self, op):
+        super().push(op)
+        if not self.seeding:
+            self.free[op] = None
 
     def pop(self):
-        op = self.random.choice(list(self.ops))
+        self.seeding = False
+        seeded = [op for op in self.ops if op not in self.free]
+        op = self.choose([*seeded[-1:], *(op for op in self.free if op in self.ops)])
         self.remove(op)
+        self.free.pop(op, None)
         return op
 
 
-class RandomTies(GreedyDriver):
-    def rank(self, pattern):
-        return -pattern.benefit, Random(pattern.name).random()
+class RandomOrder(KeepsOnlyTheFirstOrder):
+    def __init__(self):
+        super().__init__()
+        self.choose = Random(0).choice  # A second run of a case must pick the same order.
 
 
-class OldestFirst(Worklist):
-    def pop(self):
-        op = next(iter(self.ops))
-        self.remove(op)
-        return op
+class OldestFirst(KeepsOnlyTheFirstOrder):
+    def choose(self, ops):
+        return ops[0]
+
+
+class OuterOpsComeFirst(RegionDriver):
+    """Bottom-up is exactly a reversed postorder. MLIR enqueues an op with the first op in it."""
+
+    def seed(self, region):
+        changed = super().seed(region)
+        if not self.config.top_down:
+            waiting = [op for op in self.traversal(region) if op in self.worklist.ops]
+            for op in waiting:
+                self.worklist.remove(op)
+                self.worklist.push(op)
+        return changed
+
+
+class SkipsUnreachableOps(OpDriver):
+    """What the header of LLVM 24 says of the op-based driver."""
+
+    def process_worklist(self):
+        code, changed, rewrites = UnreachableCode(self.context), False, 0
+        while self.worklist.ops and self.may_rewrite(rewrites):
+            op = self.worklist.pop()
+            if any(map(code.holds, op.ancestors())):
+                continue
+            if self.liveness.is_trivially_dead(op):
+                self.rewriter.erase_op(op)
+                changed = True
+            elif self.fold(op):
+                changed = True
+            elif self.apply_best_pattern(op):
+                changed, rewrites = True, rewrites + 1
+        return changed
 
 
 class ChecksTheFixedPoint(RegionDriver):
@@ -121,10 +168,12 @@ class DisabledMeansDisabled(Simplifier):
         )
 
 
-SHUFFLED = Variant("shuffled", RandomOrder, RandomTies)
+SHUFFLED = Variant("shuffled", RandomOrder)
 ALL = [
     SHUFFLED,
     Variant("queue", OldestFirst),
+    Variant("outer-ops-come-first", OuterOpsComeFirst),
+    Variant("skips-unreachable-ops", SkipsUnreachableOps),
     Variant("checks-the-fixed-point", ChecksTheFixedPoint),
     Variant("counts-every-change", CountsEveryChange),
     Variant("revisits-users", RevisitsUsers),

@@ -16,6 +16,8 @@ from refmodel.conversion.target import ConversionTarget
 from refmodel.dialect import dialect_of
 from refmodel.events import OpErased, OpInserted
 from refmodel.ir.core import InsertPoint
+from refmodel.outcome import Event
+from refmodel.subscribers import Listener
 
 mutant = mutants_of("conversion")
 lawful_mutant = mutants_of("conversion", lawful=True)
@@ -220,3 +222,9 @@ class FastSplitWithoutListenerIsOffByOne(RollbackRewriter):
         if not self.context.case.listener and at.op and at.op.previous:
             at = InsertPoint.before(at.op.previous)
         return super().split_block(at)
+
+
+@mutant
+class AnalysisReportsItsBlocks(Listener):
+    def block_changed(self, kind, event):
+        self.events.append(Event(kind))

@@ -223,7 +223,7 @@ class TopDownSkipsNestedOps(RegionDriver):
         return region.ops() if self.config.top_down else super().traversal(region)
 
 
-@lawful_mutant
+@mutant
 class TopDownRunsBackwards(Worklist):
     def reverse(self):
         pass

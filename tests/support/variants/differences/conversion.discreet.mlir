@@ -1,7 +1,11 @@
 //@ format 1
-//@ driver conversion (mode=analysis, listener)
-//@ pattern p0 on hi.func:
-//@   replace()
+//@ driver conversion (listener)
+//@ illegal: hi.*
+//@ legal: lo.*
+//@ pattern widen on hi.op:
+//@   $0 = create(lo.op, types=i64)
+//@   replace($0.results)
 "builtin.module"() ({
-  "hi.func"() : () -> () loc("1")
-}) : () -> () loc("m")
+  %0 = "hi.op"() : () -> i32
+  "lo.op"(%0) : (i32) -> ()
+}) : () -> ()
