@@ -7,14 +7,20 @@ from collections.abc import Iterator, Sequence
 from conformance.export.cpp import export_cpp
 from conformance.export.cpp.transcript import transcript
 from conformance.implementations.interface import Implementation
-from conformance.laws import LAWS
+from conformance.laws import LAWS, Law
 from conformance.storage.pretty import case_text, fenced, inline, printable
 from conformance.triage import known, triggers
 from conformance.triage.failure import Failure
 from conformance.triage.harm import sentence_for
+from conformance.triage.known.about import about, bullets
 from refmodel import __version__
 from refmodel.case import Case
 from refmodel.outcome import Outcome
+
+CAVEAT = (
+    "This diagnosis is model-labelled, from the source of MLIR 22 and later. "
+    "The suggested fix has not been built."
+)
 
 
 def export_issue(
@@ -22,9 +28,9 @@ def export_issue(
 ) -> str:
     """`failures` are those of one case, the worst first. Only MLIR has a `release`, and so C++."""
     worst, law = failures[0], LAWS[failures[0].law]
-    case = worst.trial.case
+    case, entry = worst.trial.case, _known_entry(worst, implementation)
     paragraphs = [
-        f"# {law.driver.capitalize()}: {sentence_for(law.id).removesuffix('.')}",
+        f"# {_title(law, entry)}",
         f"Versions: {inline(build)}, checked with mlir-conformance {__version__}.",
         "## Case",
         "The comments give the driver, its config and the patterns.",
@@ -38,11 +44,17 @@ def export_issue(
         law.statement.partition("\n\n")[0],
         f"Source: {law.source}.",
         "\n".join(f"- `{each.breach}`: {_first_line(each)}" for each in failures),
-        *_what_is_known(worst, implementation),
+        *(_likely_cause(entry) if entry else ()),
         "## Reproducer",
         *_reproducer(case, release),
     ]
     return printable("\n\n".join(paragraphs)) + "\n"
+
+
+def _title(law: Law, entry: known.Entry | None) -> str:
+    if entry and (facts := about(entry)):
+        return facts.title
+    return f"{law.driver.capitalize()}: {sentence_for(law.id).removesuffix('.')}"
 
 
 def _first_line(failure: Failure) -> str:
@@ -55,22 +67,28 @@ def _result(case: Case, outcome: Outcome) -> str:
     return "\n".join(transcript(case, outcome))
 
 
-def _what_is_known(failure: Failure, implementation: Implementation) -> Iterator[str]:
-    entries = known.shipped_for(implementation).entries
+def _known_entry(failure: Failure, implementation: Implementation) -> known.Entry | None:
+    """Of the entries of the failure's bug, the one that is most like it."""
+    case, entries = failure.trial.case, known.shipped_for(implementation).entries
+
+    def likeness(entry: known.Entry) -> tuple[bool, ...]:
+        return entry.case == case, entry.case.driver == case.driver, failure.law in entry.laws
+
     same_cause = [each for each in entries if each.cause == failure.bug]
-    same_case = [
-        each
-        for each in triggers.Triggers(entries).suspects(failure)
-        if each.case == failure.trial.case
-    ]
-    same_driver = sorted(same_cause, key=lambda each: each.case.driver != failure.trial.case.driver)
-    for entry in (same_driver + same_case)[:1]:
-        yield "## Likely cause"
-        yield f"{entry.reason} (The suite knows this as `{entry.name}`.)"
-        yield f"Upstream: {entry.upstream}"
-        if entry.command:
-            yield "A stock pass shows it too:"
-            yield fenced(entry.command, "sh")
+    same_case = [each for each in triggers.Triggers(entries).suspects(failure) if each.case == case]
+    return max(same_cause or same_case, key=likeness, default=None)
+
+
+def _likely_cause(entry: known.Entry) -> Iterator[str]:
+    yield "## Likely cause"
+    yield f"{entry.reason} (The suite knows this as `{entry.name}`.)"
+    if facts := about(entry):
+        yield "\n".join(bullets(facts))
+        yield CAVEAT
+    yield f"Upstream: {entry.upstream}"
+    if entry.command:
+        yield "A stock pass shows it too:"
+        yield fenced(entry.command, "sh")
 
 
 def _reproducer(case: Case, release: int | None) -> Iterator[str]:
