@@ -39,6 +39,7 @@ WIDTHS = dict.fromkeys(SCALARS, 1) | {type: len(parts) for type, parts in PARTS.
 class Traits:
     registered: bool = True
     isolated: bool = False
+    keeps_constants: bool = False  # Its dialect's `shouldMaterializeInto` accepts its regions.
     graph: bool = False  # Its regions are graph regions: one block, which needs no terminator.
     terminator: bool = False
     branch: bool = False  # BranchOpInterface: `forwarded` says what each successor gets.
@@ -52,6 +53,11 @@ class Traits:
     regions: int | None = 0
     successors: int | None = 0
 
+    @property
+    def is_barrier(self) -> bool:
+        """Whether MLIR promises that hoisting takes no constant out of its regions."""
+        return self.isolated or self.keeps_constants
+
 
 KINDS = {
     "op": Traits(),
@@ -63,6 +69,7 @@ KINDS = {
     "carrying_add": Traits(pure=True, operands=2, results=2),  # The sum, and its unsigned carry.
     "func": Traits(isolated=True, regions=None),
     "scope": Traits(recursive_effects=True, regions=None),
+    "barrier_scope": Traits(recursive_effects=True, keeps_constants=True, regions=None),
     "graph": Traits(graph=True, regions=None),
     "yield": Traits(terminator=True, pure=True, results=0),
     "br": Traits(terminator=True, branch=True, pure=True, results=0, successors=1),
@@ -82,6 +89,7 @@ LATER_KINDS = {
     "unguarded_add": "dialect:folders",
     "carrying_add": "dialect:folders",
     "producing_br": "dialect:producing-branch",
+    "barrier_scope": "dialect:constant-barrier",
 }
 """Only an implementation that declares the capability knows the kind. These names are unlike any
 real op's, because a stored case may use such a name for an unregistered op."""

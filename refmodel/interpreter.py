@@ -136,7 +136,7 @@ class _Machine:
                 return [total % 2**32 for total in sums] + [total >> 32 for total in sums]
             case "pure":
                 return _arbitrary(_tag(op), *inputs)
-            case "scope":
+            case "scope" | "barrier_scope":
                 return self.run_regions(op, inputs)
             case "func":
                 # Unknown callers supply the arguments, and see what is returned.

@@ -103,9 +103,9 @@ class ConstantPool:
 
 
 def barrier(constant: Operation) -> Region:
-    """The closest region of an op that is isolated, or that is unregistered and so might be."""
+    """The closest region of an op that is a barrier, or that is unregistered and so might be."""
     op = constant
-    while op.parent and (kind := dialect.traits(op.parent)).registered and not kind.isolated:
+    while op.parent and (kind := dialect.traits(op.parent)).registered and not kind.is_barrier:
         op = op.parent
     assert op.region is not None
     return op.region

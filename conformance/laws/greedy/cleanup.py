@@ -28,8 +28,8 @@ from refmodel.optional import PROPERTIES, SEVERAL_BLOCKS
 def constants_merged(trial: Trial) -> bool:
     """After the region driver succeeds, each constant is in the entry block of a barrier region.
 
-    A barrier region belongs to an isolated or unregistered op. No two of its constants have the
-    same name, value and type. They may come in any order.
+    A barrier region belongs to an isolated or unregistered op, or to a `barrier_scope`. No two of
+    its constants have the same name, value and type. They may come in any order.
     """
     region = reach.converged_region(trial)
     if region is None or not trial.case.greedy.merge_constants:
@@ -44,7 +44,7 @@ def _untidy_constants(region: Region) -> Iterator[tuple[str, str]]:
     for op in region.walk():
         if traits(op).constant and op.block and op.parent:
             value, around = op.properties["value"], traits(op.parent)
-            if not op.block.is_entry or (around.registered and not around.isolated):
+            if not op.block.is_entry or (around.registered and not around.is_barrier):
                 yield "not-hoisted", f"the constant {value} is left in {label(op.parent)}"
             identity = op.block, op.name, value, op.results[0].type
             if identity in seen:
@@ -54,17 +54,18 @@ def _untidy_constants(region: Region) -> Iterator[tuple[str, str]]:
 
 @law(
     "greedy.barriers-kept",
-    source="Canonicalization.md: constants are hoisted no further than the first barrier region",
+    source="Canonicalization.md: constants go to 'the first parent barrier region', which is "
+    "isolated or 'marked as a barrier via the `shouldMaterializeInto` method'",
     needs=["greedy:merge-constants", "greedy:no-fold", PROPERTIES],
-    on=["merge-constants", "constants", "regions", "unregistered", "live"],
+    on=["merge-constants", "constants", "regions", "unregistered", "live", "barriers"],
     off=["ops", "merge-blocks"],
     rerun=True,
 )
 def barriers_kept(trial: Trial) -> bool:
     """No constant leaves its barrier region, nor gives way to one from outside it.
 
-    Only isolated ops count here, though MLIR stops at unregistered ones too. This is seen in a
-    second run with no patterns and no folding, as both may move constants.
+    Only isolated ops and `barrier_scope` count here, though MLIR stops at unregistered ops too.
+    This is seen in a second run with no patterns and no folding, as both may move constants.
     """
     config = trial.case.greedy
     if not config.merge_constants or config.simplify == "aggressive":
@@ -79,7 +80,7 @@ def barriers_kept(trial: Trial) -> bool:
 
 def _barriers(user: Operation) -> set[str]:
     surroundings = (constant.ancestors() for constant in _constants_of(user))
-    return {next(op.id for op in around if traits(op).isolated) for around in surroundings}
+    return {next(op.id for op in around if traits(op).is_barrier) for around in surroundings}
 
 
 def _after_a_bare_run(trial: Trial) -> list[tuple[Operation, Operation | None]]:

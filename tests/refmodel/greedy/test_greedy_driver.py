@@ -285,3 +285,11 @@ def test_a_root_also_changes_with_its_parent_or_its_operands(step):
     guard = lang.Named(("hi.copy",), ref.Definer(ref.Operands()))
     outcome = refmodel.run(case(ir, lang.Pattern("indirect", "hi.op", (step,), (guard,))))
     assert applied(outcome) == ["indirect"]
+
+
+def test_constants_stop_at_a_region_that_the_dialect_marks_as_a_barrier(driver):
+    given = "%a = const() 1\nop(%a)\nbarrier_scope() {\nscope() {\n%b = const() 1\nop(%b)"
+    hoisted = "%a = const() 1\nop(%a)\nbarrier_scope() {\n%b = const() 1\nscope() {\nop(%b)"
+    ends = "\nyield()\n}" * 2
+    outcome = driver.run(case(program(given + ends), merge_constants=True))
+    assert_ir(outcome, program(hoisted + ends))

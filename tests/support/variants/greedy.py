@@ -137,7 +137,7 @@ class LeavesMovedBystanders(Scheduler):
 class OnlyIsolationIsABarrier(ConstantPool):
     def home(self, constant):
         op = constant
-        while not traits(op.parent).isolated:
+        while not traits(op.parent).is_barrier:
             op = op.parent
         return op.region
 

@@ -65,7 +65,13 @@ class ConstantsAreHoistedAcrossIsolation(ConstantPool):
 @lawful_mutant
 class ConstantsLeaveUnregisteredOps(ConstantPool):
     def home(self, constant):
-        return region_in(constant, lambda op: traits(op).isolated)
+        return region_in(constant, lambda op: traits(op).is_barrier)
+
+
+@mutant
+class ShouldMaterializeIntoIsIgnored(ConstantPool):
+    def home(self, constant):
+        return region_in(constant, lambda op: traits(op).isolated or not traits(op).registered)
 
 
 @mutant
