@@ -15,7 +15,7 @@ from conformance.cli import options
 from conformance.errors import InputError
 from conformance.implementations import Implementation, start
 from conformance.implementations.model import collect_garbage_rarely
-from conformance.laws import Violation
+from conformance.laws import LAWS, Violation
 from conformance.reports import terminal, view
 from conformance.reports.results import Results
 from conformance.reports.schema import Subject
@@ -89,6 +89,8 @@ def _show_violation(failure: Failure) -> None:
     if not failure.other:
         terminal.say(sentence_for(failure.law), "bold red")
     terminal.say(f"BROKEN {failure.breach}: {failure.violation.message}", "bold red")
+    if not failure.other and LAWS[failure.law].rests_on_judgement:
+        terminal.say(view.OUR_JUDGEMENT, "yellow")
     if failure.signature:
         terminal.say(f"Signature: {failure.signature}")
     if failure.bug:

@@ -92,6 +92,9 @@ class Client:
         if self.cut_short and not may_hang(case) and not self._is_late_elsewhere(case, patience):
             assert self._process is not None
             outcome, self.cut_short = self._await(self._process, self._timeout - seconds), False
+        if outcome.status == "timeout" and not self.cut_short and self._process:
+            stack = self._process.stack()
+            outcome.message += f"\nIt was stopped\n{stack}" if stack else ""
         if outcome.status in (*LOST, "fatal"):
             self.reset()
         return outcome

@@ -134,6 +134,8 @@ def show_finding(shown: FindingView) -> None:
     say(f"\n== {shown.sentence}", "bold red")
     say(shown.title)
     say(shown.finding.message)
+    if shown.ground:
+        say(shown.ground, "yellow")
     if shown.finding.signature:
         say(f"Signature: {shown.finding.signature}")
     if shown.finding.also:

@@ -17,6 +17,7 @@ from conformance.triage.harm import harm_of, sentence_for
 from refmodel.case import Case
 
 PROGRAM = "mlir-conformance"
+OUR_JUDGEMENT = "This law rests on the suite's own judgement, and not on MLIR's word."
 CHANGES = {"regression": "Regression", "fix": "Fix", "other": "Other change"}
 
 
@@ -36,9 +37,20 @@ class FindingView:
     replay: str
 
     @property
+    def ground(self) -> str:
+        """A caveat, if the law that broke asks for more than MLIR says."""
+        law = LAWS.get(_broken_law(self.finding))
+        return OUR_JUDGEMENT if law and law.rests_on_judgement else ""
+
+    @property
     def without_files(self) -> str:
         listings = (f"{listing.title}:\n{listing.text}" for listing in self.listings)
-        return "\n\n".join([f"{self.sentence}\n{self.title}\n{self.finding.message}", *listings])
+        return "\n\n".join(
+            [
+                f"{self.sentence}\n{self.title}\n{self.finding.message}\n{self.ground}".rstrip(),
+                *listings,
+            ]
+        )
 
     @property
     def text(self) -> str:
@@ -83,7 +95,11 @@ def sentence(finding: Finding) -> str:
         return f"State leaks from one case to the next. {sentence_for(finding.law)}"
     if finding.against and not finding.also:
         return "The two implementations give different results."
-    return sentence_for(finding.also[0].partition("/")[0] if finding.against else finding.law)
+    return sentence_for(_broken_law(finding))
+
+
+def _broken_law(finding: Finding) -> str:
+    return finding.also[0].partition("/")[0] if finding.against and finding.also else finding.law
 
 
 def listings(finding: Finding, case: Case) -> list[Listing]:

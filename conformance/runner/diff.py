@@ -83,7 +83,7 @@ class Diff:
         return "unexplained"
 
     def _must_reduce(self, change: Change) -> bool:
-        if change.bug:
+        if change.bug or (change.broken and change.broken.after):
             return not self._shown[change.key]
         may_be_known = change.side == NEW and self._comparison.may_fit_a_trigger(change)
         return may_be_known or self._budget.allows(change.key[1])

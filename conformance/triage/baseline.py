@@ -67,7 +67,7 @@ class Comparison:
         self._judges[OLD].baseline, self._judges[NEW].baseline = self._sides[::-1]
         contract = (law for law in LAWS.values() if law.kind == "contract")
         self._laws = [law for law in contract if not (lacks(old, law) or lacks(new, law))]
-        self._settled: set[tuple[Kind, str]] = set()
+        self._settled: dict[tuple[Kind, str], tuple[Case, ...]] = {}  # With what they come after.
 
     def may_hang(self, case: Case) -> bool:
         return any(side.may_hang(case) for side in self._sides)
@@ -98,7 +98,7 @@ class Comparison:
         change = Change(NEW, difference=differs)
         if self._is_by_chance(trials) or (change.key not in self._settled and self._varies(trials)):
             return None
-        self._settled.add(change.key)
+        self._settled[change.key] = ()
         return change
 
     def _broken_on(self, side: int, trial: Trial, laws: Sequence[Law]) -> list[Change]:
@@ -126,8 +126,8 @@ class Comparison:
             return None
         if verdict.kind != "new":
             return None
-        self._settled.add(change.key)
-        return replace(change, broken=verdict.failure)
+        after = self._settled.setdefault(change.key, verdict.failure.after)
+        return replace(change, broken=replace(verdict.failure, after=after))
 
     def _own_entries(self, side: int, driver: str) -> Iterator[Entry]:
         """A bug that the old build has may be gone since. One that has come back is news."""

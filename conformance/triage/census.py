@@ -8,7 +8,7 @@ from conformance.evidence.screening import Unjudgeable
 from conformance.evidence.timeouts import LONG_WAIT, SHORT_WAIT, new_trial, restart
 from conformance.implementations.interface import Implementation
 from conformance.laws import LAWS
-from conformance.triage.checking import check, lacks
+from conformance.triage.checking import check, is_basic, lacks
 from conformance.triage.emulation import EMULATED
 from conformance.triage.known import Entry
 from conformance.triage.reduction import FRESH_TRIES
@@ -48,7 +48,8 @@ class Census:
 
     def _always_passes(self, entry: Entry) -> bool:
         # Corrupt memory may show as another of the entry's symptoms from one build to the next.
-        laws = [LAWS[id] for id in entry.laws if not lacks(self._implementation, LAWS[id])]
+        laws = [law for law in LAWS.values() if law.id in entry.laws or is_basic(law)]
+        laws = [law for law in laws if not lacks(self._implementation, law)]
         is_steady = entry.cause in EMULATED and not _depends_on_addresses(entry.cause)
         wait = SHORT_WAIT if entry.symptom == "hang" and is_steady else LONG_WAIT
         for _ in range(1 if is_steady else FRESH_TRIES):

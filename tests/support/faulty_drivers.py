@@ -118,9 +118,9 @@ def declines_rarely(case, outcome):
 
 
 @Faulty
-def hangs_on_the_20th(case, outcome):
+def hangs_when_warm(case, outcome):
     SEEN.append(False)
-    if len(SEEN) == 20:
+    if len(SEEN) > 1:
         time.sleep(600)
 
 

@@ -12,6 +12,8 @@ from conformance.runner.single import named_case
 from conformance.runner.tally import Tally
 from harness_kit import Emulating, cli, faulty, session
 
+pytestmark = pytest.mark.usefixtures("few_fresh_processes")
+
 CASES = sorted(Path(__file__).with_name("differences").glob("*/*.json"))
 
 

@@ -9,11 +9,7 @@ from harness_kit import cli, faulty, replay_command, session
 
 VERIFIER = ("-k", "verify.isolation or verify.no-crash", "--examples", 12)
 
-
-@pytest.fixture(autouse=True)
-def few_fresh_processes(monkeypatch):
-    monkeypatch.setattr("conformance.triage.recurrence.FRESH_TRIES", 1)
-    monkeypatch.setattr("conformance.triage.recurrence.LEAD", 2)
+pytestmark = pytest.mark.usefixtures("few_fresh_processes")
 
 
 @pytest.mark.parametrize("baseline", [(), ("--baseline", "refmodel")])
@@ -27,6 +23,13 @@ def test_state_that_leaks_between_cases_is_a_finding(baseline):
     assert cli(*replay[:2], *replay[4:], "-k", "verify.isolation").exit_code == 0
 
 
+def test_a_hang_that_only_a_used_process_has_is_not_taken_for_a_slow_reply():
+    options = ("--impl", faulty("hangs_when_warm"), "--timeout", 0.5, "-x")
+    result, report = session("run", *options, *VERIFIER)
+    assert result.exit_code == 1
+    assert [(each["symptom"], len(each["after"])) for each in report["findings"]] == [("hang", 1)]
+
+
 def test_a_leak_that_the_baseline_has_too_is_excused():
     both = faulty("accepts_when_warm")
     options = ("--impl", both, "--baseline", both, "-k", "verify.isolation", "--examples", 4)
@@ -35,7 +38,7 @@ def test_a_leak_that_the_baseline_has_too_is_excused():
 
 
 def test_diff_takes_a_leak_for_a_regression():
-    options = ("--driver", "verify", "--cases", 8)
+    options = ("--driver", "verify", "--cases", 8, "-x")
     result, report = session("diff", "refmodel", faulty("accepts_when_warm"), *options)
     assert result.exit_code == 1
     assert {(f["change"], len(f["after"])) for f in report["findings"]} == {("regression", 1)}

@@ -19,7 +19,6 @@ FEW = ("-k", "no-crash")
         ("gives_up", "conversion and succeeds", 1, "succeeds"),
         ("declines_conversions", "no-crash", 3, "`unsupported` to too many"),
         ("declines_invalid_ir", "verify.no-crash", 3, "exercise verify.no-crash"),
-        ("hangs_on_the_20th", "verify.no-crash", 1, "State leaks"),
     ],
 )
 def test_shirking_fails(driver, laws, status, cause):

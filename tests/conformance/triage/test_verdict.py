@@ -58,7 +58,7 @@ def verdicts(implementation, known=(), baseline=None, case=CASE):
         (HANGS, "not judged", "not judged"),
         (LEAVES_GARBAGE, "not judged", "not judged"),
         (ASSERTS_ANOTHER, "new", "new"),
-        (dies("exit status 70"), "new", "new"),
+        (dies("exit status 70"), "new", "in the baseline"),
         (CLAIMS_SUCCESS, "new", "new"),
     ],
 )
@@ -80,7 +80,7 @@ def test_what_is_not_judged_is_counted_and_never_excused():
 def test_a_bug_whose_own_case_passes_excuses_nothing():
     bug = "moved-op-counts-as-new"
     own = single.named_case(f"mlir:{bug}")
-    other = replace(own, listener=not own.listener)
+    other = replace(own, greedy=replace(own.greedy, max_iterations=7))
 
     class FixedForItsOwnCase(Emulating):
         def run(self, case):
