@@ -34,7 +34,7 @@ class About(msgspec.Struct, frozen=True, forbid_unknown_fields=True, kw_only=Tru
     arguable: str = ""  # Why MLIR's authors may not take it for a bug.
     same_cause_as: str = ""  # A bug that comes of the same missing check or shared state.
     loops_in: str = ""  # If its case hangs, the function that has the endless loop.
-    last_seen: str = ""  # The last day of trunk that showed it, or the month if no day is known.
+    last_seen: str = ""  # The last day of trunk that showed it, as in 2026-12-02.
     gone_by: str = ""  # The first day after that one on which it did not show.
 
     @property
