@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from graphlib import CycleError, TopologicalSorter
 from itertools import takewhile
 
 from refmodel import events
@@ -111,20 +110,3 @@ class UnreachableCode:
         if op.region not in self.reachable:
             self.reachable[op.region] = set(reachable_blocks(op.region))
         return op.block not in self.reachable[op.region]
-
-    def cycle_feeds(self, op: Operation) -> bool:
-        """Whether following the op's operands through unreachable ops leads round in a circle."""
-        if not any(map(self.holds, op.ancestors())):
-            return False
-        definers: dict[Operation, list[Operation]] = {}
-        pending = [op]
-        while pending:
-            if (user := pending.pop()) not in definers:
-                ops = (value.defining_op for value in user.operands)
-                definers[user] = [each for each in ops if each and self.holds(each)]
-                pending += definers[user]
-        try:
-            TopologicalSorter(definers).prepare()
-        except CycleError:
-            return True
-        return False

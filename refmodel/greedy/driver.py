@@ -16,8 +16,7 @@ from refmodel.greedy.simplifier import Simplifier
 from refmodel.greedy.worklist import Scheduler
 from refmodel.ir.core import Operation, Region
 from refmodel.parts import Context
-from refmodel.patterns.language import Fail, Pattern
-from refmodel.patterns.matcher import Matcher
+from refmodel.patterns.language import Pattern
 
 
 class GreedyDriver(PatternApplicator):
@@ -28,6 +27,7 @@ class GreedyDriver(PatternApplicator):
         self.scheduler = context.parts[Scheduler](context, extent)
         self.worklist = self.scheduler.worklist
         self.liveness = context.parts[TrackedLiveness](context)
+        self.unreachable = UnreachableCode(context)
         self.folder = context.parts[Folder](self.rewriter)
         self.changed = False
 
@@ -40,6 +40,8 @@ class GreedyDriver(PatternApplicator):
         changed, rewrites = False, 0
         while self.worklist.ops and self.may_rewrite(rewrites):
             op = self.worklist.pop()
+            if self.skips(op):
+                continue
             if self.liveness.is_trivially_dead(op):
                 self.rewriter.erase_op(op)
                 changed = True
@@ -49,6 +51,10 @@ class GreedyDriver(PatternApplicator):
                 changed = True
                 rewrites += 1
         return changed
+
+    def skips(self, op: Operation) -> bool:
+        """Patterns and folders need not cope with the use-def cycles of unreachable code."""
+        return any(map(self.unreachable.holds, op.ancestors()))
 
     def may_rewrite(self, rewrites: int) -> bool:
         """Only patterns count towards the limit; folds and erasures are free."""
@@ -83,7 +89,6 @@ class RegionDriver(GreedyDriver):
     def __init__(self, context: Context, extent: Extent) -> None:
         super().__init__(context, extent)
         self.constants = context.parts[ConstantPool](self.rewriter)
-        self.unreachable = UnreachableCode(context)
         self.simplifier = context.parts[Simplifier](context, self.rewriter)
 
     def run(self) -> bool:
@@ -107,7 +112,7 @@ class RegionDriver(GreedyDriver):
         again = self.simplifier.erase_unreachable_blocks(region)
         again |= self.process_worklist()
         if self.config.simplify != "disabled":
-            again |= self.simplify(region)
+            again |= self.simplifier.simplify(region)
         if self.config.cse is True:
             again |= self.eliminate_common_subexpressions(region)
         return again
@@ -134,24 +139,3 @@ class RegionDriver(GreedyDriver):
         if self.config.top_down:
             return region.walk()
         return [nested for op in region.ops() for nested in op.walk_postorder()]
-
-    def apply_best_pattern(self, op: Operation) -> bool:
-        """Patterns need not cope with the use-def cycles that only unreachable code may have."""
-        return not self.is_left_alone(op) and super().apply_best_pattern(op)
-
-    def is_left_alone(self, op: Operation) -> bool:
-        return bool(self.patterns_for(op)) and self.unreachable.cycle_feeds(op)
-
-    def simplify(self, region: Region) -> bool:
-        """If only block arguments went, another iteration is needed only if a pattern matches."""
-        lost_arguments, again = self.simplifier.simplify(region)
-        self.changed |= lost_arguments
-        return again or (lost_arguments and self.can_still_rewrite(region))
-
-    def can_still_rewrite(self, region: Region) -> bool:
-        return self.may_rewrite(0) and any(
-            Fail() not in pattern.steps and Matcher(self.context.case, op).matches(pattern)
-            for op in region.walk()
-            if self.scheduler.admits(op) and self.scheduler.within_scope(op)
-            for pattern in self.patterns_for(op)
-        )

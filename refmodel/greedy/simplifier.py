@@ -21,16 +21,15 @@ class Simplifier(BranchEditor):
         self.liveness = context.parts[TrackedLiveness](context)
         self.merger = context.parts[BlockMerger](context, rewriter)
 
-    def simplify(self, root: Region) -> tuple[bool, bool]:
-        """Says whether it erased dead block arguments, and whether it changed anything else."""
+    def simplify(self, root: Region) -> bool:
         changed = self.erase_unreachable_blocks(root)
         live = self.liveness.find_live(root)
         changed |= self.erase_dead_ops(root, live)
-        lost_arguments = self.erase_dead_arguments(root, live)
+        changed |= self.erase_dead_arguments(root, live)
         if self.context.case.greedy.simplify == "aggressive":
             changed |= self.merge_identical_blocks(root)
             changed |= self.drop_redundant_arguments(root)
-        return lost_arguments, changed
+        return changed
 
     def erase_unreachable_blocks(self, root: Region) -> bool:
         erased = False

@@ -25,8 +25,7 @@ NO_BLOCK_ASSERTIONS = ("expected non-null blocks", "Operations without parent bl
 
 
 def culprit() -> str:
-    """The last bug to fire. It is empty while none has."""
-    return next(reversed(RUN.get().fired), "")
+    return RUN.get().culprit
 
 
 class NullValue(Value):

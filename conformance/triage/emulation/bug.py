@@ -28,6 +28,7 @@ class Run:
     heard: Sequence[Event] = ()  # The implementation's events, for an order that is left open.
     trace: Sequence[Attempt] = ()  # Our own, so far.
     fired: dict[str, None] = field(default_factory=dict)  # An ordered set.
+    culprit: str = ""  # The last of them that changed more than what the listener hears.
     options: list[int] = field(default_factory=list)  # How many each choice had.
     merges_in_any_order: bool = False
 
@@ -52,6 +53,12 @@ class Unpredictable(Exception):
 
 def fire(bug: str) -> None:
     """The bug has just made the driver do something that the model would not."""
+    misreport(bug)
+    RUN.get().culprit = bug
+
+
+def misreport(bug: str) -> None:
+    """The bug has only told the listener something else, and so can break no IR."""
     RUN.get().fired[bug] = None
 
 

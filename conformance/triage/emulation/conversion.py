@@ -16,6 +16,7 @@ from conformance.triage.emulation.bug import (
     choose,
     fire,
     hang,
+    misreport,
     undefined,
 )
 from refmodel.conversion.casts import Casts
@@ -61,7 +62,7 @@ class ReplacedUsesAreUnheard(ImmediateRewriter):
         super().replace_later_uses(old, new, chosen)
         self.emit = emit
         if lost and self.context.case.listener:
-            fire(UNHEARD)
+            misreport(UNHEARD)
 
 
 class RingInTheInput(Casts):

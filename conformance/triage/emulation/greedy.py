@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Iterator, Sequence
 
-from conformance.triage.emulation.bug import RUN, Bug, fire, hang
+from conformance.triage.emulation.bug import RUN, Bug, fire, hang, misreport
 from refmodel.events import ConstantHoisted, OpErased, OpEvent
 from refmodel.greedy.block_merging import BlockMerger, Column
 from refmodel.greedy.branches import BranchEditor
-from refmodel.greedy.driver import RegionDriver
+from refmodel.greedy.dead_code import Live
+from refmodel.greedy.driver import GreedyDriver, RegionDriver
 from refmodel.greedy.simplifier import Simplifier
 from refmodel.greedy.worklist import Scheduler
 from refmodel.ir.core import Block, Operation, Region, Use, Value
@@ -26,8 +27,8 @@ DEAD_CYCLE = "unreachable-cycle-is-rewritten"
 BLOWS_UP = "merging-blows-up"
 DETACHED = "op-in-detached-op-unvisited"
 
-ENDLESS = 500
-"""So many visits to ops in unreachable cycles are taken for a loop, if the model's run ends."""
+ENDLESS = 1_000
+"""So many visits to ops in unreachable blocks are taken for a loop, if the model's run ends."""
 
 
 class MovedOpCountsAsNew(Scheduler):
@@ -53,11 +54,10 @@ class DetachedContentsAreForgotten(Scheduler):
 class DeadArgumentsAreNoChange(Simplifier):
     """Erasing dead block arguments neither sets `changed` nor asks for another iteration."""
 
-    def simplify(self, root: Region) -> tuple[bool, bool]:
-        lost_arguments, changed = super().simplify(root)
-        if lost_arguments and not changed:
+    def erase_dead_arguments(self, root: Region, live: Live) -> bool:
+        if super().erase_dead_arguments(root, live):
             fire(DEAD_ARGUMENTS)
-        return False, changed
+        return False
 
 
 class HoistedConstantIsNoChange(RegionDriver):
@@ -79,7 +79,7 @@ class HoistedConstantIsNoChange(RegionDriver):
 class HoistedConstantIsUnheard(Listener):
     def op_changed(self, kind: EventKind, event: OpEvent) -> None:
         if isinstance(event, ConstantHoisted):
-            fire(CONSTANT_UNHEARD)
+            misreport(CONSTANT_UNHEARD)
         else:
             super().op_changed(kind, event)
 
@@ -89,7 +89,7 @@ class SimplifiedOpIsUnheard(BranchEditor):
 
     def announce(self, op: Operation) -> None:
         if self.context.case.listener:
-            fire(BRANCH_UNHEARD)
+            misreport(BRANCH_UNHEARD)
 
 
 class SharedArgumentIsHeard(BlockMerger):
@@ -103,13 +103,13 @@ class SharedArgumentIsHeard(BlockMerger):
             super().use_argument(op, index, argument)
 
 
-class UnreachableCycleIsRewritten(RegionDriver):
-    """Ops that a pattern cuts off stay on the worklist, and a pattern may chase a cycle there."""
+class UnreachableCycleIsRewritten(GreedyDriver):
+    """Ops in unreachable blocks are visited, and a pattern may chase a cycle there."""
 
     visits = 0
 
-    def is_left_alone(self, op: Operation) -> bool:
-        if super().is_left_alone(op):
+    def skips(self, op: Operation) -> bool:
+        if super().skips(op):
             fire(DEAD_CYCLE)
             self.visits += 1
             if self.visits > ENDLESS and self.config.max_rewrites is None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from conformance.triage.emulation.bug import Bug, fire
+from conformance.triage.emulation.bug import Bug, fire, misreport
 from refmodel.greedy.applicator import PatternApplicator
 from refmodel.greedy.block_merging import BlockMerger
 from refmodel.ir.core import Block, Operation
@@ -13,7 +13,7 @@ from refmodel.subscribers import Listener
 class AnalysisNotifies(Listener):
     def hears_of_changes(self) -> bool:
         if not super().hears_of_changes():
-            fire("analysis-notifies")
+            misreport("analysis-notifies")
         return True
 
 

@@ -68,9 +68,9 @@ def _end(case: Case, parts: Parts, run: Run) -> Outcome | Unpredictable:
     except Unpredictable as end:
         return end.with_traceback(None)
     except (CaseError, AssertionError, LookupError, ValueError) as error:
-        if not run.fired:
+        if not run.culprit:
             raise
-        return Unpredictable(broken_ir.culprit(), is_undefined=isinstance(error, MisuseError))
+        return Unpredictable(run.culprit, is_undefined=isinstance(error, MisuseError))
     finally:
         RUN.reset(token)
     if DRIVERS[case.driver].rewrites and case.has_specified_ir(outcome.status, outcome.failure):

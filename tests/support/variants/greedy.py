@@ -5,11 +5,12 @@ from random import Random
 from conformance.evidence.queries import has_unreachable_block
 from refmodel.dialect import traits
 from refmodel.greedy.block_merging import BlockMerger
-from refmodel.greedy.dead_code import UnreachableCode
-from refmodel.greedy.driver import GreedyDriver, OpDriver, RegionDriver
+from refmodel.greedy.driver import GreedyDriver, RegionDriver
 from refmodel.greedy.folding import ConstantPool
 from refmodel.greedy.simplifier import Simplifier
 from refmodel.greedy.worklist import Scheduler, Worklist
+from refmodel.patterns.language import Fail
+from refmodel.patterns.matcher import Matcher
 from variants import Variant
 
 
@@ -63,23 +64,11 @@ class OuterOpsComeFirst(RegionDriver):
         return changed
 
 
-class SkipsUnreachableOps(OpDriver):
-    """What the header of LLVM 24 says of the op-based driver."""
+class VisitsUnreachableOps(GreedyDriver):
+    """Only a use-def cycle makes that unsafe, and the region driver promises nothing about it."""
 
-    def process_worklist(self):
-        code, changed, rewrites = UnreachableCode(self.context), False, 0
-        while self.worklist.ops and self.may_rewrite(rewrites):
-            op = self.worklist.pop()
-            if any(map(code.holds, op.ancestors())):
-                continue
-            if self.liveness.is_trivially_dead(op):
-                self.rewriter.erase_op(op)
-                changed = True
-            elif self.fold(op):
-                changed = True
-            elif self.apply_best_pattern(op):
-                changed, rewrites = True, rewrites + 1
-        return changed
+    def skips(self, op):
+        return False
 
 
 class ChecksTheFixedPoint(RegionDriver):
@@ -93,7 +82,11 @@ class ChecksTheFixedPoint(RegionDriver):
         if tidies or self.config.simplify != "disabled" or has_unreachable_block(region.parent):
             return False
         dead = any(map(self.liveness.is_trivially_dead, region.walk()))
-        return not dead and not self.can_still_rewrite(region)
+        return not dead and not any(
+            Fail() not in pattern.steps and Matcher(self.context.case, op).matches(pattern)
+            for op in region.walk()
+            for pattern in self.patterns_for(op)
+        )
 
 
 class CountsEveryChange(GreedyDriver):
@@ -173,7 +166,7 @@ ALL = [
     SHUFFLED,
     Variant("queue", OldestFirst),
     Variant("outer-ops-come-first", OuterOpsComeFirst),
-    Variant("skips-unreachable-ops", SkipsUnreachableOps),
+    Variant("visits-unreachable-ops", VisitsUnreachableOps),
     Variant("checks-the-fixed-point", ChecksTheFixedPoint),
     Variant("counts-every-change", CountsEveryChange),
     Variant("revisits-users", RevisitsUsers),

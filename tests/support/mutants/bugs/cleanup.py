@@ -120,17 +120,23 @@ class UnreachableLoopsStay(Simplifier):
 
 
 @mutant
-class NormalLevelMergesBlocks(RegionDriver):
+class NormalLevelMergesBlocks(Simplifier):
     def simplify(self, region):
         again = super().simplify(region)
-        return self.simplifier.merge_identical_blocks(region) or again
+        return self.merge_identical_blocks(region) or again
 
 
 @mutant
 class SimplificationAsksForNoIteration(RegionDriver):
-    def simplify(self, region):
-        self.changed |= super().simplify(region)
-        return False
+    def iterate(self, region):
+        simplify = type(self.simplifier).simplify
+
+        def quietly(region):
+            self.changed |= simplify(self.simplifier, region)
+            return False
+
+        self.simplifier.simplify = quietly
+        return super().iterate(region)
 
 
 @mutant
