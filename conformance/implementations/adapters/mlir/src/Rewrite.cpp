@@ -216,8 +216,10 @@ void Rewrite::erase(Node step) {
 void Rewrite::eraseOperands(Node step) {
   Operation *op = find.op(step["op"]);
   BitVector chosen(op->getNumOperands());
-  for (Node index : step["indices"].items())
-    chosen.set(item(op->getOpOperands(), index.integer()).getOperandNumber());
+  for (Node position : step["indices"].items()) {
+    present(uint64_t(position.integer()) < chosen.size());
+    chosen.set(position.integer());
+  }
   release::eraseOperands(rewriter, op, chosen);
 }
 
