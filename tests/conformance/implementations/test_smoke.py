@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from click.testing import CliRunner
 from msgspec.structs import replace
@@ -88,6 +90,29 @@ def test_only_a_one_to_n_driver_must_pass_the_original_type():
     plain = replace(right, ir=right.ir.replace(" {original = i32}", ""))
     assert "original = i32" in first_problem(case, right, plain, ALL)
     assert not first_problem(case, right, plain, ALL - {"conversion:one-to-n"})
+
+
+def test_a_one_to_one_pattern_may_abort_but_not_run():
+    case = CASES["conversion: a 1:1 pattern"]
+    right, wide = refmodel.run(case), refmodel.run(CASES["conversion: a 1:N type rule"])
+    assert not first_problem(case, right, Outcome("fatal"), ALL)
+    assert first_problem(case, right, Outcome("crash"), ALL)
+    assert first_problem(case, right, wide, ALL)
+
+
+def test_stale_segments_are_noticed():
+    def run(case):
+        outcome = refmodel.run(case)
+        sizes = re.compile(r"array<i32: .*?>")
+        if case.patterns or not outcome.ir or not (given := sizes.search(case.ir)):
+            return outcome
+        return replace(outcome, ir=sizes.sub(given[0], outcome.ir, count=1))
+
+    assert set(failures(Fake(run=run))) == {
+        "greedy: cond_br drops a dead operand of its first successor",
+        "greedy: cond_br drops a dead operand of its second successor",
+        "greedy: cond_br passes a new operand to merged blocks",
+    }
 
 
 def test_misdeclared_capabilities_are_named():
