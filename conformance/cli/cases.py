@@ -16,6 +16,7 @@ from conformance.errors import InputError
 from conformance.implementations import Implementation, start
 from conformance.implementations.model import collect_garbage_rarely
 from conformance.laws import LAWS, Violation
+from conformance.laws.law import OUR_JUDGEMENT
 from conformance.reports import terminal, view
 from conformance.reports.results import Results
 from conformance.reports.schema import Subject
@@ -90,7 +91,7 @@ def _show_violation(failure: Failure) -> None:
         terminal.say(sentence_for(failure.law), "bold red")
     terminal.say(f"BROKEN {failure.breach}: {failure.violation.message}", "bold red")
     if not failure.other and LAWS[failure.law].rests_on_judgement:
-        terminal.say(view.OUR_JUDGEMENT, "yellow")
+        terminal.say(OUR_JUDGEMENT, "yellow")
     if failure.signature:
         terminal.say(f"Signature: {failure.signature}")
     if failure.bug:

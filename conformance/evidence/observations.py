@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Sequence
-from itertools import zip_longest
+from collections.abc import Iterator, Sequence
+from itertools import groupby, zip_longest
 
 import refmodel
 from conformance.evidence.violation import Violation
@@ -13,7 +13,7 @@ from refmodel import dialect
 from refmodel.capabilities import Capabilities
 from refmodel.case import Case
 from refmodel.ir.printer import print_op
-from refmodel.outcome import Event, Outcome, Status
+from refmodel.outcome import Attempt, Event, Outcome, Status
 
 _BRIDGES = (dialect.CAST, *dialect.MATERIALIZATIONS)
 
@@ -88,12 +88,18 @@ def _result_difference(a: Outcome, b: Outcome, reported: Capabilities) -> Violat
 
 
 def _trace_difference(a: Outcome, b: Outcome) -> Violation | None:
-    for first, second in zip_longest(a.trace, b.trace):
+    for first, second in () if a.trace == b.trace else zip_longest(_calls(a), _calls(b)):
         if first != second:
             call = first or second
             called = f"pattern {call.pattern}" if call.pattern else "the folder"
             return Violation("trace", f"the traces part at the call of {called} on '{call.op}'")
     return None
+
+
+def _calls(outcome: Outcome) -> Iterator[Attempt]:
+    """How often in a row a folder is asked about one op does not count."""
+    for call, repeats in groupby(outcome.trace):
+        yield from repeats if call.pattern else [call]
 
 
 def _event_difference(a: Outcome, b: Outcome) -> Violation | None:

@@ -8,6 +8,7 @@ from conformance.export.cpp import export_cpp
 from conformance.export.cpp.transcript import transcript
 from conformance.implementations.interface import Implementation
 from conformance.laws import LAWS, Law
+from conformance.laws.law import OUR_JUDGEMENT
 from conformance.storage.pretty import case_text, fenced, inline, printable
 from conformance.triage import known, triggers
 from conformance.triage.failure import Failure
@@ -43,6 +44,7 @@ def export_issue(
         "## The broken promise",
         law.statement.partition("\n\n")[0],
         f"Source: {law.source}.",
+        *[OUR_JUDGEMENT] * law.rests_on_judgement,
         "\n".join(f"- `{each.breach}`: {_first_line(each)}" for each in failures),
         *(_likely_cause(entry) if entry else ()),
         "## Reproducer",

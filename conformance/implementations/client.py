@@ -94,7 +94,7 @@ class Client:
             outcome, self.cut_short = self._await(self._process, self._timeout - seconds), False
         if outcome.status == "timeout" and not self.cut_short and self._process:
             stack = self._process.stack()
-            outcome.message += f"\nIt was stopped\n{stack}" if stack else ""
+            outcome.message += f"; it was\n{stack}" if stack else ""
         if outcome.status in (*LOST, "fatal"):
             self.reset()
         return outcome

@@ -30,7 +30,7 @@ def terminates(trial: Trial) -> bool:
     if trial.outcome.status == "out-of-memory":
         raise Violation("out-of-memory", trial.outcome.message)
     if trial.outcome.status == "timeout":
-        raise Violation("hang", f"the run did not end: {trial.outcome.message}".removesuffix(": "))
+        raise Violation("hang", f"the run did not end\n{trial.outcome.message}".rstrip())
     return trial.outcome.status != "unsupported"
 
 

@@ -16,6 +16,8 @@ from strategies.choices import Profile
 Check = Callable[[Trial], bool]
 """Raises `Violation`, or returns whether the trial really put the law to the test."""
 
+OUR_JUDGEMENT = "This law rests on the suite's own judgement, and not on MLIR's word."
+
 HISTORY = ("trace", "listener")  # The capabilities that `Trial.history` needs.
 REPACKING = ("meaning", "tuples", "one-to-n", "mixed-dialects")
 """Generator features for long chains of casts: tuples that pass from op to op, converted or not."""

@@ -100,6 +100,7 @@ def show(results: Results, folder: Path, program: str) -> None:
         say(f"error: {problem.message}{case}", "red", error=True)
     if results.has_begun:
         say(f"Report: {folder / REPORT}")
+    if results.has_begun or not report.problems:
         show_conclusion(report)
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import get_args
 
 from conformance.laws import LAWS
+from conformance.laws.law import OUR_JUDGEMENT
 from conformance.reports import gate
 from conformance.reports.results import Results
 from conformance.reports.schema import Finding, LawCounts, Report, Result, Sighting
@@ -17,7 +18,6 @@ from conformance.triage.harm import harm_of, sentence_for
 from refmodel.case import Case
 
 PROGRAM = "mlir-conformance"
-OUR_JUDGEMENT = "This law rests on the suite's own judgement, and not on MLIR's word."
 CHANGES = {"regression": "Regression", "fix": "Fix", "other": "Other change"}
 
 

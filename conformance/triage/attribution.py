@@ -74,23 +74,26 @@ class Attribution:
     def _explain(self, trial: Trial) -> Explanation | None:
         """Only with the bugs that this build shows."""
         bugs = self._bugs
-        while found := self._explain_by(bugs, trial.case, trial.outcome):
+        while found := self._explain_by(bugs, trial, trial.outcome):
             gone = {bug for bug in found.bugs if self.census.lacks(bug, trial.case.driver)}
             if not gone:
                 return found
             bugs -= gone
         return None
 
-    def _explain_by(self, bugs: frozenset[str], case: Case, outcome: Outcome) -> Explanation | None:
+    def _explain_by(
+        self, bugs: frozenset[str], trial: Trial, outcome: Outcome
+    ) -> Explanation | None:
         capabilities, build = self.implementation.capabilities, self.implementation.build
         try:
-            with running_the_model(case, runs=SLOW_RUNS):
-                return explain(case, outcome, bugs, capabilities, build)
+            with running_the_model(trial.case, runs=SLOW_RUNS):
+                return explain(trial.case, outcome, bugs, capabilities, build, trial.model)
         except (CaseError, Unjudgeable):
             return None
 
     def may_hang(self, case: Case) -> bool:
-        return bool(self._bugs and self._explain_by(self._bugs, case, Outcome("timeout")))
+        trial = Trial(case, self.implementation)
+        return bool(self._bugs and self._explain_by(self._bugs, trial, Outcome("timeout")))
 
     def may_be_undefined(self, case: Case, bugs: Container[str] | None) -> bool:
         """Whether the case is misuse, or reaches the undefined step of one of `bugs`, or of any."""

@@ -19,13 +19,14 @@ class Budget:
     a kind that has had the most of it must leave some for the others.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, always: int = ALWAYS_REDUCED) -> None:
+        self._always = always
         self._started = time.monotonic()
         self._reductions: Counter[str] = Counter()
         self._spent: dict[str, float] = {}
 
     def allows(self, kind: str) -> bool:
-        if self._reductions[kind] < ALWAYS_REDUCED:
+        if self._reductions[kind] < self._always:
             return True
         allowance = REDUCTION_ALLOWANCE + REDUCTION_SHARE * (time.monotonic() - self._started)
         return sum(self._spent.values()) + self._spent[kind] / 4 < allowance

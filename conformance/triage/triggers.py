@@ -37,7 +37,7 @@ class Search:
 class Triggers:
     def __init__(self, entries: Iterable[Entry]) -> None:
         self._entries = [entry for entry in entries if entry.when]
-        self._budget = Budget()
+        self._budget = Budget(always=1)
         self._latest: tuple[Trial, Search] | None = None
 
     def suspects(self, failure: Failure) -> list[Entry]:

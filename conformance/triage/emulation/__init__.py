@@ -11,6 +11,7 @@ from itertools import count, islice
 
 from msgspec.structs import replace
 
+import refmodel
 from conformance.evidence.observations import difference
 from conformance.implementations.interface import Build
 from conformance.triage.emulation.bug import Run, Unpredictable
@@ -40,13 +41,15 @@ def explain(
     bugs: frozenset[str],
     capabilities: Capabilities = ALL,
     build: Build = RELEASE_BUILD,
+    model: Outcome | None = None,
 ) -> Explanation | None:
-    """How some of `bugs` lead to the outcome, if they do. The model must accept the case.
+    """How some of `bugs` lead to the outcome, if they do. `model` is the plain model's.
 
     A patch may have fixed a bug in part, so each one that fires is also tried switched off.
     """
-    outlived, tries = None, count(1)
-    subsets = [frozenset[str]()] * (outcome.status not in LOST) + [bugs.intersection(EMULATED)]
+    if not difference(case, model or refmodel.run(case), outcome, capabilities):
+        return Explanation(())
+    outlived, tries, subsets = None, count(1), [bugs.intersection(EMULATED)]
     for subset in subsets:
         for run, end in emulations(case, subset, build, outcome.events):
             fired, varies = tuple(run.fired), bool(run.options) or run.merges_in_any_order

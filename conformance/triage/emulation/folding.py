@@ -35,6 +35,8 @@ class SelfFoldingCastIsErased(Folder):
     """A cast that folds to its own result is erased, and leaves its users with null operands."""
 
     def stays_in_use(self, op: Operation, values: Sequence[Value]) -> bool:
+        if kind_of(op.name) == "unguarded_add":  # To MLIR, that op folds in place.
+            return super().stays_in_use(op, values)
         _expect_no_uses_after(op, values)
         if super().stays_in_use(op, values):
             fire(SELF_FOLD)
@@ -57,7 +59,7 @@ class FoldsToItself(Legalizer):
     """A conversion replaces such a cast with its own result. With rollback, look-ups loop."""
 
     def leads_back(self, value: Value, op: Operation) -> bool:
-        if value.owner is op:
+        if value.owner is op and kind_of(op.name) != "unguarded_add":
             fire(SELF_FOLD)
             return False
         return super().leads_back(value, op)

@@ -32,7 +32,7 @@ def test_a_run_names_the_cause_and_never_passes(mode, law, status, cause):
     assert result.exit_code == status
     assert cause in result.output
     assert "\x1b" not in result.output
-    assert report["problems"] or report["findings"]
+    assert cli("report", "conformance-out").exit_code == status
     assert "passed" not in {each["result"] for each in report["laws"] if each["id"] == law}
 
 

@@ -39,7 +39,7 @@ from refmodel.case import DRIVERS
 from refmodel.errors import CaseError
 from refmodel.patterns import language as steps
 
-EMPTY = make_case("verify", "")
+OTHER = make_case("verify", '"lo.op"() : () -> ()')
 
 
 def examined(spec, *cases, timeout=10):
@@ -73,7 +73,7 @@ def test_the_run_goes_on_after_a_crash():
 
 def test_a_violation_that_needs_an_earlier_case_is_reported_with_that_case(monkeypatch):
     monkeypatch.setattr("conformance.triage.recurrence.FRESH_TRIES", 2)
-    [finding] = examined(faulty("remembers"), EMPTY, VALID, EMPTY, CAPTURING).findings
+    [finding] = examined(faulty("remembers"), OTHER, VALID, OTHER, CAPTURING).findings
     assert (finding.law, finding.ops <= 4) == ("verify.isolation", True)
     assert [digest(VALID) in path for path in finding.after] == [True]
 

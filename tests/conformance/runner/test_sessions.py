@@ -103,9 +103,19 @@ def test_diff_reduces_each_kind_of_difference():
 
 
 def test_diff_with_nothing_in_common():
-    result = cli("diff", "refmodel", faulty("verifier_only"), "--driver", "greedy")
+    result = cli(
+        "diff",
+        "refmodel",
+        faulty("verifier_only"),
+        "--driver",
+        "greedy",
+        "--accept-loss",
+        "*",
+        "-n",
+        0,
+    )
     assert result.exit_code == 3
-    assert "no driver in common" in result.output
+    assert "a driver in common" in result.output
 
 
 @pytest.mark.parametrize(

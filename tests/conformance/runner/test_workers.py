@@ -65,8 +65,8 @@ def test_a_run_does_not_pass_once_a_worker_is_interrupted(adapters):
         wait_for(Path("conformance-out/report.json").exists)
         os.kill(int(wait_for(adapters)[0][1]), signal.SIGINT)
         output = process.communicate(timeout=PATIENCE)[0]
-    assert process.returncode == 130, output
-    assert cli("report", "conformance-out").exit_code == 130
+    assert process.returncode == 3, output
+    assert cli("report", "conformance-out").exit_code == 3
 
 
 def socket_worker(stack, folder):

@@ -170,8 +170,9 @@ def test_an_operand_in_freed_memory_that_comes_to_be_another_value_is_not_judged
     ("name", "bug"),
     [
         ("listed-cast-is-freed", FREED),
-        ("cast-is-freed-by-its-pattern", FREED),
+        ("cast-is-freed-by-its-pattern", OWN_CASTS),
         ("root-is-replaced-twice", PRODUCTS),
+        ("search-blows-up", PRODUCTS),
         ("forgotten-op-has-old-address", PRODUCTS),
         ("own-op-is-legalized-again", PRODUCTS),
         ("declined-fold-of-itself", "declined-fold-erases-operand"),
@@ -212,12 +213,6 @@ def test_legalize_may_lead_to_an_assertion(name, text):
 )
 def test_a_bug_may_lead_to_a_crash(name, bug):
     assert explain(stored(name), Outcome("crash"), BUGS).undefined == bug
-
-
-def test_a_search_that_a_bug_makes_too_long_is_not_judged_and_explains_no_crash():
-    case = stored("search-blows-up")
-    assert explain(case, Outcome("timeout"), BUGS).went_on
-    assert explain(case, Outcome("crash"), BUGS) is None
 
 
 def test_too_many_orders_to_try_are_not_judged_and_explain_no_crash(monkeypatch):
