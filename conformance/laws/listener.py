@@ -61,8 +61,8 @@ def conversion_listener_complete(trial: Trial) -> bool:
     on=["analysis", "listener"],
 )
 def analysis_is_silent(trial: Trial) -> bool:
-    """In an analysis, the listener hears only that patterns begin and end."""
-    if not trial.case.listener or trial.case.conversion.mode != "analysis":
+    """In an analysis that runs to its end, the listener hears only that patterns begin and end."""
+    if not (trial.case.listener and trial.finished) or trial.case.conversion.mode != "analysis":
         return False
     for event in trial.outcome.events:
         if not event.kind.startswith("pattern"):

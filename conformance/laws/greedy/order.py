@@ -99,7 +99,7 @@ def root_is_no_benefit(trial: Trial) -> bool:
     runs rewrite the same ops, they must do so with the same patterns.
     """
     patterns, ours = trial.case.patterns, reach.rewrites(trial)
-    if not ours or len({each.root is None for each in patterns}) < 2:
+    if not (trial.finished and ours) or len({each.root is None for each in patterns}) < 2:
         return False
     other = trial.follow_up(replace(trial.case, patterns=tuple(map(_without_root, patterns))))
     if other is None or not other.finished:

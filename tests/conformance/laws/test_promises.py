@@ -67,3 +67,13 @@ def test_a_skipped_op_is_not_due_when_a_pattern_reconnects_its_block():
     trial = Trial(given, VARIANTS["greedy.skips-unreachable-ops"])
     assert applied(trial.outcome) == ["reconnect"]
     assert LAWS["greedy.follows-changes"].check(trial)
+
+
+@pytest.mark.mlir
+def test_an_abort_has_no_events_to_judge(mlir):
+    given = trial_of("analysis-notifies", mlir).case
+    doomed = replace(given.patterns[0], steps=(lang.Create("mid.op"), lang.Erase()))
+    config = replace(given.conversion, rollback=False)
+    trial = Trial(replace(given, patterns=(doomed,), conversion=config), mlir)
+    assert trial.outcome.status == "fatal"
+    assert check(trial, CONTRACT).violations == []
