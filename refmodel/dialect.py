@@ -124,7 +124,8 @@ def integer(number: int) -> str:
 
 
 def integer_value(text: str) -> int:
-    return int(text.partition(" ")[0])
+    digits = text.partition(":")[0]
+    return int(digits, 16 if "0x" in digits else 10)
 
 
 def function_type(inputs: Sequence[Type], results: Sequence[Type] = ()) -> str:

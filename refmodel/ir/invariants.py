@@ -9,7 +9,7 @@ from refmodel import dialect
 from refmodel.ir.core import Operation, types_of
 from refmodel.ir.scanner import ParseError, Scanner, same_types, split
 
-_I32 = re.compile(r"-?\w+\s*:\s*i32")
+_I32 = re.compile(r"-?(?:0x[0-9a-fA-F]{1,32}|\d{1,32})\s*:\s*i32")
 _SEGMENTS = re.compile(r"array<i32:\s*\d{1,9}(?:\s*,\s*\d{1,9}){2}\s*>")
 
 

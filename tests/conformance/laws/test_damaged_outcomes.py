@@ -96,3 +96,20 @@ def test_malformed_ir_is_blamed_as_invalid(right, wrong):
     assert (
         broken_laws(given, ir=reply.replace(right, wrong))["greedy.output-verifies"] == "structure"
     )
+
+
+@pytest.mark.parametrize(
+    ("value", "broken"),
+    [
+        ("0x1 : i32", {}),
+        ("1:i32", {}),
+        ("-0x1F : i32", {"greedy.meaning-preserved": "other-effect"}),
+        ("one : i32", {"greedy.output-verifies": "structure"}),
+    ],
+)
+def test_a_constant_is_read_in_any_spelling_that_the_verifier_accepts(value, broken):
+    ir = function("%a = const() 1\n%b = op()\n%c = add(%b, %a)\nop(%c)\nyield()")
+    given = case(ir, mark("hi.op"), fold=True, claims=("meaning-preserving",))
+    found = broken_laws(given, ir=refmodel.run(given).ir.replace("1 : i32", value))
+    judges = ("greedy.meaning-preserved", "greedy.output-verifies")
+    assert {id: found[id] for id in judges if id in found} == broken

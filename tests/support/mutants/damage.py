@@ -13,7 +13,7 @@ from refmodel.outcome import Attempt, Event, EventKind, FailureClass, Status, Tr
 
 NAMES = [*dialect.TRAITS, "x.unknown"]
 TYPES = [*dialect.WIDTHS, "i1", "!x.opaque"]
-TEXTS = ["unit", '"text"', "7 : i64", "0x1F : i32", "true", "() -> ()", "array<i32: 0, 9, 1>"]
+TEXTS = ["unit", '"text"', "7 : i64", "0x1F : i32", "one : i32", "() -> ()", "array<i32: 0, 9, 1>"]
 KEYS = ["value", "segments", "tag", "original", "function_type"]
 
 
