@@ -2,8 +2,9 @@
 
     python tests/support/reproducers.py [PREFIX [ENTRY...]]
 
-checks the named entries, or each, of the shipped known-failure file for the MLIR at PREFIX, or
-else for the installed one.
+checks the named bugs, or each listed one, on the MLIR at PREFIX, or else on the installed one. A
+program must show its fault if the case breaks its law in the adapter. For a bug of determinism, two
+runs must differ.
 """
 
 import os
@@ -12,19 +13,30 @@ import resource
 import subprocess
 import sys
 import tempfile
+from itertools import takewhile
 from pathlib import Path
 
 import refmodel
+from conformance.evidence.trial import Trial
 from conformance.export.cpp import export_cpp
 from conformance.export.cpp.transcript import transcript
 from conformance.implementations import start
-from conformance.implementations.adapters.mlir.install import package_directory
+from conformance.implementations.adapters.mlir.build import POISON
+from conformance.implementations.adapters.mlir.build import build as build_with_cmake
+from conformance.implementations.adapters.mlir.install import build_settings, package_directory
+from conformance.laws import LAWS
 from conformance.triage import known
+from conformance.triage.checking import check
+from refmodel.capabilities import supports
 from refmodel.ir.parser import ParseError, parse
 
 HANG_SECONDS = 2
 MEMORY_BYTES = 2**31
 MODULE = '"builtin.module"'
+RUNS = 30
+"""How often a result that depends on addresses gets the chance to differ."""
+POISONED = os.environ | dict(setting.split("=", 1) for setting in POISON.split())
+GOOGLETEST = Path("/usr/src/googletest/googletest")
 
 
 def release_of(mlir):
@@ -39,18 +51,31 @@ def prefix_under_test():
 def build(program, folder, prefix=None, name="repro"):
     """Run the command in the program's own first lines."""
     (folder / f"{name}.cpp").write_text(program, encoding="utf-8")
-    command = "\n".join(line.removeprefix("//") for line in program.splitlines()[1:3])
-    tools = package_directory(prefix).parents[2] / "bin"
+    package = package_directory(prefix)
+    tools = package.parents[2] / "bin"
+    if not (tools / "llvm-config").exists():
+        return _build_as_the_adapter(package, folder / name)
+    comment = takewhile(lambda line: POISON not in line, program.splitlines()[1:])
+    command = "\n".join(line.removeprefix("//") for line in comment)
     path = f"{tools}{os.pathsep}{os.environ['PATH']}"
-    command = command.removesuffix(f" && ./{name}")
     subprocess.run(command, shell=True, check=True, cwd=folder, env=os.environ | {"PATH": path})
     return folder / name
+
+
+def _build_as_the_adapter(package, program):
+    """Such an MLIR may have a C++ library of its own, so GoogleTest is built from source."""
+    sources, settings = [program.with_suffix(".cpp")], build_settings(package)
+    if program.name == "test":
+        sources += GOOGLETEST / "src/gtest-all.cc", GOOGLETEST / "src/gtest_main.cc"
+        settings["CMAKE_CXX_FLAGS"] = f"-I{GOOGLETEST} -I{GOOGLETEST}/include"
+    build_with_cmake(settings | {"PROGRAM_SOURCES": ";".join(map(str, sources))}, program)
+    return program
 
 
 def as_one(programs):
     """One program that runs the one its argument numbers. MLIR's headers are then read once."""
     includes = {line for each in programs for line in each.splitlines() if line[:8] == "#include"}
-    parts = [*programs[0].splitlines()[:3], *sorted(includes)]
+    parts = [*programs[0].splitlines()[:4], *sorted(includes)]
     for number, program in enumerate(programs):
         body = re.sub(r"^#include.*", "", program, flags=re.MULTILINE).removesuffix("}\n")
         parts += [f"namespace case{number} {{", body, "return 0; } }", "#undef NAMED"]
@@ -67,7 +92,9 @@ def _limit():
 
 def observe(*command):
     """What a program prints; or `crash`, `timeout` or `fatal` if it does not get to its end."""
-    result = subprocess.run(command, capture_output=True, errors="replace", preexec_fn=_limit)
+    result = subprocess.run(
+        command, capture_output=True, errors="replace", preexec_fn=_limit, env=POISONED
+    )
     if result.returncode == -24 or re.search("out of memory|bad_alloc", result.stderr):
         return ["timeout"]
     if "LLVM ERROR" in result.stderr:
@@ -86,8 +113,10 @@ def _readable(ir):
 
 
 def behaves_as(case, outcome, observed):
-    if outcome.status in ("crash", "timeout", "fatal"):
-        return observed == [outcome.status]
+    if outcome.status in ("crash", "timeout"):  # Undefined behaviour may end in either.
+        return observed in (["crash"], ["timeout"])
+    if outcome.status == "fatal":
+        return observed == ["fatal"]
     if outcome.ir is not None and not _readable(outcome.ir):
         return "verifier: invalid" in observed
     expected = list(transcript(case, outcome))
@@ -102,32 +131,61 @@ def _without_order(lines):
     return events + [line for line in lines if not line.startswith("listener: ")]
 
 
+def listed_bugs(mlir):
+    """From release 22 on, every bug of 22 and later: a day of trunk may have any of them."""
+    names = ["mlir-22", "mlir-24"] if release_of(mlir) >= 22 else []
+    files = [*map(known.load, names), known.shipped_for(mlir)]
+    entries = {entry.name: entry for file in files for entry in file.entries}
+    return [
+        entry
+        for _, entry in sorted(entries.items())
+        if supports(mlir.capabilities, entry.case)
+        if mlir.build.assertions or not entry.needs_assertions
+    ]
+
+
+def breaks(mlir, entry):
+    """Whether the entry's case breaks one of its laws in the adapter."""
+    if is_about_determinism(entry):
+        return varies(lambda: mlir.reset() or mlir.run(entry.case).ir)
+    return bool(check(Trial(entry.case, mlir), [LAWS[law] for law in entry.laws]).violations)
+
+
+def is_about_determinism(entry):
+    return entry.law.endswith(".deterministic")
+
+
+def varies(result):
+    first = result()
+    return any(result() != first for _ in range(RUNS))
+
+
+def verdict(mlir, entry, *command):
+    """What is wrong is in capitals."""
+    if is_about_determinism(entry):
+        shows = varies(lambda: _without_order(observe(*command)))
+    else:
+        observed = observe(*command)
+        if not behaves_as(entry.case, mlir.run(entry.case), observed):
+            return "DIFFERS FROM THE ADAPTER"
+        shows = not behaves_as(entry.case, refmodel.run(entry.case), observed)
+    if breaks(mlir, entry):
+        return "shows the fault" if shows else "SHOWS NO FAULT"
+    return "keeps the law, as in the adapter" + ", but differs from the model" * shows
+
+
 def main(prefix=None, *names):
-    with start(f"mlir:{prefix}" if prefix else "mlir", HANG_SECONDS) as mlir:
-        entries = [e for e in known.shipped_for(mlir).entries if e.name in names or not names]
-        shown = 0
-        for entry in entries:
-            case, program = entry.case, export_cpp(entry.case, release_of(mlir))
-            with tempfile.TemporaryDirectory() as folder:
-                built = build(program, Path(folder), prefix and Path(prefix))
-                observed = observe(built)
-                # A program of its own may get the same addresses every time, so one run can do.
-                varies = entry.law.endswith(".deterministic") and not all(
-                    behaves_as(case, refmodel.run(case), observe(built)) for _ in range(50)
-                )
-            if varies:
-                verdict = "shows the fault in some run"
-                shown += 1
-            elif not behaves_as(case, mlir.run(case), observed):
-                verdict = "DIFFERS FROM THE ADAPTER"
-            elif behaves_as(case, refmodel.run(case), observed):
-                verdict = "SHOWS NO FAULT"
-            else:
-                verdict = "shows the fault"
-                shown += 1
-            print(f"{entry.name}: {len(program.splitlines())} lines, {verdict}", flush=True)
-    print(f"MLIR {mlir.version}: {shown} of {len(entries)} reproducers show their fault")
-    return 0 if entries and shown == len(entries) else 1
+    spec = f"mlir:{prefix}" if prefix else "mlir"
+    with start(spec, HANG_SECONDS) as mlir, tempfile.TemporaryDirectory() as folder:
+        entries = [entry for entry in listed_bugs(mlir) if entry.name in names or not names]
+        programs = [export_cpp(entry.case, release_of(mlir)) for entry in entries]
+        built = build(as_one(programs), Path(folder), prefix and Path(prefix))
+        verdicts = []
+        for number, entry in enumerate(entries):
+            verdicts.append(verdict(mlir, entry, built, str(number)))
+            print(f"{entry.name}: {verdicts[-1]}", flush=True)
+    print(f"MLIR {mlir.version}: {verdicts.count('shows the fault')} of {len(entries)} show")
+    return any(each.isupper() for each in verdicts)
 
 
 if __name__ == "__main__":

@@ -15,15 +15,19 @@ from conformance.export.cpp.segments import as_printed
 from conformance.export.cpp.source import Lines, block, boolean, camel_case, literal, raw_literal
 from conformance.export.cpp.transcript import calls, events, legalizable
 from conformance.export.cpp.translation import USING, Translation, includes
+from conformance.implementations.adapters.mlir.build import POISON
 from conformance.storage.cases import digest
 from conformance.triage.harm import Harm, harm_of, sentence_for
 from refmodel.case import Case
 from refmodel.outcome import Outcome
 
 BUILD_COMMAND = (
-    "c++ test.cpp -o test $(llvm-config --cxxflags) $(llvm-config --libdir)/libMLIR.so* \\\n"
-    "//     $(llvm-config --ldflags --libs) -Wl,-rpath,$(llvm-config --libdir) -lgtest_main -lgtest"
+    "c++ test.cpp -o test $(llvm-config --cxxflags | sed -E 's/(^| )-I/ -iquote /g') \\\n"
+    "//     $(llvm-config --libdir)/libMLIR.so* $(llvm-config --ldflags --libs) \\\n"
+    "//     -Wl,-rpath,$(llvm-config --libdir) -lgtest_main -lgtest"
 )
+"""GoogleTest includes <cxxabi.h>. With `-I`, it would get libc++abi's from among LLVM's headers."""
+
 SAY = """\
 std::vector<std::string> said;
 void say(const Twine &line) { said.push_back(line.str()); }"""
@@ -55,7 +59,8 @@ def export_gtest(case: Case, laws: Sequence[str], bug: str | None, release: int)
     code = translation.code(SAY, [*purpose, *block(head, body)])
     preamble = [
         f"// A unit test for MLIR {release}. Add it to unittests/, or save it as test.cpp and run:",
-        f"//   {BUILD_COMMAND} && ./test",
+        f"//   {BUILD_COMMAND}",
+        f"//   {POISON} ./test",
         *includes(code),
         '#include "gtest/gtest.h"',
         *["#include <set>"] * ("std::set" in code),

@@ -8,6 +8,7 @@ import refmodel
 from conformance.export.cpp.source import block, comment
 from conformance.export.cpp.transcript import transcript
 from conformance.export.cpp.translation import USING, Translation, includes
+from conformance.implementations.adapters.mlir.build import POISON
 from conformance.implementations.adapters.mlir.releases import DEFAULT_RELEASE
 from refmodel.case import Case
 from refmodel.outcome import Outcome
@@ -28,7 +29,8 @@ def export_cpp(case: Case, release: int = DEFAULT_RELEASE) -> str:
     code = translation.code(SAY, block("int main()", body))
     preamble = [
         f"// A reproducer for MLIR {release}. Save it as repro.cpp. With its llvm-config, run:",
-        f"//   {BUILD_COMMAND} && ./repro",
+        f"//   {BUILD_COMMAND}",
+        f"//   {POISON} ./repro",
         *includes(code),
     ]
     lines = (f"  {line}" for line in transcript(translation.case, expected))

@@ -87,6 +87,8 @@ def test_generated_cases_are_exported(driver):
         ("conversion: materializers", 22, "rewriter.replaceOp(op, op0->getResults());"),
         ("conversion: config rollback = false", 22, "config.allowPatternRollback = false;"),
         ("conversion: listener", 22, "//   listener: inserted lo.op"),
+        ("greedy: CSE compares ops", 23, "config.enableCSEBetweenIterations(true);"),
+        ("greedy: step erase_operands", 24, "rewriter.eraseOperands(op, chosen0);"),
         ("greedy: step erase", 22, "//   changed: 1"),
         ("verify: no terminator", 22, "//   verifier: invalid"),
     ],
@@ -140,6 +142,8 @@ def test_exported_programs_behave_as_the_adapter_does(mlir, tmp_path):
     """reproducers.py checks every known failure. These few are all that CI has time for."""
     probes = probe_cases(mlir.capabilities)
     cases = [HOSTILE, probes["conversion: materializers"], probes["greedy: add folds in place"]]
+    cases += (case for name, case in probes.items() if ": cond_br is " in name)
+    cases.append(probes["greedy: cond_br passes a new operand to merged blocks"])
     programs = [export_cpp(case, release_of(mlir)) for case in cases]
     built = build(as_one(programs), tmp_path, prefix_under_test())
     for number, case in enumerate(cases):
