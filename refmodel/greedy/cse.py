@@ -25,11 +25,10 @@ class Eliminator:
         self.liveness = liveness
         self.dominance = Dominance()
         self.kept: dict[Hashable, list[Operation]] = defaultdict(list)
-        self.doomed: list[Operation] = []
-        self.rewired = False
+        self.erased = self.rewired = False
 
     def run(self, root: Region) -> bool:
-        """Says whether it erased anything. Nothing is erased until every op has been seen."""
+        """Says whether it erased anything."""
         for op in self.live_ops(root):
             if not self.is_expression(op):
                 continue
@@ -37,19 +36,21 @@ class Eliminator:
                 self.replace(op, original)
             else:
                 self.kept[head(op)].append(op)
-        for op in self.doomed:
-            self.rewriter.erase_op(op)
-        return bool(self.doomed)
+        return self.erased
+
+    def erase(self, op: Operation) -> None:
+        self.rewriter.erase_op(op)
+        self.erased = True
 
     def live_ops(self, root: Region) -> Iterator[Operation]:
-        """Each op after those that dominate it and those within it. Dead ops are set aside."""
+        """Each op after those that dominate it and those within it. Dead ops are erased."""
         pending = [(op, False) for op in reversed(self.in_dominance_order(root))]
         while pending:
             op, opened = pending.pop()
             if opened:
                 yield op
             elif self.liveness.is_trivially_dead(op):
-                self.doomed.append(op)
+                self.erase(op)
             else:
                 within = [each for part in op.regions for each in self.in_dominance_order(part)]
                 pending += [(op, True), *((each, False) for each in reversed(within))]
@@ -84,9 +85,10 @@ class Eliminator:
         settled = {user for user in users if is_graph and self.original_of(user, op)}
         if not settled:
             self.rewriter.emit(OpReplaced(op))
-            self.doomed.append(op)
         for old, new in zip(op.results, original.results, strict=True):
             self.rewriter.replace_uses_if(old, [new], lambda user: user not in settled)
+        if not settled:
+            self.erase(op)
         self.rewired |= users != settled
 
 

@@ -29,6 +29,7 @@ FEATURES: FeatureTable = {
     "legalizing": (8, "step:legalize", "step:legalize_region"),  # Patterns convert ops early.
     "remapping": (20, "step:get_remapped"),  # Patterns ask for operands, and ignore the adaptor.
     "eager-folds": (30, "step:create_or_fold"),
+    "erased-operands": (20, "step:erase_operands"),  # Ops that stay lose an operand.
     "keep-casts": (25, "conversion:keep-casts"),
     "converterless": (45,),  # Some patterns have no converter.
     "no-rollback": (18, "conversion:no-rollback"),

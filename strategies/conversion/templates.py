@@ -87,7 +87,17 @@ def update_in_place(build: PatternBuilder) -> bool:
     if build.draw.chance(25) and build.kind is not None and "properties" in build.features:
         build.add(lang.Modify(properties={"note": dialect.integer(1)}))
     build.mark_done(build.operands())
+    _erase_first_operand(build)
     return True
+
+
+def _erase_first_operand(build: PatternBuilder) -> None:
+    """The op has just got the adaptor's values, the original ones or the remapped ones."""
+    wanted = "erased-operands" in build.features and build.draw["erase"].chance(60)
+    is_free = build.kind in ("op", "pure", "copy") and not (build.keep_meaning or build.general)
+    if wanted and is_free and build.example.operands:
+        build.guard(exists(ADAPTOR), exists(OPERANDS))
+        build.add(lang.EraseOperands((0,)))
 
 
 def update_until_legal(build: PatternBuilder) -> bool:

@@ -44,6 +44,7 @@ FEATURES: FeatureTable = {
     "few-patterns": (8,),
     "detached": (30, "step:insert"),  # A new op gets its regions before it is inserted.
     "cloned-regions": (20, "step:clone_region"),  # Regions are copied, and not moved.
+    "erased-operands": (60, "step:erase_operands"),  # Operands go by `eraseOperands`.
     "inner-scope": (100, optional.INNER_SCOPE),  # A scope may lie within the driver's region.
     "constants": (10,),
     "casts": (10,),
@@ -51,7 +52,7 @@ FEATURES: FeatureTable = {
     "unregistered": (10,),
 }
 CONFIG = {"scope": 15, "strictness": 25, "limits": 25, "top-down": 50, "fold": 70}
-CONFIG |= {"merge-constants": 60, "simplify": 65, "merge-blocks": 60}
+CONFIG |= {"merge-constants": 60, "simplify": 65, "merge-blocks": 60, "cse": 15}
 FEATURES |= {name: (percent, f"greedy:{name}") for name, percent in CONFIG.items()}
 OPPOSITES = {"top-down": "bottom-up", "fold": "no-fold", "merge-constants": "keep-constants"}
 SHAPE = {"regions": 65, "isolated": 35, "graphs": 25, "blocks": 55, "unreachable": 25}
@@ -114,6 +115,7 @@ def draw_config(draw: Stream, features: Features, module: Operation) -> GreedyCo
         fold="fold" in features,
         merge_constants="merge-constants" in features,
         simplify=level if "simplify" in features else "disabled",
+        cse="cse" in features,
     )
 
 

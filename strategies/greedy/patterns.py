@@ -66,6 +66,8 @@ class PatternSet:
         rewrite = template.rewrite
         if not isinstance(rewrite, Rewrite):
             rewrite = rewrite(site, draw["steps"])
+        if "erased-operands" in self.features and not template.keeps_meaning:
+            rewrite = templates.erase_operands(site, draw["erased"]) or rewrite
         if not all(map(Matcher(NO_CASE, site.op).holds, rewrite.guards)):
             return None
         if "cloned-regions" in self.features and draw["cloned"].chance(60):

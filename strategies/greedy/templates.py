@@ -1,9 +1,9 @@
 """The closed list of rewrites that greedy patterns are made of.
 
 Each is safe wherever its guards hold, so the visiting order does not matter. Each also makes
-progress: it removes an op, replaces one with ops of a lower dialect or a simpler kind, or marks an
-op with an attribute that stops it from matching again. So any set of `TEMPLATES` terminates. Only
-`LOOPS` do not.
+progress: it removes an op or an operand, replaces an op with ops of a lower dialect or a simpler
+kind, or marks an op with an attribute that stops it from matching again. So any set of `TEMPLATES`
+terminates. Only `LOOPS` do not.
 """
 
 from __future__ import annotations
@@ -270,6 +270,20 @@ def take_branch(site: Site, draw: Stream) -> Rewrite:
 def swap_successors(site: Site, draw: Stream) -> Rewrite:
     alike = same_types(ref.Arguments(FIRST), ref.Arguments(SECOND))
     return Rewrite([lang.Modify(successors=(SECOND, FIRST))], [alike], ref.ROOT)
+
+
+def erase_operands(site: Site, draw: Stream) -> Rewrite | None:
+    """Now and then, some operands of a variadic op or the condition of a branch. Else None."""
+    if not draw.chance(40):
+        return None
+    if site.kind == "cond_br" and dialect.segments(site.op)[0]:
+        guard = lang.HasAttribute("segments", site.op.attributes["segments"])
+        return Rewrite([lang.EraseOperands((0,))], [guard])
+    chosen = tuple(index for index in range(len(site.op.operands)) if draw.chance(60))
+    if site.kind not in VARIADIC or not chosen:
+        return None
+    last = ref.Pick(OPERANDS, chosen[-1])
+    return Rewrite([lang.EraseOperands(chosen)], [lang.Overlap(last, last)])
 
 
 def give_up(site: Site, draw: Stream) -> Rewrite:
