@@ -25,10 +25,10 @@ class Eliminator:
         self.liveness = liveness
         self.dominance = Dominance()
         self.kept: dict[Hashable, list[Operation]] = defaultdict(list)
-        self.erased = self.rewired = False
+        self.changed = False
 
     def run(self, root: Region) -> bool:
-        """Says whether it erased anything."""
+        """Says whether it changed anything."""
         for op in self.live_ops(root):
             if not self.is_expression(op):
                 continue
@@ -36,11 +36,11 @@ class Eliminator:
                 self.replace(op, original)
             else:
                 self.kept[head(op)].append(op)
-        return self.erased
+        return self.changed
 
     def erase(self, op: Operation) -> None:
         self.rewriter.erase_op(op)
-        self.erased = True
+        self.changed = True
 
     def live_ops(self, root: Region) -> Iterator[Operation]:
         """Each op after those that dominate it and those within it. Dead ops are erased."""
@@ -89,7 +89,7 @@ class Eliminator:
             self.rewriter.replace_uses_if(old, [new], lambda user: user not in settled)
         if not settled:
             self.erase(op)
-        self.rewired |= users != settled
+        self.changed |= users != settled
 
 
 def head(op: Operation) -> Hashable:

@@ -114,13 +114,7 @@ class RegionDriver(GreedyDriver):
         if self.config.simplify != "disabled":
             again |= self.simplifier.simplify(region)
         if self.config.cse is True:
-            again |= self.eliminate_common_subexpressions(region)
-        return again
-
-    def eliminate_common_subexpressions(self, region: Region) -> bool:
-        eliminator = self.context.parts[Eliminator](self.rewriter, self.liveness)
-        again = eliminator.run(region)
-        self.changed |= eliminator.rewired
+            again |= self.context.parts[Eliminator](self.rewriter, self.liveness).run(region)
         return again
 
     def seed(self, region: Region) -> bool:
