@@ -74,7 +74,8 @@ SHRINKING = settings(phases=[Phase.generate, Phase.shrink], database=None, deran
 @pytest.mark.parametrize("driver", DRIVERS)
 def test_cases_shrink_to_few_ops_and_no_features(driver):
     case = find(cases(driver), lambda case: ".add" in case.ir, settings=SHRINKING)
-    assert len(refmodel.parse(case.ir).walk()) <= 8
-    assert len(case.patterns) <= 5
+    ops = refmodel.parse(case.ir).walk()
+    assert len(ops) <= 8
+    assert len(case.patterns) <= len(ops)  # One lowers each op in the module, and one is drawn.
     assert (case.listener, case.conversion, case.converter.rules) == (False, ConversionConfig(), {})
     assert not (case.greedy.scope or case.greedy.ops)
