@@ -27,6 +27,7 @@ DESCRIPTIONS = {
     "any-op": "A pattern may have no root",
     "dialect:folders": "The kinds `unguarded_add` and `carrying_add`, with real folders",
     "dialect:producing-branch": "The kind `producing_br`",
+    "dialect:constant-barrier": "The kind `barrier_scope`",
     "never-inserted": "A detached op may be left without a place",
     "verify:locations": "Outcomes have `faulty_op`",
     **{capability: switch.meaning for capability, switch in BY_CAPABILITY.items()},

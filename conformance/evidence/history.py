@@ -24,6 +24,7 @@ from refmodel.outcome import Attempt, Event, Outcome, TracedValue
 from refmodel.patterns import references as ref
 from refmodel.patterns.language import (
     Create,
+    EraseOperands,
     Fail,
     GetRemapped,
     Modify,
@@ -118,7 +119,7 @@ class History:
             rewired = [s for s in steps if isinstance(s, Modify) and s.operands is not None]
             if any(not isinstance(step.op, ref.Root | ref.Created) for step in rewired):
                 return {}
-            if any(isinstance(step, ReplaceUsesIf | ReplaceUsesExcept) for step in steps):
+            if any(isinstance(s, ReplaceUsesIf | ReplaceUsesExcept | EraseOperands) for s in steps):
                 return {}
             for index, step in enumerate(steps):
                 if isinstance(step, Create):

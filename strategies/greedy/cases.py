@@ -15,7 +15,13 @@ from strategies.choices import Choices, Drawn, FeatureTable, Profile, Stream
 from strategies.greedy import templates
 from strategies.greedy.diamonds import add_diamonds
 from strategies.greedy.patterns import PatternSet
-from strategies.greedy.programs import fork, produce_arguments, rotate, use_every_result
+from strategies.greedy.programs import (
+    add_barriers,
+    fork,
+    produce_arguments,
+    rotate,
+    use_every_result,
+)
 from strategies.programs import Shape, build_program
 
 KIND_MIXES = (
@@ -41,6 +47,7 @@ FEATURES: FeatureTable = {
     "forks": (40, optional.SEVERAL_BLOCKS),  # Some blocks are nearly alike.
     "diamonds": (3, optional.SEVERAL_BLOCKS),  # Whole chains of blocks are nearly alike.
     "producing": (15, "dialect:producing-branch"),
+    "barriers": (10, "dialect:constant-barrier"),
     "few-patterns": (8,),
     "detached": (30, "step:insert"),  # A new op gets its regions before it is inserted.
     "cloned-regions": (20, "step:clone_region"),  # Regions are copied, and not moved.
@@ -196,6 +203,8 @@ def draw_program(choices: Choices, features: Features, able: Capabilities) -> Op
         add_diamonds(choices.named("diamonds"), module)
     if "producing" in features:
         produce_arguments(choices.named("producing"), module)
+    if "barriers" in features:
+        add_barriers(choices.named("barriers"), module)
     return module
 
 

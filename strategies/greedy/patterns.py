@@ -144,7 +144,14 @@ def with_mark(rewrite: Rewrite, name: str, root: str) -> lang.Pattern:
             steps[-1] = replace(steps[-1], attributes={name: "unit"})
         else:
             steps.append(lang.Modify(rewrite.marks, {name: "unit"}))
+    if not any(map(settles_root, steps)):
+        steps.append(lang.Modify())  # A pattern that succeeds must at least update its root.
     return lang.Pattern(name, root, tuple(steps), tuple(guards))
+
+
+def settles_root(step: lang.Step) -> bool:
+    changes_root = isinstance(step, lang.Modify | lang.Replace | lang.Erase) and step.op == ref.ROOT
+    return changes_root or isinstance(step, lang.Fail)
 
 
 def for_any_op(pattern: lang.Pattern, roots: tuple[str, ...]) -> lang.Pattern:

@@ -31,6 +31,13 @@ def produce_arguments(draw: Stream, module: Operation) -> None:
             op.set_operands(op.operands[1:])
 
 
+def add_barriers(draw: Stream, module: Operation) -> None:
+    """Some scopes keep their constants, as a region for which a dialect has a fold hook does."""
+    for op in module.walk():
+        if dialect.kind_of(op.name) == "scope" and draw.chance(60):
+            op.name = f"{dialect.dialect_of(op.name)}.barrier_scope"
+
+
 def fork(draw: Stream, module: Operation, id: str, properties: bool) -> None:
     """Make a block branch to two copies of its last ops, which may differ in one detail.
 

@@ -76,6 +76,8 @@ class Dialects:
         ops = ", ".join(camel_case(op) for op in self.ops if dialect.dialect_of(op) == name)
         base = f'Dialect("{name}", owner, TypeID::get<{cpp_name}>())'
         body = [f"addOperations<{ops}>();", "allowUnknownOperations();"]
+        if f"{name}.barrier_scope" in self.ops:
+            body.append("addInterfaces<KeepsConstants>();")
         members = [
             f'static StringRef getDialectNamespace() {{ return "{name}"; }}',
             *block(f"{cpp_name}(MLIRContext *owner) : {base}", body),

@@ -26,6 +26,7 @@ HEADERS = {
     "IR/RegionKindInterface.h": "RegionKindInterface",
     "IR/Verifier.h": "",
     "Interfaces/ControlFlowInterfaces.h": "BranchOpInterface",
+    "Interfaces/FoldInterfaces.h": "DialectFoldInterface",
     "Interfaces/SideEffectInterfaces.h": "Effect",
     "Parser/Parser.h": "",
     "Transforms/DialectConversion.h": "Conver",

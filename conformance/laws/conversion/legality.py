@@ -152,7 +152,7 @@ def _changes_blocks_around(step: lang.Step) -> bool:
 
 def _meddles(case: Case) -> bool:
     """A pattern that modifies an op other than its own has that op legalized, wherever it is."""
-    changes = (step for step in steps_of(case) if isinstance(step, lang.Modify))
+    changes = (s for s in steps_of(case) if isinstance(s, lang.Modify | lang.EraseOperands))
     return any(not isinstance(step.op, ref.Root | ref.Created) for step in changes)
 
 
@@ -255,7 +255,7 @@ def _cannot_fail(case: Case, pattern: lang.Pattern, sure: set[str]) -> bool:
 
 def _is_harmless(step: lang.Step) -> bool:
     """Whether the step leaves nothing to legalize but the ops that it creates by name."""
-    if isinstance(step, lang.Modify):
+    if isinstance(step, lang.Modify | lang.EraseOperands):
         return isinstance(step.op, ref.Created)
     if isinstance(step, lang.Replace | lang.ReplaceWithMultiple):
         return step.op == ref.ROOT

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Iterator
 
+from msgspec import UNSET
 from msgspec.structs import replace
 
 from conformance.evidence import reach
@@ -85,7 +86,7 @@ def _barriers(user: Operation) -> set[str]:
 
 def _after_a_bare_run(trial: Trial) -> list[tuple[Operation, Operation | None]]:
     """Each op that a run without patterns or folding leaves, and the input op that it was."""
-    config = replace(trial.case.greedy, fold=False)
+    config = replace(trial.case.greedy, fold=False, cse=UNSET)
     bare = trial.follow_up(replace(trial.case, patterns=(), greedy=config))
     if bare is None or bare.after is None:
         return []

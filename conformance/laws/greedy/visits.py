@@ -198,5 +198,6 @@ def _only_erasure_drops_uses(trial: Trial) -> bool:
     return not any(
         isinstance(step, lang.ReplaceUses | lang.ReplaceUsesIf | lang.ReplaceUsesExcept)
         or (isinstance(step, lang.Modify) and step.operands is not None)
+        or isinstance(step, lang.EraseOperands)
         for step in steps_of(trial.case)
     )

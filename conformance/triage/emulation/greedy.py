@@ -8,6 +8,7 @@ from conformance.triage.emulation.bug import RUN, Bug, fire, hang, misreport
 from refmodel.events import ConstantHoisted, OpErased, OpEvent
 from refmodel.greedy.block_merging import BlockMerger, Column
 from refmodel.greedy.branches import BranchEditor
+from refmodel.greedy.cse import Eliminator
 from refmodel.greedy.dead_code import Live
 from refmodel.greedy.driver import GreedyDriver, RegionDriver
 from refmodel.greedy.simplifier import Simplifier
@@ -26,6 +27,7 @@ BRANCH_UNHEARD = "simplified-branch-unheard"
 DEAD_CYCLE = "unreachable-cycle-is-rewritten"
 BLOWS_UP = "merging-blows-up"
 DETACHED = "op-in-detached-op-unvisited"
+KEPT_DUPLICATE = "cse-counts-kept-duplicate"
 
 ENDLESS = 1_000
 """So many visits to ops in unreachable blocks are taken for a loop, if the model's run ends."""
@@ -117,6 +119,26 @@ class UnreachableCycleIsRewritten(GreedyDriver):
         return False
 
 
+class KeptDuplicateIsAChange(RegionDriver):
+    """CSE reports a change for each duplicate that it finds, even if the duplicate has to stay."""
+
+    def iterate(self, region: Region) -> bool:
+        again = super().iterate(region)
+        if again or self.config.cse is not True or not self.has_duplicate(region):
+            return again
+        if self.config.max_iterations is None:
+            hang(KEPT_DUPLICATE)
+        fire(KEPT_DUPLICATE)
+        return True
+
+    def has_duplicate(self, region: Region) -> bool:
+        """CSE has just changed nothing, so a second pass changes nothing either."""
+        cse = Eliminator(self.rewriter, self.liveness)
+        cse.run(region)
+        kept = sum(map(len, cse.kept.values()))
+        return kept < sum(map(cse.is_expression, cse.live_ops(region)))
+
+
 class OnlyFirstColumnIsShared(BlockMerger):
     """A column is compared only with the first that starts with the same value.
 
@@ -176,5 +198,6 @@ BUGS = [
     Bug(CONSTANT_UNHEARD, (HoistedConstantIsUnheard,)),
     Bug(BRANCH_UNHEARD, (SimplifiedOpIsUnheard, SharedArgumentIsHeard)),
     Bug(DEAD_CYCLE, (UnreachableCycleIsRewritten,)),
+    Bug(KEPT_DUPLICATE, (KeptDuplicateIsAChange,)),
     Bug(BLOWS_UP, (OnlyFirstColumnIsShared,)),
 ]

@@ -20,6 +20,7 @@ public:
   TestDialect(StringRef name, MLIRContext *context, TypeID id)
       : Dialect(name, context, id) {
     allowUnknownOperations();
+    addInterfaces<KeepsConstants>();
     add<EffectOp, PureOp, ConstOp, AddOp, UnguardedAddOp, CarryingAddOp, FuncOp,
         ScopeOp, GraphOp, YieldOp, JumpOp, BrOp, ProducingBrOp, CondBrOp>();
   }

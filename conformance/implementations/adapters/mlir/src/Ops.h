@@ -10,6 +10,7 @@
 #include "mlir/IR/BuiltinTypes.h"
 #include "mlir/IR/RegionKindInterface.h"
 #include "mlir/Interfaces/ControlFlowInterfaces.h"
+#include "mlir/Interfaces/FoldInterfaces.h"
 #include "mlir/Interfaces/SideEffectInterfaces.h"
 
 /// The class serves the ops of these kinds, in each of the test dialects.
@@ -226,7 +227,14 @@ struct FuncOp : TestOp<FuncOp, ZeroSuccessors, IsIsolatedFromAbove> {
 };
 
 struct ScopeOp : TestOp<ScopeOp, ZeroSuccessors, HasRecursiveMemoryEffects> {
-  KINDS("scope")
+  KINDS("scope", "barrier_scope")
+};
+
+struct KeepsConstants : DialectFoldInterface {
+  using DialectFoldInterface::DialectFoldInterface;
+  bool shouldMaterializeInto(Region *region) const override {
+    return region->getParentOp()->getName().stripDialect() == "barrier_scope";
+  }
 };
 
 struct GraphOp : TestOp<GraphOp, ZeroSuccessors, NoTerminator,
