@@ -4,8 +4,7 @@ An outcome is a known bug's doing only if the model, with that bug switched in, 
 outcome. An emulation ends at its first undefined step, where only a death can be foreseen.
 """
 
-from __future__ import annotations
-
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from itertools import count, islice
 
@@ -57,10 +56,10 @@ def explain(
                 if _is_same(case, end, outcome, run, capabilities):
                     return Explanation(fired, varies=varies)
             elif outcome.status == "crash":
-                if end.is_undefined and _is_own_death(outcome.signature, run):
+                if end.may_crash and _is_own_death(outcome.signature, run):
                     return Explanation(fired, end.bug)
             elif not outlived and _came_as_far(outcome, run, capabilities):
-                outlived = Explanation(fired, end.bug, went_on=True, varies=not end.is_undefined)
+                outlived = Explanation(fired, end.bug, went_on=True, varies=not end.may_crash)
             if outlived and next(tries) > FURTHER_TRIES:
                 return outlived
             subsets += [subset - {bug} for bug in fired if subset - {bug} not in subsets]
@@ -89,24 +88,21 @@ def _came_as_far(theirs: Outcome, run: Run, reported: Capabilities) -> bool:
     return calls[1][: len(calls[0])] == calls[0]
 
 
+@dataclass
 class Emulator:
     """An implementation that has these bugs. Where they allow several outcomes, it takes turns."""
 
-    name = "emulator"
-    version = ""
-
-    def __init__(
-        self, bugs: frozenset[str], capabilities: Capabilities = ALL, build: Build = RELEASE_BUILD
-    ) -> None:
-        self.bugs = frozenset(bugs)
-        self.capabilities = capabilities
-        self.build = build
-        self._turns = count()
+    bugs: Collection[str]
+    capabilities: Capabilities = ALL
+    build: Build = RELEASE_BUILD
+    name: str = "emulator"
+    version: str = ""
+    turn: int = 0
 
     def run(self, case: Case) -> Outcome:
-        turn = next(self._turns)
-        possible = list(islice(emulations(case, self.bugs, self.build), turn + 1))
-        _, end = possible[turn % len(possible)]
+        self.turn += 1
+        possible = list(islice(emulations(case, frozenset(self.bugs), self.build), self.turn))
+        _, end = possible[(self.turn - 1) % len(possible)]
         if isinstance(end, Unpredictable):
-            return Outcome("crash" if end.is_undefined else "unsupported", message=end.bug)
+            return Outcome("crash" if end.may_crash else "unsupported", message=end.bug)
         return end

@@ -1,7 +1,5 @@
 """Bugs in which valid IR trips an assertion. A build without assertions gives the right result."""
 
-from __future__ import annotations
-
 from collections.abc import Container, Sequence
 
 from conformance.triage.emulation.bug import Bug, fail_assertion

@@ -1,10 +1,8 @@
 """What MLIR does with IR that a bug has broken. These overrides change nothing until one fires.
 
-There are two rules. A search along a cycle never ends. A value that has lost its definition may
-stay in the result, but to look at it is undefined.
+There are two rules. A look-up in a cyclic mapping never ends. A value that has lost its definition
+may stay in the result, but to look at it is undefined.
 """
-
-from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 
@@ -13,8 +11,7 @@ from refmodel.conversion.casts import Casts
 from refmodel.conversion.commit import Commit
 from refmodel.conversion.mapping import ValueMapping, Values
 from refmodel.conversion.rewriter import ConversionRewriter
-from refmodel.dialect import is_driver_cast
-from refmodel.ir.core import Block, InsertPoint, Operation, Value, types_of
+from refmodel.ir.core import Block, InsertPoint, Value
 from refmodel.rewriter import UserFilter
 
 LONGEST_LINK = 1_000
@@ -88,29 +85,4 @@ class CyclicMapping(ValueMapping):
         return super().resolve(values)
 
 
-class RingOfDriverCasts(Casts):
-    def round_trip_inputs(self, cast: Operation) -> list[Value] | None:
-        if culprit() and (ring := ring_behind(self, cast)) and all(map(is_driver_cast, ring)):
-            hang(culprit())
-        return super().round_trip_inputs(cast)
-
-
-def ring_behind(casts: Casts, cast: Operation) -> list[Operation]:
-    """The ring of casts that the search for this cast's round trip ends up in, if it does."""
-    seen: list[Operation] = []
-    link: Operation | None = cast
-    while link and types_of(link.operands) != types_of(cast.results):
-        if link in seen:
-            return seen[seen.index(link) :]
-        seen.append(link)
-        link = casts.feeding_cast(link)
-    return []
-
-
-ALL = (
-    DestroyedWhileInUse,
-    CastOfUnlinkedValue,
-    UnlinkedOpsAreOrdered,
-    CyclicMapping,
-    RingOfDriverCasts,
-)
+ALL = DestroyedWhileInUse, CastOfUnlinkedValue, UnlinkedOpsAreOrdered, CyclicMapping

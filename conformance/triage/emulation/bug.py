@@ -1,7 +1,5 @@
 """What an emulated bug is, and what its overrides may say about the run that they are in."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from contextvars import ContextVar
 from dataclasses import dataclass, field
@@ -28,7 +26,7 @@ class Run:
     heard: Sequence[Event] = ()  # The implementation's events, for an order that is left open.
     trace: Sequence[Attempt] = ()  # Our own, so far.
     fired: dict[str, None] = field(default_factory=dict)  # An ordered set.
-    culprit: str = ""  # The last of them that changed more than what the listener hears.
+    culprit: str = ""  # The last of them that changed more than what is reported.
     options: list[int] = field(default_factory=list)  # How many each choice had.
     merges_in_any_order: bool = False
 
@@ -48,7 +46,7 @@ class Unpredictable(Exception):
     """The emulation ends here, as nobody can say what follows."""
 
     bug: str
-    is_undefined: bool = True  # If not, there are just too many ways on, and none is a crash.
+    may_crash: bool  # If not, there are just too many ways on.
 
 
 def fire(bug: str) -> None:
@@ -58,7 +56,7 @@ def fire(bug: str) -> None:
 
 
 def misreport(bug: str) -> None:
-    """The bug has only told the listener something else, and so can break no IR."""
+    """The bug has only told the listener or the caller something else, and so can break no IR."""
     RUN.get().fired[bug] = None
 
 
@@ -74,10 +72,10 @@ def fail_assertion(bug: str, text: str) -> None:
         raise Stop(Outcome("crash", message=text, signature=f"Assertion `{text}' failed"))
 
 
-def undefined(bug: str) -> NoReturn:
+def undefined(bug: str, may_crash: bool = True) -> NoReturn:
     """This step has undefined behaviour, such as a read of freed memory."""
     fire(bug)
-    raise Unpredictable(bug)
+    raise Unpredictable(bug, may_crash)
 
 
 def choose(options: int) -> int:

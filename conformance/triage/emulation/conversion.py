@@ -1,18 +1,14 @@
-"""The bugs of MLIR's conversion driver in no-rollback mode and in reconciling casts."""
-
-from __future__ import annotations
+"""The bugs of MLIR's conversion driver in no-rollback mode, in an analysis and in reconciling."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import permutations
+from itertools import chain, permutations
 from math import prod
 from random import Random
 
-from conformance.triage.emulation.broken_ir import ring_behind
 from conformance.triage.emulation.bug import (
     RUN,
     Bug,
     Stop,
-    Unpredictable,
     choose,
     fire,
     hang,
@@ -22,14 +18,15 @@ from conformance.triage.emulation.bug import (
 from refmodel.conversion.casts import Casts
 from refmodel.conversion.immediate import ImmediateRewriter
 from refmodel.conversion.legalizer import FatalError, Legalizer
-from refmodel.dialect import is_driver_cast
 from refmodel.events import Event
-from refmodel.ir.core import Operation, Value
+from refmodel.ir.core import Operation, Value, types_of
 from refmodel.outcome import Outcome
 from refmodel.rewriter import UserFilter
+from refmodel.subscribers import Listener
 
 ABORT = "abort-reads-erased-op"
 UNHEARD = "no-rollback-replacement-unheard"
+NOTIFIES = "analysis-notifies"
 RING = "ring-of-casts-hangs"
 ORDER = "reconciliation-order-varies"
 ONE_PASS = "exposed-round-trip-stays"
@@ -65,12 +62,24 @@ class ReplacedUsesAreUnheard(ImmediateRewriter):
             misreport(UNHEARD)
 
 
-class RingInTheInput(Casts):
-    """The search for a round trip also loops in a ring that the case's own casts form."""
+class AnalysisNotifies(Listener):
+    def hears_of_changes(self) -> bool:
+        if not super().hears_of_changes():
+            misreport(NOTIFIES)
+        return True
+
+
+class RingOfCastsIsEndless(Casts):
+    """The search for a round trip never leaves a ring of casts, unless one has the wanted types."""
 
     def round_trip_inputs(self, cast: Operation) -> list[Value] | None:
-        if (ring := ring_behind(self, cast)) and not all(map(is_driver_cast, ring)):
-            hang(RING)
+        seen: set[Operation] = set()
+        link: Operation | None = cast
+        while link and types_of(link.operands) != types_of(cast.results):
+            if link in seen:
+                hang(RING)
+            seen.add(link)
+            link = self.feeding_cast(link)
         return super().round_trip_inputs(cast)
 
 
@@ -96,12 +105,11 @@ class ReconciledByAddress(Casts):
                 results.setdefault(result := self.result_of(each), each)
                 if result is None:
                     break
+            if len(results) > 1 and prod(RUN.get().options) * len(results) > MOST_RESULTS:
+                undefined(ORDER, may_crash=False)
             if choice := choose(len(results)) if len(results) > 1 else 0:
                 fire(ORDER)
             order += list(results.values())[choice]
-            if len(results) > 1 and prod(RUN.get().options) > MOST_RESULTS:
-                fire(ORDER)
-                raise Unpredictable(ORDER, is_undefined=False)
         return order
 
     def result_of(self, order: Sequence[Operation]) -> object:
@@ -144,17 +152,16 @@ def _connected(casts: list[Operation]) -> Iterator[list[Operation]]:
 def _orders(casts: list[Operation]) -> Iterator[Sequence[Operation]]:
     """The given order comes first."""
     if len(casts) <= EVERY_ORDER_UP_TO:
-        yield from permutations(casts)
-    else:
-        random = Random(0)
-        yield casts
-        yield from (random.sample(casts, len(casts)) for _ in range(SHUFFLES))
+        return permutations(casts)
+    random = Random(0)
+    return chain([casts], (random.sample(casts, len(casts)) for _ in range(SHUFFLES)))
 
 
 BUGS = [
     Bug(ABORT, (AbortNamesErasedOps,), by_address=True),
     Bug(UNHEARD, (ReplacedUsesAreUnheard,)),
-    Bug(RING, (RingInTheInput,)),
+    Bug(NOTIFIES, (AnalysisNotifies,)),
+    Bug(RING, (RingOfCastsIsEndless,)),
     Bug(ONE_PASS, (ReconciledInOnePass,), by_address=True),
     Bug(ORDER, (ReconciledByAddress,), by_address=True),
 ]

@@ -1,7 +1,5 @@
 """The bug of MLIR's type converter."""
 
-from __future__ import annotations
-
 from itertools import takewhile
 
 from msgspec.structs import astuple, replace
@@ -31,19 +29,15 @@ class LosesFailures(Converter, frozen=True):
         return ()
 
 
-def _faulty(converter: Converter) -> Converter:
-    return LosesFailures(*astuple(converter)) if converter.sees_values() else converter
+def _faulty(sound: Converter | None) -> Converter | None:
+    return LosesFailures(*astuple(sound)) if sound and sound.sees_values() else sound
 
 
 class HasFaultyConverters(Conversion):
     def __init__(self, context: Context) -> None:
         case = context.case
-        if any(converter.sees_values() for converter in case.converters):
-            patterns = tuple(
-                replace(each, own_converter=each.own_converter and _faulty(each.own_converter))
-                for each in case.patterns
-            )
-            context.case = replace(case, converter=_faulty(case.converter), patterns=patterns)
+        patterns = tuple(replace(p, own_converter=_faulty(p.own_converter)) for p in case.patterns)
+        context.case = replace(case, converter=_faulty(case.converter), patterns=patterns)
         super().__init__(context)
 
 

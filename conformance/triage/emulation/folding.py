@@ -1,7 +1,5 @@
 """The bugs of MLIR's drivers in folding. Most need an op in a use-def cycle."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from conformance.triage.emulation.broken_ir import NULL_ASSERTIONS, NullValue, drop_uses

@@ -1,11 +1,10 @@
 """The bugs of MLIR's greedy drivers that show in any build, and the order that it leaves open."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable, Iterator, Sequence
 
 from conformance.triage.emulation.bug import RUN, Bug, fire, hang, misreport
 from refmodel.events import ConstantHoisted, OpErased, OpEvent
+from refmodel.greedy.applicator import PatternApplicator
 from refmodel.greedy.block_merging import BlockMerger, Column
 from refmodel.greedy.branches import BranchEditor
 from refmodel.greedy.cse import Eliminator
@@ -16,6 +15,7 @@ from refmodel.greedy.worklist import Scheduler
 from refmodel.ir.core import Block, Operation, Region, Use, Value
 from refmodel.outcome import EventKind
 from refmodel.parts import Context
+from refmodel.patterns.language import Pattern
 from refmodel.rewriter import Rewriter
 from refmodel.subscribers import Listener
 
@@ -28,6 +28,8 @@ DEAD_CYCLE = "unreachable-cycle-is-rewritten"
 BLOWS_UP = "merging-blows-up"
 DETACHED = "op-in-detached-op-unvisited"
 KEPT_DUPLICATE = "cse-counts-kept-duplicate"
+TWINS = "twins-stay-beside-a-third"
+TIE = "root-wins-tie"
 
 ENDLESS = 1_000
 """So many visits to ops in unreachable blocks are taken for a loop, if the model's run ends."""
@@ -65,17 +67,10 @@ class DeadArgumentsAreNoChange(Simplifier):
 class HoistedConstantIsNoChange(RegionDriver):
     """`changed` tells only whether a second iteration was due, which constants never cause."""
 
-    touched_constants = False
-
     def seed(self, region: Region) -> bool:
-        self.touched_constants |= super().seed(region)
+        if super().seed(region):
+            misreport(CONSTANT_FLAG)
         return False
-
-    def run(self) -> bool:
-        converged = super().run()
-        if self.touched_constants and not self.changed:
-            fire(CONSTANT_FLAG)
-        return converged
 
 
 class HoistedConstantIsUnheard(Listener):
@@ -156,6 +151,22 @@ class OnlyFirstColumnIsShared(BlockMerger):
         return keys
 
 
+class ClusterMergesWholeOrNotAtAll(BlockMerger):
+    def twins_in(self, cluster: Sequence[Block]) -> list[list[Block]]:
+        if super().twins_in(cluster):
+            fire(TWINS)
+        return []
+
+
+class RootWinsTie(PatternApplicator):
+    def patterns_for(self, op: Operation) -> list[Pattern]:
+        listed = super().patterns_for(op)
+        ranked = sorted(listed, key=lambda each: (-each.benefit, each.root is None))
+        if ranked != listed:
+            fire(TIE)
+        return ranked
+
+
 class MergesInAnyOrder(BlockMerger):
     """MLIR takes the groups of blocks with the same successors in the order of their addresses.
 
@@ -191,6 +202,8 @@ class MergesInAnyOrder(BlockMerger):
 
 
 BUGS = [
+    Bug(TWINS, (ClusterMergesWholeOrNotAtAll,)),
+    Bug(TIE, (RootWinsTie,)),
     Bug(MOVED_OP, (MovedOpCountsAsNew,)),
     Bug(DETACHED, (DetachedContentsAreForgotten,)),
     Bug(DEAD_ARGUMENTS, (DeadArgumentsAreNoChange,)),

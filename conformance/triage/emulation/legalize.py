@@ -1,7 +1,5 @@
 """The bugs of `ConversionPatternRewriter::legalize`, with which a pattern converts other ops."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 

@@ -1,7 +1,5 @@
 """The bugs of MLIR's 1:N value mapping, which keeps replacements and casts in one table."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from conformance.triage.emulation.broken_ir import NO_BLOCK_ASSERTIONS, NULL_ASSERTIONS

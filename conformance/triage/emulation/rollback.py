@@ -1,7 +1,5 @@
 """The bugs of MLIR's rollback: what it undoes wrongly, and what it leaves behind."""
 
-from __future__ import annotations
-
 from conformance.triage.emulation.bug import RUN, Bug, choose, fire, undefined
 from refmodel.case import Converter
 from refmodel.conversion import log

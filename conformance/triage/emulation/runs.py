@@ -1,7 +1,5 @@
 """Runs the model with bugs switched in."""
 
-from __future__ import annotations
-
 import pkgutil
 from collections.abc import Iterator, Sequence
 from functools import cache
@@ -15,7 +13,6 @@ from conformance.triage.emulation import broken_ir, greedy
 from conformance.triage.emulation.bug import RUN, Bug, Run, Stop, Unpredictable
 from refmodel.case import Case
 from refmodel.errors import CaseError, MisuseError
-from refmodel.ir.core import Operation
 from refmodel.ir.printer import print_op
 from refmodel.outcome import Event, Outcome
 from refmodel.parts import Context, Parts
@@ -70,16 +67,13 @@ def _end(case: Case, parts: Parts, run: Run) -> Outcome | Unpredictable:
     except (CaseError, AssertionError, LookupError, ValueError) as error:
         if not run.culprit:
             raise
-        return Unpredictable(run.culprit, is_undefined=isinstance(error, MisuseError))
+        return Unpredictable(run.culprit, may_crash=isinstance(error, MisuseError))
     finally:
         RUN.reset(token)
     if DRIVERS[case.driver].rewrites and case.has_specified_ir(outcome.status, outcome.failure):
-        outcome.verifies = not _dangles(module) and not refmodel.verify(module)
+        ops = module.walk()
+        blocks = {block for op in ops for region in op.regions for block in region.blocks}
+        dangles = any(operand.block not in blocks for op in ops for operand in op.operands)
+        outcome.verifies = not dangles and not refmodel.verify(module)
         outcome.ir = print_op(module, ids=True)
     return outcome
-
-
-def _dangles(module: Operation) -> bool:
-    ops = module.walk()
-    blocks = {block for op in ops for region in op.regions for block in region.blocks}
-    return any(operand.block not in blocks for op in ops for operand in op.operands)

@@ -1,7 +1,5 @@
 """The bug of MLIR's walk driver."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from itertools import zip_longest
 
@@ -34,19 +32,7 @@ class FollowsChangedIR(WalkDriver):
             if op is not None:
                 yield op
 
-    def follow(self, top: Operation) -> Iterator[Operation]:
-        walks = [self.within(top)]
-        while walks:
-            op, contents_done = next(walks[-1], (None, False))
-            if op is None:
-                walks.pop()
-            elif contents_done:
-                yield op
-            else:
-                walks.append(self.within(op))
-
-    def within(self, owner: Operation) -> Iterator[tuple[Operation, bool]]:
-        """Each op directly in `owner`, once before its contents and once after them."""
+    def follow(self, owner: Operation) -> Iterator[Operation]:
         starts = [(region, self.blocks_of(region)) for region in owner.regions if region.blocks]
         for region, blocks, first in [(*start, start[1][0].first) for start in starts]:
             block: Block | None = blocks[0]
@@ -55,13 +41,13 @@ class FollowsChangedIR(WalkDriver):
                 block = self.next_block(block, region, blocks)
                 first = block.first if block else None
 
-    def ops_from(self, op: Operation | None, block: Block) -> Iterator[tuple[Operation, bool]]:
+    def ops_from(self, op: Operation | None, block: Block) -> Iterator[Operation]:
         while op is not None:
-            yield op, False
+            yield from self.follow(op)
             following, was_in = op.next, op.block
             if was_in is None:
                 undefined(CHANGED_IR)
-            yield op, True
+            yield op
             if following is None and was_in is not block:
                 undefined(CHANGED_IR)
             op = following
