@@ -109,6 +109,7 @@ def _could_improve(finding: Finding, failure: Failure) -> bool:
 
 def _doubts_about(implementation: Implementation, label: str) -> list[str]:
     """An adapter that gets the simplest cases wrong may be the cause of any finding."""
+    restart(implementation)
     failed = first_failure(implementation)
     restart(implementation)
     if failed is None:

@@ -112,6 +112,26 @@ def test_a_comparison_as_junit():
     assert "9 identical, 0 explained, 1 unexplained" in written("junit.xml")
 
 
+def test_the_summary_leaves_out_findings_to_stay_within_githubs_limit(monkeypatch):
+    shards = [shard("a", symptom=str(number)) for number in range(8)]
+    report(*shards)
+    limit = len(written("summary.md")) // 2
+    monkeypatch.setattr("conformance.reports.documents.MAX_SUMMARY_BYTES", limit)
+    report(*shards)
+    assert len(written("summary.md")) <= limit
+    assert "6 more are in report.html" in written("summary.md")
+
+
+@pytest.mark.parametrize(("law", "is_ours"), [("greedy.confluent", True), ("greedy.scope", False)])
+def test_a_finding_says_when_it_rests_on_our_judgement(law, is_ours, capsys):
+    results = shard("a")
+    results.report.findings[0].law = law
+    terminal.show(results, Path(), "program")
+    report(results)
+    for text in (capsys.readouterr().out, *map(written, ("report.html", "summary.md"))):
+        assert ("own judgement" in text) == is_ours
+
+
 def test_an_adapters_text_stays_text(capsys):
     results = merged(shard("a", message=HOSTILE, implementation=HOSTILE, ir=HOSTILE))
     results.add_problem(Problem(HOSTILE))

@@ -6,8 +6,18 @@ from pathlib import Path
 
 import pytest
 
+from conformance.implementations import start
 from conformance.laws import LAWS, Violation
-from harness_kit import cli, faulty, read_report, replay_command, session
+from harness_kit import (
+    CAPTURING,
+    VALID,
+    cli,
+    faulty,
+    processed,
+    read_report,
+    replay_command,
+    session,
+)
 
 
 def results(report):
@@ -35,6 +45,15 @@ def test_a_broken_driver_gets_a_small_case_a_diff_and_a_command_that_replays_it(
     assert "BROKEN conversion.rollback-restores-ir" in replayed.output
     stored = {f"findings/{path.name}" for path in Path("conformance-out/findings").iterdir()}
     assert stored == {finding["case"] for finding in report["findings"]}
+
+
+@pytest.mark.parametrize(("driver", "fails_smoke"), [("no_isolation", True), ("remembers", False)])
+@pytest.mark.usefixtures("few_fresh_processes")
+def test_a_finding_says_whether_the_adapter_fails_smoke(driver, fails_smoke):
+    with start(faulty(driver)) as implementation:
+        report = processed(implementation, VALID, CAPTURING, keyword="verify.isolation")
+    assert report.findings
+    assert any("fails `smoke` on" in note for note in report.notes) == fails_smoke
 
 
 def test_what_an_implementation_lacks_is_unsupported_and_not_passed():

@@ -12,8 +12,10 @@ from conformance.runner import single
 from conformance.runner.session.plan import select
 from conformance.triage import known
 from conformance.triage.verdict import Judge
-from harness_kit import VALID, Emulating, cli, faulty, processed, session
+from harness_kit import ROOT, VALID, Emulating, cli, faulty, processed, session
+from refmodel.ir.printer import print_op
 from refmodel.outcome import Outcome
+from strategies import Profile, seeded_case
 
 BUG = "legalize-frees-outer-casts"
 CASE = single.named_case(f"mlir:{BUG}")
@@ -119,3 +121,33 @@ def test_bugs_of_addresses_are_no_verdict_on_a_build_without_our_allocator_setti
     result, report = session("run", "--impl", bare, "--known", "mlir-22", *laws)
     assert result.exit_code == 0, result.output
     assert not any(each["stale"] for each in report["known"])
+
+
+class MovesCasts:
+    """Real MLIR, but a target materialization stands one op later, as is lawful."""
+
+    def __init__(self, mlir):
+        self.name, self.version, self.build = mlir.name, mlir.version, mlir.build
+        self.capabilities, self._mlir, self.moves = mlir.capabilities, mlir, 0
+
+    def run(self, case):
+        outcome = self._mlir.run(case, 5)
+        if case.driver == "conversion" and outcome.status == "success" and outcome.verifies:
+            module = refmodel.parse(outcome.ir)
+            for cast in [op for op in module.walk() if op.name == "lo.target"]:
+                users, below = {u for each in cast.results for u in each.users()}, cast.next
+                if below and below.next and users.isdisjoint(below.walk()):
+                    cast.detach()
+                    below.block.insert(cast, below.next)
+                    self.moves += 1
+            outcome.ir = print_op(module, ids=True)
+        return outcome
+
+
+@pytest.mark.mlir
+def test_a_lawful_move_of_a_cast_is_green_against_a_baseline(mlir):
+    cases = [seeded_case("conversion", seed, Profile(mlir.capabilities)) for seed in range(60)]
+    known_bug = single.named_case(str(ROOT / "examples/cast-cycle.mlir"))
+    report = processed(moving := MovesCasts(mlir), known_bug, *cases, baseline=mlir)
+    assert moving.moves and any(law.excused for law in report.laws)
+    assert (report.findings, report.unsettled, report.problems) == ([], [], [])

@@ -8,7 +8,7 @@ To try one:
         --impl 'cmd:python -m planted replacing-by-a-cast-crashes'
 """
 
-from planted import conversion, greedy
+from planted import conversion, greedy, legalize
 from planted.bug import BUGS
 
-__all__ = ["BUGS", "conversion", "greedy"]
+__all__ = ["BUGS", "conversion", "greedy", "legalize"]
