@@ -72,7 +72,9 @@ class Results(msgspec.Struct):
 
     def add_problem(self, problem: Problem) -> None:
         problems = self.report.problems
-        if all(each.message != problem.message for each in problems):
+        if all(
+            (each.message, each.status) != (problem.message, problem.status) for each in problems
+        ):
             problems[:] = sorted([*problems, problem], key=lambda each: -each.status)[:MAX_PROBLEMS]
 
     def merge(self, other: Results) -> None:

@@ -91,6 +91,11 @@ class Attribution:
         except (CaseError, Unjudgeable):
             return None
 
+    def needs(self, bug: str, trial: Trial) -> bool:
+        """Whether the outcome cannot be explained without this bug."""
+        found = self._explain_by(self._bugs - {bug}, trial, trial.outcome)
+        return found is None or found.went_on
+
     def may_hang(self, case: Case) -> bool:
         trial = Trial(case, self.implementation)
         return bool(self._bugs and self._explain_by(self._bugs, trial, Outcome("timeout")))

@@ -147,7 +147,8 @@ class Comparison:
         old, new = self._explanations(_trials(differs))
         for side, explanation in ((NEW, new), (OLD, old)) if old and new else ():
             for bug in explanation.bugs[::-1]:
-                if entry := self._own_entry(side, differs, bug):
+                entry = self._own_entry(side, differs, bug)
+                if entry and self._sides[side].needs(bug, _trials(differs)[side]):
                     return Change(side, entry=entry, difference=differs)
         return None
 

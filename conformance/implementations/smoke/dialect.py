@@ -68,6 +68,12 @@ FOLDED = {
         %1 = "{CAST}"(%0) {{tag = 2 : i32}} : (f32) -> i32
         "hi.op"(%1) : (i32) -> ()""",
 }
+CONSTANT_IN_A_BARRIER = """
+    "hi.barrier_scope"() ({
+      %c = "hi.const"() <{value = 1 : i32}> : () -> i32
+      "lo.op"(%c) : (i32) -> ()
+      "lo.yield"() : () -> ()
+    }) : () -> ()"""
 
 
 def probes() -> Iterator[Probe]:
@@ -76,3 +82,5 @@ def probes() -> Iterator[Probe]:
     for feature, body in (ERASED_IF_DEAD | FOLDED).items():
         settings: dict[str, object] = {"fold": True} if feature in FOLDED else {}
         yield Probe(feature, Case(driver="greedy", ir=program(body)), settings)
+    behind_a_barrier = Case(driver="greedy", ir=program(CONSTANT_IN_A_BARRIER))
+    yield Probe("a constant stays in a barrier_scope", behind_a_barrier, {"merge_constants": True})

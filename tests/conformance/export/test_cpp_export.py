@@ -19,7 +19,7 @@ from refmodel.errors import CaseError
 from refmodel.patterns import language as lang
 from refmodel.patterns import references as ref
 from reproducers import as_one, behaves_as, build, observe, prefix_under_test, release_of
-from strategies import seeded_case
+from strategies import Profile, seeded_case
 
 CASES = probe_cases()
 
@@ -70,7 +70,7 @@ def test_generated_cases_are_exported(driver):
     exported = 0
     for seed in range(25):
         try:
-            text = export_cpp(seeded_case(driver, seed))
+            text = export_cpp(seeded_case(driver, seed, Profile(capabilities_of(22))))
         except CaseError:
             continue
         assert_well_formed(text)

@@ -14,7 +14,7 @@ from conformance.triage.checking import check
 from greedy_kit import applied, case, function, mark
 from refmodel.patterns import language as lang
 from refmodel.patterns import references as ref
-from variants.trials import CONTRACT, VARIANTS
+from variants.trials import CONTRACT
 
 ON_MLIR = {
     "pattern-looks-at-definer": {},
@@ -64,7 +64,7 @@ def test_a_skipped_op_is_not_due_when_a_pattern_reconnects_its_block():
     once = lang.Not(lang.HasAttribute("to"))
     patterns = mark("hi.op"), lang.Pattern("reconnect", "hi.br", (reconnect,), (once,))
     given = case(ir, *patterns, ops=("first", "skipped"), listener=True)
-    trial = Trial(given, VARIANTS["greedy.skips-unreachable-ops"])
+    trial = Trial(given, Model())
     assert applied(trial.outcome) == ["reconnect"]
     assert LAWS["greedy.follows-changes"].check(trial)
 

@@ -14,7 +14,7 @@ MLIR_22 = [known.load("mlir-22")]
 
 def test_one_cause_is_one_finding_that_shows_its_worst_symptom():
     hang = named_case(f"mlir-22:{BUG}")
-    [finding] = processed(Emulating(BUG), hang, CYCLE).findings
+    [finding] = processed(Emulating(BUG, "ring-of-casts-hangs"), hang, CYCLE).findings
     assert finding.bug == BUG
     assert harm_of(finding.law) == Harm.WRONG_CODE
     assert "conversion.terminates/hang" in finding.also

@@ -59,21 +59,28 @@ EXAMPLES = {
         "conversion.failed-pattern-invisible",
     ),
 }
+
+
+def with_the_loop(bug):
+    """A bug that makes a ring of casts hangs MLIR only because the search in a ring is endless."""
+    return {bug, RING} if bug == OVERWRITTEN else {bug}
+
+
 each_example = pytest.mark.parametrize(("bug", "case", "law"), EXAMPLES.values(), ids=EXAMPLES)
 
 
 @each_example
 def test_a_bug_alone_breaks_its_law(bug, case, law):
     with pytest.raises(Violation):
-        LAWS[law].check(Trial(case, Emulator({bug})))
+        LAWS[law].check(Trial(case, Emulator(with_the_loop(bug))))
     LAWS[law].check(Trial(case, Emulator(())))
 
 
 @each_example
 def test_only_the_bug_explains_its_outcome(bug, case, law):
-    emulator = Emulator({bug})
+    emulator = Emulator(with_the_loop(bug))
     outcomes = [emulator.run(case), emulator.run(case)]
-    assert any(explain(case, outcome, BUGS).bugs == (bug,) for outcome in outcomes)
+    assert any(explain(case, outcome, BUGS).bugs[:1] == (bug,) for outcome in outcomes)
     assert not all(explain(case, outcome, BUGS - {bug}) for outcome in outcomes)
 
 
@@ -83,7 +90,9 @@ def test_mlir_gives_the_emulated_outcome(mlir, bug, case, law):
     explanation = explain(case, mlir.run(case, 5), BUGS, mlir.capabilities)
     # With luck, MLIR survives undefined behaviour, or its addresses give the model's outcome.
     with_luck = {bug: {bug} for bug in (ABORT, ORDER, FREED_TARGET)} | {ONE_PASS: {ORDER, ONE_PASS}}
-    assert explanation.bugs == (bug,) or set(explanation.bugs) <= with_luck[bug]
+    assert {bug} <= set(explanation.bugs) <= with_the_loop(bug) or set(
+        explanation.bugs
+    ) <= with_luck[bug]
 
 
 @pytest.mark.mlir

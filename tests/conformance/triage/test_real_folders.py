@@ -6,7 +6,7 @@ import pytest
 
 import refmodel
 from conformance.storage.cases import load_case
-from conformance.triage.emulation import EMULATED, Emulator, Explanation, explain, greedy
+from conformance.triage.emulation import EMULATED, Emulator, Explanation, explain, folding, greedy
 from greedy_kit import case, function, program
 from refmodel.capabilities import required
 from refmodel.interpreter import effects
@@ -39,8 +39,8 @@ def with_carry(dialect, left, right):
 
 DECLINED = with_carry("mid", "op()", 0)
 EXAMPLES = {
-    greedy.SELF_FOLD_LOOPS: of_itself("unguarded_add"),
-    greedy.DECLINED_FOLD: DECLINED,
+    folding.SELF_FOLD_LOOPS: of_itself("unguarded_add"),
+    folding.DECLINED_FOLD: DECLINED,
     greedy.DEAD_CYCLE: stored("loop-becomes-unreachable"),
     greedy.BLOWS_UP: stored("merging-blows-up"),
 }
@@ -63,7 +63,7 @@ def test_mlir_gives_the_emulated_outcome(mlir, bug, case):
 
 def test_only_a_folder_without_a_guard_explains_a_hang():
     assert explain(of_itself("unguarded_add"), Outcome("timeout"), BUGS) == Explanation(
-        (greedy.SELF_FOLD_LOOPS,)
+        (folding.SELF_FOLD_LOOPS,)
     )
     assert explain(of_itself("add"), Outcome("timeout"), BUGS) is None
 
