@@ -85,9 +85,10 @@ class Attribution:
         self, bugs: frozenset[str], trial: Trial, outcome: Outcome
     ) -> Explanation | None:
         capabilities, build = self.implementation.capabilities, self.implementation.build
+        briefly = 0 < (mlir_release(self.implementation) or 0) < EMULATED_SINCE  # It has triggers.
         try:
             with running_the_model(trial.case, runs=SLOW_RUNS):
-                return explain(trial.case, outcome, bugs, capabilities, build, trial.model)
+                return explain(trial.case, outcome, bugs, capabilities, build, trial.model, briefly)
         except (CaseError, Unjudgeable):
             return None
 

@@ -22,8 +22,7 @@ from refmodel.outcome import LOST, Outcome, is_assertion
 __all__ = ["EMULATED", "Build", "Emulator", "Explanation", "explain"]
 
 RELEASE_BUILD = Build()
-FURTHER_TRIES = 16
-"""Where the implementation outlived an undefined step, a run without that bug may still match."""
+FEW_TRIES = 16  # Past an undefined step, a run without that bug may still match.
 
 
 @dataclass(frozen=True)
@@ -41,6 +40,7 @@ def explain(
     capabilities: Capabilities = ALL,
     build: Build = RELEASE_BUILD,
     model: Outcome | None = None,
+    briefly: bool = False,
 ) -> Explanation | None:
     """How some of `bugs` lead to the outcome, if they do. `model` is the plain model's.
 
@@ -60,7 +60,7 @@ def explain(
                     return Explanation(fired, end.bug)
             elif not outlived and _came_as_far(outcome, run, capabilities):
                 outlived = Explanation(fired, end.bug, went_on=True, varies=not end.may_crash)
-            if outlived and next(tries) > FURTHER_TRIES:
+            if (outlived or briefly) and next(tries) > FEW_TRIES:
                 return outlived
             subsets += [subset - {bug} for bug in fired if subset - {bug} not in subsets]
     return outlived
