@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Container, Iterable
+from collections.abc import Callable, Container, Iterable
 from itertools import takewhile
 from weakref import WeakKeyDictionary
 
@@ -39,6 +39,7 @@ class Attribution:
         entries = {
             e.name: e for e in (*claimed, *(load(ANY_MLIR) if is_recent else self.shipped).entries)
         }
+        self._is_old = mlir_release(implementation) is not None and not is_recent
         self.census = Census(implementation, entries.values())
         self._bugs = frozenset(entry.cause for entry in entries.values()).intersection(EMULATED)
         self._explanations: WeakKeyDictionary[Trial, Explanation | None] = WeakKeyDictionary()
@@ -85,10 +86,11 @@ class Attribution:
         self, bugs: frozenset[str], trial: Trial, outcome: Outcome
     ) -> Explanation | None:
         capabilities, build = self.implementation.capabilities, self.implementation.build
-        briefly = 0 < (mlir_release(self.implementation) or 0) < EMULATED_SINCE  # It has triggers.
         try:
             with running_the_model(trial.case, runs=SLOW_RUNS):
-                return explain(trial.case, outcome, bugs, capabilities, build, trial.model, briefly)
+                return explain(
+                    trial.case, outcome, bugs, capabilities, build, trial.model, self._is_old
+                )
         except (CaseError, Unjudgeable):
             return None
 
@@ -123,11 +125,12 @@ class Attribution:
         emulator = Emulator(frozenset(bugs), like.capabilities, self.implementation.build)
         return isinstance(check_law(LAWS[law], Trial(like.case, emulator, like)), Violation)
 
-    def probe(self, like: Failure) -> Probe:
+    def probe(self, like: Failure, fits: Callable[[Failure], bool] | None = None) -> Probe:
         """Finds the same law broken in the same way, by the same bug or by no known one.
 
         So reduction cannot slip from a new bug to a known one. The model must keep the law if it
-        did before, or reduction could drift to a case whose claims are no longer true.
+        did before, or reduction could drift to a case whose claims are no longer true. On an
+        old release, a case that still `fits` a trigger is spared the search for an emulation.
         """
         law = LAWS[like.law]
         kept = not isinstance(self.implementation, Model) and model_keeps(law, like.trial)
@@ -143,7 +146,9 @@ class Attribution:
             result = trial.outcome.status != "unsupported" and check_law(law, trial)
             if not isinstance(result, Violation) or result.symptom != like.violation.symptom:
                 return None
-            found = self.failure(law.id, result, trial)
+            found = Failure(law.id, result, trial)
+            if like.bug or not (self._is_old and fits and fits(found)):
+                found = self.failure(law.id, result, trial)
             found.after = like.after
             alike = (found.bug, found.signature) == (like.bug, like.signature)
             return found if alike and (not kept or model_keeps(law, trial)) else None

@@ -137,7 +137,7 @@ class Judge:
 
     def probe(self, failure: Failure) -> Probe:
         """Keeps a reduction to cases that fail in this way, and on which the baseline does not."""
-        probe = self.own.probe(failure)
+        probe = self.own.probe(failure, self.may_fit_a_trigger)
         return recurrence.only_where_not_on(self.baseline, probe) if self.baseline else probe
 
     def reduce(self, failure: Failure) -> triggers.Search:
