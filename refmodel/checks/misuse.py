@@ -67,6 +67,10 @@ class CheckedRewrite(Rewrite):
         self.check.replace_uses_step(old, self.find.values(step.values))
         super().replace_uses(step)
 
+    def erase_operands(self, step: lang.EraseOperands) -> None:
+        self.check.modify(self.find.op(step.op), lang.Modify(step.op))
+        super().erase_operands(step)
+
     def modify(self, step: lang.Modify) -> None:
         self.check.modify(self.find.op(step.op), step)
         super().modify(step)

@@ -89,6 +89,7 @@ class Eliminator:
             self.rewriter.replace_uses_if(old, [new], lambda user: user not in settled)
         if not settled:
             self.erase(op)
+        original.id = original.id or op.id  # A merged constant has no location of its own.
         self.changed |= users != settled
 
 

@@ -147,8 +147,11 @@ class Rewrite:
             ends = accumulate(dialect.segments(op), initial=0)
             sizes = [sum(start <= index < end for index in kept) for start, end in pairwise(ends)]
             attributes = dialect.segments_attribute(sizes)
-        operands = tuple(ref.Pick(ref.Operands(step.op), index) for index in kept)
-        self.modify(lang.Modify(step.op, {**attributes}, operands=operands))
+        self.rewriter.start_modification(op)
+        first = min(step.indices, default=len(kept))  # The uses before it stay where they are.
+        op.set_operands([op.operands[index] for index in kept[first:]], start=first)
+        op.attributes = op.attributes | attributes
+        self.rewriter.finalize_modification(op)
 
     def modify(self, step: lang.Modify) -> None:
         op = self.find.op(step.op)

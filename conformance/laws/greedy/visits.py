@@ -20,6 +20,7 @@ from conformance.evidence.trial import Trial
 from conformance.evidence.violation import Violation
 from conformance.laws.greedy import HEADER
 from conformance.laws.law import law
+from refmodel.dialect import kind_of
 from refmodel.greedy.dead_code import is_trivially_dead
 from refmodel.ir.core import Operation
 from refmodel.patterns import language as lang
@@ -107,12 +108,16 @@ def _erased_in_trace(trial: Trial) -> bool:
 
 
 def _erased_in_events(trial: Trial) -> bool:
+    """A constant that lost its id may get that of another which CSE has replaced with it."""
+    ids_pass_on = trial.case.greedy.cse is True and trial.case.greedy.merge_constants
     alive = Counter(op.id for op in trial.before.walk())
     erased, exercised = set[str](), False
     for event in trial.outcome.events:
         if event.kind == "inserted":
             alive[event.op] += 1
         elif event.kind == "erased" and event.op:
+            if ids_pass_on and kind_of(event.name) == "const":
+                continue
             alive[event.op] -= 1
             erased.add(event.op)
         elif event.kind == "pattern-begin":

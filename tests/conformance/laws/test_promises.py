@@ -77,3 +77,9 @@ def test_an_abort_has_no_events_to_judge(mlir):
     trial = Trial(replace(given, patterns=(doomed,), conversion=config), mlir)
     assert trial.outcome.status == "fatal"
     assert check(trial, CONTRACT).violations == []
+
+
+def test_a_constant_that_takes_over_an_id_in_cse_is_not_the_erased_one():
+    trial = trial_of("cse-passes-on-an-id", Model())
+    assert [op.id for op in trial.after.walk() if op.name == "hi.const"] == ["1"]
+    assert not LAWS["greedy.erased-never-visited"].check(trial)

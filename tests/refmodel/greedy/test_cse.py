@@ -11,6 +11,7 @@ from refmodel.case import GreedyConfig
 from refmodel.errors import MisuseError
 from refmodel.ir.parser import parse
 from refmodel.patterns import language as lang
+from refmodel.patterns import references as ref
 
 
 def operands_after_cse(ir, user="u", **config):
@@ -79,3 +80,11 @@ def test_erased_operands_leave_their_segment():
 def test_an_operand_that_is_not_there_cannot_be_erased():
     with pytest.raises(MisuseError, match=r"step 0 \(erase_operands\)"):
         refmodel.run(erasing(3))
+
+
+def test_the_operands_before_an_erased_one_keep_their_place_among_the_uses():
+    ir = program("%c = const() 1\n%s = add(%c, %c)\nop(%s, %s) @two\nop(%s) @one")
+    twice = lang.Overlap(ref.Pick(ref.Operands(), 1), ref.Operands())
+    erase = lang.Pattern("erase", "hi.op", (lang.EraseOperands((1,)),), (twice,))
+    trace = refmodel.run(case(ir, erase, fold=True, max_iterations=1)).trace
+    assert [each.op for each in trace[-2:]] == ["two", "one"]
