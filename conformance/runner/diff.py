@@ -9,11 +9,11 @@ from conformance.evidence.trial import Trial
 from conformance.implementations.interface import Implementation
 from conformance.runner.findings import finding_of_change
 from conformance.runner.tally import Tally
-from conformance.triage.baseline import NEW, Change, Comparison
+from conformance.triage.baseline import NEW, OLD, Change, Comparison
 from conformance.triage.budget import Budget
 from conformance.triage.failure import Failure
 from conformance.triage.reduction import difference
-from conformance.triage.verdict import Unsettled
+from conformance.triage.verdict import Judge, Unsettled
 from refmodel.capabilities import supports
 from refmodel.case import Case
 
@@ -23,7 +23,7 @@ class Diff:
         self.capabilities = pair[0].capabilities & pair[1].capabilities
         self.tally = tally
         self._pair = pair
-        self._comparison = Comparison(*pair)
+        self._comparison = Comparison(Judge(pair[NEW], baseline=pair[OLD]))
         self._labels = [tally.label(each) for each in pair]
         self._budget = Budget()
         self._shown: Counter[tuple[str, str]] = Counter()

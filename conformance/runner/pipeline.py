@@ -38,7 +38,7 @@ class Pipeline:
         self.tally = tally
         self._judge = Judge(implementation, known, baseline)
         self._findings = Findings(tally, self._judge)
-        self._comparison = Comparison(baseline, implementation) if baseline else None
+        self._comparison = Comparison(self._judge) if baseline else None
         for law in laws:
             tally.results.law(law.id, self.label).lacks = lacks(implementation, law, baseline)
 

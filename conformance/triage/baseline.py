@@ -10,7 +10,6 @@ from conformance.evidence import compare
 from conformance.evidence.screening import Unjudgeable
 from conformance.evidence.timeouts import LONG_WAIT, SHORT_WAIT, new_trial, restart
 from conformance.evidence.trial import Trial
-from conformance.implementations.interface import Implementation
 from conformance.laws import LAWS, Law, Violation
 from conformance.triage import triggers
 from conformance.triage.attribution import Attribution
@@ -60,11 +59,11 @@ class Change:
 class Comparison:
     """Each build is judged with the other as its baseline."""
 
-    def __init__(self, old: Implementation, new: Implementation) -> None:
-        self.pair = old, new
-        self._judges = Judge(old, baseline=new), Judge(new, baseline=old)
-        self._sides = self._judges[OLD].own, self._judges[NEW].own
-        self._judges[OLD].baseline, self._judges[NEW].baseline = self._sides[::-1]
+    def __init__(self, judge: Judge) -> None:
+        """`judge` is that of the new build."""
+        self._judges = judge.turned_round(), judge
+        self._sides = self._judges[OLD].own, judge.own
+        old, new = self.pair = self._sides[OLD].implementation, judge.own.implementation
         contract = (law for law in LAWS.values() if law.kind == "contract")
         self._laws = [law for law in contract if not (lacks(old, law) or lacks(new, law))]
         self._settled: dict[tuple[Kind, str], tuple[Case, ...]] = {}  # With what they come after.
@@ -88,10 +87,8 @@ class Comparison:
         trials = _trials(differs)
         for side in (NEW, OLD):
             for change in self._broken_on(side, trials[side], self._laws):
-                assert change.broken
-                if _keeps(trials[1 - side], change.broken.law) and (
-                    sure := self._confirmed(change)
-                ):
+                sure = _is_one_sided(side, change.broken, differs) and self._confirmed(change)
+                if sure:
                     return replace(sure, difference=differs)
         if emulated := self._by_emulation(differs):
             return emulated
@@ -110,11 +107,13 @@ class Comparison:
             return []  # What the old build garbles is not the new one's problem.
         if any(failure.may_have_corrupted_memory for failure in failures):
             restart(self.pair[side])
-        failures = [each for each in failures if not each.why_not_to_blame()]
-        changes = (Change(side, each, self._own_entry(side, each, each.bug)) for each in failures)
-        return sorted(
-            changes, key=lambda each: (each.entry is None, each.broken and each.broken.harm)
+        blamed = (each for each in failures if not each.why_not_to_blame())
+        worst_first = sorted(blamed, key=lambda each: each.harm)
+        changes = (
+            Change(side, each, self._own_entry(side, each, each.bug)) for each in worst_first
         )
+        # A known bug of the new build must not hide an unknown one. For a fix, it gives the name.
+        return sorted(changes, key=lambda each: (each.entry is None) != (side == NEW))
 
     def _confirmed(self, change: Change) -> Change | None:
         assert change.broken
@@ -133,9 +132,8 @@ class Comparison:
         """A bug that the old build has may be gone since. One that has come back is news."""
         ours, theirs = self._sides[side], self._sides[1 - side]
         for entry in ours.shipped.entries:
-            if entry.cause not in theirs.shipped.causes or (
-                side == OLD and theirs.census.lacks(entry.cause, driver)
-            ):
+            is_listed = entry.cause in theirs.shipped.causes
+            if not is_listed or (side == OLD and theirs.census.lacks(entry.cause, driver)):
                 yield entry
 
     def _own_entry(self, side: int, failure: Failure, bug: str | None) -> Entry | None:
@@ -167,9 +165,8 @@ class Comparison:
         for build, trial in zip(self.pair, trials, strict=True):
             for _ in range(RERUNS if trial.finished else 1):
                 restart(build)
-                if compare.any_difference(
-                    trial, new_trial(trial.case, build, LONG_WAIT, like=trial)
-                ):
+                again = new_trial(trial.case, build, LONG_WAIT, like=trial)
+                if compare.any_difference(trial, again):
                     return True
         return False
 
@@ -190,7 +187,7 @@ class Comparison:
         def still_differs(case: Case, wait: float | None) -> Failure | None:
             if (found := probe(case, wait)) and (differs := difference(case, self.pair, wait)[2]):
                 differences[found.digest] = differs
-                return found if _keeps(_trials(differs)[1 - change.side], found.law) else None
+                return found if _is_one_sided(change.side, found, differs) else None
             return None
 
         is_plain = change.difference is None or change.broken.after
@@ -205,7 +202,7 @@ class Comparison:
 
         def same_cause(case: Case, wait: float | None) -> Failure | None:
             found = probe(case, wait)
-            if found is None or self._is_by_chance(_trials(found)) > bool(change.entry):
+            if found is None or (not change.entry and self._is_by_chance(_trials(found))):
                 return None
             cause = self._by_emulation(found)
             return found if (cause and cause.entry) == change.entry else None
@@ -222,6 +219,12 @@ def _trials(differs: Failure) -> tuple[Trial, Trial]:
     return differs.trial, differs.other
 
 
-def _keeps(trial: Trial, law: str) -> bool:
-    ended = trial.finished or not check(trial, []).violations  # An abort may be a correct end.
-    return ended and not isinstance(check_law(LAWS[law], trial), Violation)
+def _is_one_sided(side: int, broken: Failure | None, differs: Failure) -> bool:
+    """The other build keeps the law. A fault with no known cause needs no such proof if it is the
+    new build's, or a crash that has become a wrong result would pass for a fix.
+    """
+    other = _trials(differs)[1 - side]
+    if broken is None or (side == NEW and broken.bug is None):
+        return broken is not None
+    ended = other.finished or not check(other, []).violations  # An abort may be a correct end.
+    return ended and not isinstance(check_law(LAWS[broken.law], other), Violation)

@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import Literal
 
 from conformance.evidence.screening import Unjudgeable
+from conformance.evidence.timeouts import LONG_WAIT, new_trial
 from conformance.implementations.interface import Implementation
 from conformance.triage import known as known_failures
 from conformance.triage import recurrence, triggers
@@ -62,6 +63,13 @@ class Judge:
         self.own = Attribution(implementation, entries)
         self.baseline = Attribution(baseline, entries) if baseline else None
 
+    def turned_round(self) -> Judge:
+        """The judge of the baseline, for which this build is the baseline."""
+        assert self.baseline is not None
+        judge = Judge(self.baseline.implementation)
+        judge.own, judge.baseline = self.baseline, self.own
+        return judge
+
     def verdict(self, failure: Failure, is_reported: bool = False) -> Verdict:
         """The cheap and exact tests come first. Raises `Unsettled` or `Unjudgeable`.
 
@@ -73,6 +81,8 @@ class Judge:
             return Verdict("in the baseline", failure)
         if self._baseline_was_only_lucky(failure):
             return Verdict("not judged", failure)
+        if self._was_uncovered_by_a_fix(failure):
+            return Verdict("known", failure)
         if self.may_fit_a_trigger(failure):
             search = self._triggers.settle(failure, self.probe(failure))
             if search.entry:
@@ -103,8 +113,19 @@ class Judge:
         bug, driver = failure.bug, failure.trial.case.driver
         if failure.varies:
             return not self.baseline.census.lacks(bug, driver)
-        is_ours_alone = self.baseline.census.hides(bug, driver) > self.own.census.hides(bug, driver)
-        return failure.is_undefined and not is_ours_alone
+        ours, theirs = self.own.census, self.baseline.census
+        return failure.is_undefined and (not theirs.hides(bug, driver) or ours.hides(bug, driver))
+
+    def _was_uncovered_by_a_fix(self, failure: Failure) -> bool:
+        """Both builds have the bug. Here another, which is now fixed, kept the baseline from it."""
+        baseline, driver = self.baseline, failure.trial.case.driver
+        if not (baseline and failure.bug) or baseline.census.lacks(failure.bug, driver):
+            return False
+        runs = failure.trial.consulted_by(failure.law)
+        theirs = (new_trial(run.case, baseline.implementation, LONG_WAIT, run) for run in runs)
+        explanations = list(map(baseline.explanation, theirs))
+        fired = (bug for each in explanations if each for bug in each.bugs)
+        return all(explanations) and any(self.own.census.lacks(bug, driver) for bug in fired)
 
     def _recurring(self, failure: Failure) -> Failure | None:
         """None if an earlier case in the same process may be to blame, by misuse or a known bug."""

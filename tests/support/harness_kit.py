@@ -89,6 +89,18 @@ class Emulating:
         return outcome
 
 
+class EndsWith(Emulating):
+    """It has the bug, and does something else where the emulation would die."""
+
+    def __init__(self, bug, end):
+        super().__init__(bug)
+        self._end = end
+
+    def run(self, case):
+        outcome = super().run(case)
+        return self._end(case) if outcome.status == "crash" else outcome
+
+
 def processed(implementation, *cases, known=(), baseline=None, keyword=""):
     """The report of some cases that went through the pipeline."""
     results = Results()

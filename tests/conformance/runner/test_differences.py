@@ -10,7 +10,8 @@ from conformance.reports.results import Results
 from conformance.runner.diff import Diff
 from conformance.runner.single import named_case
 from conformance.runner.tally import Tally
-from harness_kit import Emulating, cli, faulty, session
+from harness_kit import Emulating, EndsWith, cli, faulty, session
+from refmodel.outcome import Outcome
 
 pytestmark = pytest.mark.usefixtures("few_fresh_processes")
 
@@ -101,3 +102,17 @@ def test_a_null_operand_is_named_before_a_pattern_trips_on_it(path):
     output = cli("replay", path, "--impl", "mlir").output
     assert re.findall(r"BROKEN (\S+):", output) == ["greedy.no-crash/fatal"]
     assert "an op with a null operand" in output
+
+
+@pytest.mark.parametrize(
+    ("end", "symptom"),
+    [
+        (lambda case: Outcome("success", ir=case.ir, verifies=True), "status"),
+        (lambda case: Outcome("crash", signature="Assertion `new' failed in f"), "crash"),
+    ],
+)
+def test_a_crash_that_has_become_another_fault_is_no_fix(end, symptom):
+    bug = "legalize-frees-outer-casts"
+    report = compared(Emulating(bug), EndsWith(bug, end), f"mlir:{bug}")
+    assert [(each.change, each.symptom) for each in report.findings] == [("regression", symptom)]
+    assert report.changes == []

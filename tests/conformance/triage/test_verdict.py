@@ -12,7 +12,9 @@ from conformance.runner import single
 from conformance.runner.session.plan import select
 from conformance.triage import known
 from conformance.triage.verdict import Judge
-from harness_kit import ROOT, VALID, Emulating, cli, faulty, processed, session
+from greedy_kit import case as greedy_case
+from greedy_kit import program
+from harness_kit import ROOT, VALID, Emulating, EndsWith, cli, faulty, processed, session
 from refmodel.ir.printer import print_op
 from refmodel.outcome import Outcome
 from strategies import Profile, seeded_case
@@ -22,28 +24,16 @@ CASE = single.named_case(f"mlir:{BUG}")
 MLIR = [known.load("mlir")]
 
 
-class EndsWith(Emulating):
-    """It has the bug, and does this where the emulation would die."""
-
-    def __init__(self, end):
-        super().__init__(BUG)
-        self._end = end
-
-    def run(self, case):
-        outcome = super().run(case)
-        return self._end(case) if outcome.status == "crash" else outcome
-
-
 def dies(signature):
-    return EndsWith(lambda case: Outcome("crash", signature=signature))
+    return EndsWith(BUG, lambda case: Outcome("crash", signature=signature))
 
 
 SEGFAULTS = dies("SIGSEGV in mlir::f")
 ASSERTS_ITS_OWN = dies("Assertion `dyn_cast on a non-existent value' failed in llvm::dyn_cast")
 ASSERTS_ANOTHER = dies("Assertion `a new invariant' failed in f")
-HANGS = EndsWith(lambda case: Outcome("timeout"))
-LEAVES_GARBAGE = EndsWith(lambda case: replace(refmodel.run(case), verifies=False))
-CLAIMS_SUCCESS = EndsWith(lambda case: Outcome("success", ir=case.ir, verifies=True))
+HANGS = EndsWith(BUG, lambda case: Outcome("timeout"))
+LEAVES_GARBAGE = EndsWith(BUG, lambda case: replace(refmodel.run(case), verifies=False))
+CLAIMS_SUCCESS = EndsWith(BUG, lambda case: Outcome("success", ir=case.ir, verifies=True))
 
 
 def verdicts(implementation, known=(), baseline=None, case=CASE):
@@ -90,6 +80,16 @@ def test_a_bug_whose_own_case_passes_excuses_nothing():
 
     assert verdicts(Emulating(bug), MLIR, case=other) == {"known"}
     assert verdicts(FixedForItsOwnCase(bug), MLIR, case=other) == {"new"}
+
+
+def test_an_old_bug_that_a_fix_uncovers_is_no_regression():
+    """Once the driver no longer hangs, it shows that a constant was hoisted unheard."""
+    masking, old_bug = "self-fold-counts-as-change", "hoisted-constant-unheard"
+    ir = program("%a = unguarded_add(%a, %zero)\nop(%a)\n%zero = const() 0")
+    given = greedy_case(ir, fold=True, merge_constants=True, listener=True)
+    fixed, unfixed = Emulating(old_bug), Emulating(masking, old_bug)
+    assert verdicts(fixed, baseline=unfixed, case=given) == {"known"}
+    assert verdicts(fixed, baseline=Emulating(masking), case=given) == {"new"}
 
 
 @pytest.mark.parametrize("name", ["mlir", "mlir-22", "mlir-23", "mlir-24"])
