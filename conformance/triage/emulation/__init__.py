@@ -56,7 +56,7 @@ def explain(
                 if _is_same(case, end, outcome, run, capabilities):
                     return Explanation(fired, varies=varies)
             elif outcome.status == "crash":
-                if end.may_crash and _is_own_death(outcome.signature, run):
+                if end.may_crash and _is_own_death(outcome.signature, run, end):
                     return Explanation(fired, end.bug)
             elif not outlived and _came_as_far(outcome, run, capabilities):
                 outlived = Explanation(fired, end.bug, went_on=True, varies=not end.may_crash)
@@ -74,10 +74,11 @@ def _is_same(case: Case, ours: Outcome, theirs: Outcome, run: Run, reported: Cap
     return not difference(case, ours, theirs, reported)
 
 
-def _is_own_death(signature: str, run: Run) -> bool:
+def _is_own_death(signature: str, run: Run, end: Unpredictable) -> bool:
     if not is_assertion(signature):
         return not signature.startswith(("UNREACHABLE", "exit status", "closed stdout"))
-    return any(text in signature for bug in run.fired for text in EMULATED[bug].assertions)
+    own = (text for bug in run.fired for text in EMULATED[bug].assertions)
+    return any(text in signature for text in (*own, *end.assertions))
 
 
 def _came_as_far(theirs: Outcome, run: Run, reported: Capabilities) -> bool:

@@ -14,11 +14,13 @@ from refmodel.conversion.rewriter import ConversionRewriter
 from refmodel.ir.core import Block, InsertPoint, Value
 from refmodel.rewriter import UserFilter
 
-LONGEST_LINK = 1_000
-"""A cycle through a 1:N replacement never repeats a list of values, but makes it grow."""
-
+LONGEST_LINK = 1_000  # A cycle through a 1:N replacement makes the list of values grow for ever.
 NULL_ASSERTIONS = ("dyn_cast on a non-existent value", "isa<> used on a null pointer")
 NO_BLOCK_ASSERTIONS = ("expected non-null blocks", "Operations without parent blocks have no order")
+MISUSE_ASSERTIONS = (
+    *("already replaced", "replaced/erased", "unresolved materialization", "no uses"),
+    *("1:N conversion not supported", "replacement values", "no predecessors", *NULL_ASSERTIONS),
+)
 
 
 def culprit() -> str:

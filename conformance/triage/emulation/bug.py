@@ -47,6 +47,7 @@ class Unpredictable(Exception):
 
     bug: str
     may_crash: bool  # If not, there are just too many ways on.
+    assertions: tuple[str, ...] = ()  # Those that it may trip, besides the bug's own.
 
 
 def fire(bug: str) -> None:

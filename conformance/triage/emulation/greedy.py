@@ -30,9 +30,7 @@ DETACHED = "op-in-detached-op-unvisited"
 KEPT_DUPLICATE = "cse-counts-kept-duplicate"
 TWINS = "twins-stay-beside-a-third"
 TIE = "root-wins-tie"
-
-ENDLESS = 1_000
-"""So many visits to ops in unreachable blocks are taken for a loop, if the model's run ends."""
+ENDLESS = 1_000  # So many visits to ops in unreachable blocks are taken for a loop.
 
 
 class MovedOpCountsAsNew(Scheduler):

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
-from conformance.triage.emulation.broken_ir import NULL_ASSERTIONS
+from conformance.triage.emulation.broken_ir import MISUSE_ASSERTIONS, NULL_ASSERTIONS
 from conformance.triage.emulation.bug import Bug, choose, fire, undefined
 from refmodel.conversion.immediate import ImmediateRewriter
 from refmodel.conversion.legalizer import Legalizer
@@ -123,10 +123,9 @@ class AnalysisLetsAnyOpStay(Conversion):
         return self.config.mode == "analysis" or super().may_stay(op)
 
 
-_GONE = ("already replaced", "attempting to modify a replaced/erased op")
 BUGS = [
-    Bug(PRODUCTS, (OneListOfProducts, ForgottenOpsStay), _GONE),
+    Bug(PRODUCTS, (OneListOfProducts, ForgottenOpsStay), MISUSE_ASSERTIONS),
     Bug(FREED, (OneListOfCasts, OuterCastsAreFreed), NULL_ASSERTIONS, by_address=True),
-    Bug(OWN_CASTS, (CastsAreOps, CastHasOldAddress), ("an unresolved materialization",)),
+    Bug(OWN_CASTS, (CastsAreOps, CastHasOldAddress)),
     Bug(ANALYSIS, (AnalysisLetsAnyOpStay,)),
 ]

@@ -67,7 +67,8 @@ def _end(case: Case, parts: Parts, run: Run) -> Outcome | Unpredictable:
     except (CaseError, AssertionError, LookupError, ValueError) as error:
         if not run.culprit:
             raise
-        return Unpredictable(run.culprit, may_crash=isinstance(error, MisuseError))
+        is_misuse = isinstance(error, MisuseError)
+        return Unpredictable(run.culprit, is_misuse, broken_ir.MISUSE_ASSERTIONS * is_misuse)
     finally:
         RUN.reset(token)
     if DRIVERS[case.driver].rewrites and case.has_specified_ir(outcome.status, outcome.failure):

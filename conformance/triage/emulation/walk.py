@@ -8,9 +8,7 @@ from refmodel.ir.core import Block, Operation, Region
 from refmodel.walk import WalkDriver
 
 CHANGED_IR = "walk-runs-off-split-block"
-
-ENDLESS = 500
-"""So many visits beyond those that were due are taken for a loop."""
+ENDLESS = 500  # So many visits beyond those that were due are taken for a loop.
 
 
 class FollowsChangedIR(WalkDriver):

@@ -206,10 +206,13 @@ def test_a_pattern_on_a_cast_of_the_drivers_is_put_down_to_the_bug(mlir, name):
     [
         ("marker-is-copied", "attempting to replace/erase an unresolved materialization"),
         ("root-is-replaced-twice", "attempting to replace a value that was already replaced"),
+        ("remapped-to-no-value", "1:N conversion not supported"),
+        ("half-converted-region-is-cloned", "expected that op has no uses"),
     ],
 )
-def test_legalize_may_lead_to_an_assertion(name, text):
+def test_a_misled_pattern_may_trip_an_assertion_about_misuse(name, text):
     assert explain(stored(name), asserted(text), BUGS, build=Build(assertions=True)).bugs
+    assert explain(stored(name), asserted("another"), BUGS, build=Build(assertions=True)) is None
 
 
 @pytest.mark.parametrize(
