@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Container
 
 from conformance.evidence.timeouts import LONG_WAIT, SHORT_WAIT, restart, was_cut_short
 from conformance.evidence.trial import Trial
@@ -27,6 +28,11 @@ class Diff:
         self._labels = [tally.label(each) for each in pair]
         self._budget = Budget()
         self._shown: Counter[tuple[str, str]] = Counter()
+
+    def compare_fixed_bugs(self, drivers: Container[str]) -> None:
+        for case in self._comparison.cases_of_fixed_bugs():
+            if case.driver in drivers:
+                self.compare(case, seed="")
 
     def compare(self, case: Case, seed: str) -> bool:
         """Compare the outcomes of a case. False if another case should take its place."""

@@ -71,6 +71,13 @@ class Comparison:
     def may_hang(self, case: Case) -> bool:
         return any(side.may_hang(case) for side in self._sides)
 
+    def cases_of_fixed_bugs(self) -> Iterator[Case]:
+        """The recorded cases that fail on the old build alone. Some are rarely drawn."""
+        old, new = self._sides
+        for entry in old.shipped.entries:
+            if new.census.is_gone(entry) and not old.census.is_gone(entry):
+                yield entry.case
+
     def fixes(self, new: Checks, laws: Sequence[Law]) -> Iterator[Change]:
         """What the old build alone breaks on a case, if no fix of that kind was found before."""
         old = new_trial(new.trial.case, self.pair[OLD], SHORT_WAIT, like=new.trial)

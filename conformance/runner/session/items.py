@@ -69,6 +69,8 @@ def test_fuzz(worker: Worker, request: pytest.FixtureRequest, fuzz_batch: int) -
 def test_diff(worker: Worker, request: pytest.FixtureRequest, diff_batch: int) -> None:
     with worker.testing(request.node):
         diff, plan = worker.diff, worker.plan
+        if diff_batch == 0:
+            diff.compare_fixed_bugs(plan.drivers)
         size = DIFF_BATCH if plan.cases else sys.maxsize // plan.batches
         numbers = range(plan.cases or sys.maxsize)[diff_batch * size :][:size]
         end = worker.deadline if plan.seconds else math.inf

@@ -73,6 +73,14 @@ def test_a_bug_that_a_later_build_no_longer_shows_is_a_named_fix():
     assert [(each.change, each.bug) for each in report.changes] == [("fix", bug)]
 
 
+def test_a_fix_is_named_even_if_no_drawn_case_shows_it():
+    bug, results = "unreachable-cycle-is-rewritten", Results()
+    tally = Tally(results.merge)
+    Diff((release("24.0.0git", bug), release("24.0.0git")), tally).compare_fixed_bugs(["greedy"])
+    tally.flush()
+    assert [(each.change, each.bug) for each in results.report.changes] == [("fix", bug)]
+
+
 @pytest.mark.parametrize(
     ("driver", "symptom"), [("never_says_replaced", "events"), ("always_says_changed", "flags")]
 )
