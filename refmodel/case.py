@@ -8,9 +8,9 @@ from typing import Annotated, Literal
 
 import msgspec
 
-from refmodel.converter import Converter as Converter
-from refmodel.converter import Materializer as Materializer
-from refmodel.converter import TypeRule as TypeRule
+from refmodel.patterns.converter import Converter as Converter
+from refmodel.patterns.converter import Materializer as Materializer
+from refmodel.patterns.converter import TypeRule as TypeRule
 from refmodel.patterns.language import Pattern
 from refmodel.patterns.references import Data
 

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from refmodel.conversion.cost import CostModel
 from refmodel.conversion.immediate import ImmediateRewriter
-from refmodel.events import PatternEnded, RolledBack
 from refmodel.ir.core import Block
-from refmodel.parts import Context
+from refmodel.observers.listener import Listener
 from refmodel.patterns.language import Pattern
-from refmodel.subscribers import Listener
+from refmodel.rewriting.events import PatternEnded, RolledBack
+from refmodel.rewriting.parts import Context
 
 
 class RuledOutPatternsGoFirst(CostModel):

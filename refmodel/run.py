@@ -9,15 +9,16 @@ from refmodel.case import Case
 from refmodel.conversion.run import Conversion
 from refmodel.errors import CaseError, MisuseError
 from refmodel.greedy.run import run_greedy
+from refmodel.greedy.walk import WalkDriver
 from refmodel.ir.core import Operation
 from refmodel.ir.dominance import Dominance
 from refmodel.ir.parser import ParseError, parse
 from refmodel.ir.printer import print_op
 from refmodel.ir.verifier import Verifier, verify
+from refmodel.observers.listener import Listener
+from refmodel.observers.trace import Trace
 from refmodel.outcome import Outcome
-from refmodel.parts import Context, Parts
-from refmodel.subscribers import Listener, Trace
-from refmodel.walk import WalkDriver
+from refmodel.rewriting.parts import Context, Parts
 
 RELEASE = Parts(*quirks.ALL, *checks.FUEL)
 """The model as a release build: it takes the patterns to be correct, but still stops a loop."""

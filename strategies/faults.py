@@ -9,9 +9,11 @@ from __future__ import annotations
 from collections.abc import Callable
 from functools import partial
 
-from refmodel import dialect, optional
-from refmodel.capabilities import ALL, Capabilities
+from refmodel import dialect
+from refmodel.capabilities import ALL, Capabilities, optional
+from refmodel.dialect.builtin import function_type
 from refmodel.ir.core import Operation
+from refmodel.ir.traits import CAST, FUNC, MODULE, segments_attribute
 from strategies.choices import Stream
 from strategies.op_builder import OPEN, ORDERED, UNORDERED, UNREGISTERED, OpBuilder, give, plant
 
@@ -163,7 +165,7 @@ def wrong_branch_operands(here: OpBuilder) -> Operation:
 def wrong_segments(here: OpBuilder) -> Operation:
     entry, other = here.control_flow(2)
     branch = entry.end_with("cond_br", other, other)
-    branch.attributes = here.draw.pick(({}, dialect.segments_attribute([1, 0, 0])))
+    branch.attributes = here.draw.pick(({}, segments_attribute([1, 0, 0])))
     return branch
 
 
@@ -186,18 +188,18 @@ def wrong_shape(here: OpBuilder) -> Operation:
     op = here.op(kind, [here.result()] * operands, ["i32"] * results)
     if kind == "op":
         here.region_of(op)
-    elif kind == dialect.CAST:
+    elif kind == CAST:
         op.attributes["own"] = "unit"
     return op
 
 
-_WRONG_COUNTS = (("add", 1, 1), ("add", 2, 2), ("const", 0, 1), ("op", 0, 0), (dialect.CAST, 1, 0))
+_WRONG_COUNTS = (("add", 1, 1), ("add", 2, 2), ("const", 0, 1), ("op", 0, 0), (CAST, 1, 0))
 
 
 def wrong_function_type(here: OpBuilder) -> Operation:
     func = here.op("func")
     declared, taken = here.draw.pick(((["i32"], []), ([], ["i32"]), (["i32"], ["i64"])))
-    func.properties["function_type"] = dialect.function_type(declared)
+    func.properties["function_type"] = function_type(declared)
     entry = here.region_of(func).at.block
     for type in taken:
         entry.add_argument(type)
@@ -205,10 +207,10 @@ def wrong_function_type(here: OpBuilder) -> Operation:
 
 
 def two_symbols(here: OpBuilder, names: str) -> Operation:
-    table = here.inside(dialect.MODULE)
+    table = here.inside(MODULE)
     for name in names:
-        func = table.op(dialect.FUNC)
-        func.properties |= {"sym_name": f'"{name}"', "function_type": dialect.function_type([])}
+        func = table.op(FUNC)
+        func.properties |= {"sym_name": f'"{name}"', "function_type": function_type([])}
         table.region_of(func)
     return func
 
@@ -269,7 +271,7 @@ def rewire(draw: Stream, module: Operation, able: Capabilities) -> None:
     later = set(ops[ops.index(user) + len(user.walk()) :])
     definers = [op for op in ops if op.block and (op in later or op.region in around)]
     if optional.GRAPH_REGIONS not in able:  # A module's body would allow an early use.
-        definers = [op for op in definers if op.parent and op.parent.name != dialect.MODULE]
+        definers = [op for op in definers if op.parent and op.parent.name != MODULE]
     values = [value for op in definers if op.block for value in (*op.results, *op.block.arguments)]
     if values:
         give(user, draw.pick(values))

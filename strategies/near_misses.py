@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from refmodel import dialect
 from refmodel.ir.core import Block, InsertPoint, Region
+from refmodel.ir.traits import MODULE
 from strategies.faults import early_use, own_use, two_symbols
 from strategies.op_builder import OPEN, UNORDERED, OpBuilder, give
 
@@ -22,7 +22,7 @@ def operand_of_isolated_op(here: OpBuilder) -> None:
 
 def cycle_in_graph_region(here: OpBuilder) -> None:
     scene = here.draw.pick((early_use, own_use))
-    scene(here.inside(here.draw.pick((*UNORDERED, dialect.MODULE))))
+    scene(here.inside(here.draw.pick((*UNORDERED, MODULE))))
 
 
 def disorder_in_unreachable_block(here: OpBuilder) -> None:

@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from itertools import count
 
-from refmodel import dialect, optional
-from refmodel.capabilities import OPTIONAL, Capabilities
+from refmodel import dialect
+from refmodel.capabilities import OPTIONAL, Capabilities, optional
 from refmodel.ir.core import Block, InsertPoint, Operation, Region, Type, Value
+from refmodel.ir.traits import MODULE, segments_attribute, traits
 from strategies.choices import Stream, T
 from strategies.programs.ops import give_ids
 
@@ -64,7 +65,7 @@ class OpBuilder:
 
     def region_of(self, op: Operation) -> OpBuilder:
         op.regions.append(Region(op))
-        return self._block_in(op.regions[-1], ended=not dialect.traits(op).graph)
+        return self._block_in(op.regions[-1], ended=not traits(op).graph)
 
     def next_block(self) -> OpBuilder:
         """A new block at the end of this region. Nothing branches to it yet."""
@@ -82,7 +83,7 @@ class OpBuilder:
         assert old is not None
         end = self.op(kind, operands, successors=blocks)
         if kind == "cond_br":
-            end.attributes = dialect.segments_attribute([0, 0, len(operands)])
+            end.attributes = segments_attribute([0, 0, len(operands)])
         old.erase()
         self.at = InsertPoint.before(end)
         return end
@@ -114,7 +115,7 @@ def plant(
 
     def is_supported(attempt: int) -> bool:
         """The same stream builds the same kinds of op anywhere, so try it in an empty module."""
-        scratch = Operation(dialect.MODULE, regions=1, id="m")
+        scratch = Operation(MODULE, regions=1, id="m")
         scratch.regions[0].insert(body := Block())
         build(attempt, InsertPoint(body))
         return optional.used_by_ir(scratch) <= able

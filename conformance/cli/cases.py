@@ -18,6 +18,7 @@ from conformance.implementations.model import collect_garbage_rarely
 from conformance.laws import LAWS, Violation
 from conformance.laws.law import OUR_JUDGEMENT
 from conformance.reports import terminal, view
+from conformance.reports.explain import explain as explanation
 from conformance.reports.results import Results
 from conformance.reports.schema import Subject
 from conformance.runner import single
@@ -33,7 +34,6 @@ from conformance.triage.reduction import (
     reduced,
 )
 from conformance.triage.verdict import Judge
-from refmodel.explain import explain as explanation
 
 against = click.option(
     "--against", metavar="J", help="Compare with this implementation, in place of the laws."

@@ -20,6 +20,8 @@ from refmodel import dialect
 from refmodel.case import Case
 from refmodel.dialect import is_bridge
 from refmodel.ir.core import Operation
+from refmodel.ir.traits import CAST
+from refmodel.observers.trace import traced
 from refmodel.outcome import Attempt, Event, Outcome, TracedValue
 from refmodel.patterns import references as ref
 from refmodel.patterns.language import (
@@ -32,7 +34,6 @@ from refmodel.patterns.language import (
     ReplaceUsesExcept,
     ReplaceUsesIf,
 )
-from refmodel.subscribers import traced
 
 Operands = list[TracedValue]
 
@@ -222,11 +223,11 @@ def _unseen_ids(case: Case, before: Operation, trace: list[Attempt]) -> set[str]
 
     Those are the ops that folded, and all casts, as the driver may look through any cast.
     """
-    ids = {op.id for op in before.walk() if op.name == dialect.CAST or is_bridge(op)}
+    ids = {op.id for op in before.walk() if op.name == CAST or is_bridge(op)}
     ids.update(attempt.op.rpartition("/")[2] for attempt in trace if attempt.pattern is None)
     for pattern in case.patterns:
         for index, step in enumerate(pattern.steps):
-            if isinstance(step, Create) and step.name in (dialect.CAST, *dialect.MATERIALIZATIONS):
+            if isinstance(step, Create) and step.name in (CAST, *dialect.MATERIALIZATIONS):
                 ids.add(f"{pattern.name}.{index}")
     return ids
 

@@ -13,9 +13,10 @@ from refmodel import dialect
 from refmodel.capabilities import Capabilities
 from refmodel.case import Case
 from refmodel.ir.printer import print_op
+from refmodel.ir.traits import CAST
 from refmodel.outcome import Attempt, Event, Outcome, Status
 
-_BRIDGES = (dialect.CAST, *dialect.MATERIALIZATIONS)
+_BRIDGES = (CAST, *dialect.MATERIALIZATIONS)
 
 
 def difference(case: Case, a: Outcome, b: Outcome, reported: Capabilities) -> Violation | None:
@@ -127,16 +128,14 @@ def _materializations(events: Sequence[Event]) -> tuple[Sequence[Event], Counter
     """The events before the first materialization, and what was heard of each one."""
     built: Counter[object] = Counter()
     end = len(events)
-    while end and (events[end - 1].kind, events[end - 1].name) == ("erased", dialect.CAST):
+    while end and (events[end - 1].kind, events[end - 1].name) == ("erased", CAST):
         users = end - 1
         while users and events[users - 1].kind == "modified":
             users -= 1
         head = events[max(users - 2, 0) : users]
         id = events[end - 1].op
         names = (name for name in dialect.MATERIALIZATIONS)
-        if not any(
-            head == [Event("inserted", id, n), Event("replaced", id, dialect.CAST)] for n in names
-        ):
+        if not any(head == [Event("inserted", id, n), Event("replaced", id, CAST)] for n in names):
             break
         # A user that is itself a cast may or may not have been materialized by now.
         heard = sorted(

@@ -6,6 +6,7 @@ from typing import TypeVar
 from conformance.evidence.violation import Violation
 from refmodel import dialect
 from refmodel.case import Case
+from refmodel.dialect.folders import has_folder
 from refmodel.ir.core import Block, Operation, Region
 from refmodel.ir.dominance import reachable_blocks
 from refmodel.patterns.language import Create, CreateOrFold, Erase, Pattern, Replace, Step
@@ -79,7 +80,7 @@ def with_step_on_root(case: Case, *kinds: type[Erase | Replace]) -> set[str]:
 def may_fold(case: Case, top: Operation) -> bool:
     """Whether an op with a folder may be folded, by a conversion or as a pattern creates it."""
     names = {op.name for op in top.walk()} | created_names(steps_of(case))
-    folders = any(map(dialect.has_folder, names))
+    folders = any(map(has_folder, names))
     patterns_fold = any(isinstance(step, CreateOrFold) for step in steps_of(case))
     return folders and (patterns_fold or case.conversion.folding != "never")
 

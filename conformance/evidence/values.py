@@ -8,6 +8,7 @@ from rpds import HashTrieMap
 from conformance.evidence.queries import closure
 from refmodel import dialect
 from refmodel.ir.core import Value
+from refmodel.ir.traits import CAST
 from refmodel.outcome import TRACED_CASTS, TracedValue
 
 
@@ -39,7 +40,7 @@ def behind_bridges(values: Sequence[Value], *, any_cast: bool = False) -> list[V
 
     def inputs(value: Value) -> list[Value] | None:
         op = value.defining_op
-        is_cast = op and (dialect.is_bridge(op) or (any_cast and op.name == dialect.CAST))
+        is_cast = op and (dialect.is_bridge(op) or (any_cast and op.name == CAST))
         return op.operands if op and is_cast else None
 
     return [each for each in closure(values, lambda v: inputs(v) or ()) if inputs(each) is None]

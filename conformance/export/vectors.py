@@ -21,7 +21,8 @@ from conformance.triage.checking import check_law
 from refmodel import __version__
 from refmodel.capabilities import ALL, OPTIONAL, required
 from refmodel.case import Case, Driver
-from refmodel.dialect import has_folder, is_bridge
+from refmodel.dialect import is_bridge
+from refmodel.dialect.folders import has_folder
 from refmodel.errors import CaseError
 from refmodel.ir.verifier import verify
 from strategies import seeded_case

@@ -13,8 +13,8 @@ from conformance.evidence.values import Key, key_of
 from conformance.evidence.violation import Violation
 from conformance.laws.law import converted, law
 from refmodel import dialect
-from refmodel.dialect import traits
 from refmodel.ir.core import Operation
+from refmodel.ir.traits import CAST, traits
 from refmodel.patterns.language import Replace
 
 SOURCE = "`ConversionConfig::listener`, `GreedyRewriteConfig::listener`: told of all IR changes"
@@ -50,7 +50,7 @@ def conversion_listener_complete(trial: Trial) -> bool:
         raise Violation("phantom", "the listener heard of changes that were rolled back")
     # A cast of the driver's has the id of its user, so its erasure can pass for that of a user
     # which is a cast too.
-    return trial.succeeded and _all_heard(trial, dialect.is_driver_cast, ambiguous=dialect.CAST)
+    return trial.succeeded and _all_heard(trial, dialect.is_driver_cast, ambiguous=CAST)
 
 
 @law(

@@ -8,9 +8,10 @@ from conformance.evidence.trial import Trial
 from conformance.evidence.violation import Violation
 from conformance.laws.law import REPACKING, law
 from refmodel import dialect
-from refmodel.interpreter import effects
+from refmodel.capabilities.optional import uses_ahead
+from refmodel.dialect.meaning import effects
 from refmodel.ir.core import Operation, Value
-from refmodel.optional import uses_ahead
+from refmodel.ir.traits import CAST
 
 SOURCE = "Basic soundness: a driver adds no meaning of its own to its patterns"
 
@@ -74,4 +75,4 @@ def _is_lossy_cast(op: Operation) -> bool:
     def width(values: list[Value]) -> int:
         return sum(dialect.WIDTHS.get(value.type, 1) for value in values)
 
-    return op.name == dialect.CAST and width(op.results) < width(op.operands)
+    return op.name == CAST and width(op.results) < width(op.operands)

@@ -14,10 +14,10 @@ from conformance.errors import InputError
 from conformance.storage import files, ids
 from conformance.storage.text import from_text, to_text
 from refmodel.case import Case
-from refmodel.dialect import MODULE
 from refmodel.ir.core import Operation
 from refmodel.ir.parser import ParseError, parse
 from refmodel.ir.printer import print_op
+from refmodel.ir.traits import MODULE
 
 _JSON_OBJECT = re.compile(r'\s*\{\s*["}]')
 

@@ -12,14 +12,15 @@ from typing import get_args
 
 from conformance.evidence.trial import Trial
 from refmodel import dialect
+from refmodel.capabilities.switches import SWITCHES, switched_on
 from refmodel.case import Case, Converter, Driver
 from refmodel.ir.core import Operation, Region
 from refmodel.ir.dominance import reachable_blocks
+from refmodel.ir.traits import CAST, traits
 from refmodel.ir.verifier import verify
 from refmodel.outcome import Attempt, FailureClass, Status
 from refmodel.patterns import language as steps
 from refmodel.patterns.language import Pattern
-from refmodel.switches import SWITCHES, switched_on
 
 Facts = frozenset[str]
 
@@ -179,7 +180,7 @@ def _pattern(pattern: Pattern) -> Iterator[str]:
         any_op=pattern.root is None,
         generated=pattern.generated,
         bounded=pattern.bounded,
-        cast=any(isinstance(s, steps.Create) and s.name == dialect.CAST for s in pattern.steps),
+        cast=any(isinstance(s, steps.Create) and s.name == CAST for s in pattern.steps),
     )
 
 
@@ -210,20 +211,20 @@ def _input(trial: Trial) -> Iterator[str]:
 
 
 def _op(op: Operation, nested: bool) -> Iterator[str]:
-    kind, traits = dialect.kind_of(op.name), dialect.traits(op)
+    kind, declared = dialect.kind_of(op.name), traits(op)
     definers = [definer for value in op.operands if (definer := value.defining_op)]
     return _held(
         "ir",
-        cast=op.name == dialect.CAST,
+        cast=op.name == CAST,
         const=kind == "const",
         add=kind == "add",
         unguarded_add=kind == "unguarded_add",
         carrying_add=kind == "carrying_add",
         branch=op.successors,
-        producing_branch=traits.produces,
-        unregistered=not traits.registered,
+        producing_branch=declared.produces,
+        unregistered=not declared.registered,
         nested_region=nested and op.regions,
-        nested_isolated=nested and traits.isolated,
+        nested_isolated=nested and declared.isolated,
         graph_region=kind == "graph",
         capture=any(value.block and value.block.region is not op.region for value in op.operands),
         use_before_def=any(d.block is op.block and not d.is_before(op) for d in definers),

@@ -13,7 +13,7 @@ from refmodel.ir.core import Block, Operation, Value, types_of
 from refmodel.ir.verifier import Verifier
 from refmodel.patterns.language import Modify
 from refmodel.patterns.matcher import Groups
-from refmodel.rewriter import UserFilter
+from refmodel.rewriting.rewriter import UserFilter
 
 
 class ConversionChecker(Checker):

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from refmodel.errors import CaseError, MisuseError
-from refmodel.events import BlockErased, BlockInserted, OpErased, OpInserted, PatternEnded
 from refmodel.greedy.driver import GreedyDriver
+from refmodel.greedy.walk import WalkDriver
 from refmodel.ir.core import Block, Operation
 from refmodel.outcome import Outcome
-from refmodel.parts import Context
 from refmodel.patterns.language import Pattern
-from refmodel.walk import WalkDriver
+from refmodel.rewriting.events import BlockErased, BlockInserted, OpErased, OpInserted, PatternEnded
+from refmodel.rewriting.parts import Context
 
 SPARE_FUEL = 2_000
 FUEL_PER_OP = 100

@@ -9,13 +9,13 @@ from refmodel.checks.conversion import ConversionChecker
 from refmodel.checks.preconditions import Checker
 from refmodel.conversion.run import Conversion
 from refmodel.conversion.steps import ConversionRewrite
-from refmodel.dialect import FUNC
 from refmodel.ir.core import Operation
+from refmodel.ir.traits import FUNC
 from refmodel.outcome import Outcome
 from refmodel.patterns import language as lang
-from refmodel.patterns.interpreter import Rewrite
 from refmodel.patterns.matcher import item
-from refmodel.rewriter import Rewriter
+from refmodel.rewriting.rewriter import Rewriter
+from refmodel.rewriting.steps import Rewrite
 
 
 class CheckedRewriter:

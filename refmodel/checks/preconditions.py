@@ -8,16 +8,17 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 
-from refmodel.dialect import CAST, MODULE, is_driver_cast, traits
+from refmodel.dialect import is_driver_cast
 from refmodel.errors import MisuseError
 from refmodel.ir.core import Block, InsertPoint, Operation, Region, Value, types_of
 from refmodel.ir.dominance import NearbyDominance, reachable_blocks
 from refmodel.ir.invariants import complaint
+from refmodel.ir.traits import CAST, MODULE, traits
 from refmodel.ir.verifier import Verifier
-from refmodel.patterns.interpreter import misuse
 from refmodel.patterns.language import Modify, Step
 from refmodel.patterns.matcher import Groups
-from refmodel.rewriter import Rewriter, UserFilter
+from refmodel.rewriting.rewriter import Rewriter, UserFilter
+from refmodel.rewriting.steps import misuse
 
 Where = tuple[int, Step] | None
 

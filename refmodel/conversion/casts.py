@@ -14,7 +14,8 @@ from refmodel import dialect
 from refmodel.case import Converter, Materializer
 from refmodel.ir.core import InsertPoint, Operation, Type, Value, types_of
 from refmodel.ir.dominance import Dominance
-from refmodel.rewriter import Rewriter
+from refmodel.ir.traits import CAST
+from refmodel.rewriting.rewriter import Rewriter
 
 
 @dataclass(frozen=True, slots=True)
@@ -91,7 +92,7 @@ class Casts:
 
     def feeding_cast(self, cast: Operation) -> Operation | None:
         op = cast.operands[0].defining_op if cast.operands else None
-        return op if op and op.name == dialect.CAST and op.results == cast.operands else None
+        return op if op and op.name == CAST and op.results == cast.operands else None
 
     def live(self) -> set[Operation]:
         """The casts that an op other than the driver's casts uses, directly or through them."""

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from refmodel.case import Converter
 from refmodel.conversion.rewriter import ConversionRewriter
-from refmodel.events import BlockErased, OpErased
 from refmodel.ir.core import Block, Operation, Value
+from refmodel.rewriting.events import BlockErased, OpErased
 
 
 class Commit:

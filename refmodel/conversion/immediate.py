@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
-from refmodel import events
 from refmodel.conversion.mapping import ValueMapping, Values
 from refmodel.conversion.rewriter import ConversionRewriter
 from refmodel.ir.core import Block, Operation, Value, types_of
-from refmodel.parts import Context
-from refmodel.rewriter import UserFilter
+from refmodel.rewriting import events
+from refmodel.rewriting.parts import Context
+from refmodel.rewriting.rewriter import UserFilter
 
 
 class CastsInIR(ValueMapping):

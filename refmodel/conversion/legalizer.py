@@ -5,14 +5,16 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
-from refmodel import dialect, events
+from refmodel import dialect
 from refmodel.conversion.cost import CostModel
 from refmodel.conversion.rewriter import ConversionRewriter
 from refmodel.conversion.steps import ConversionRewrite
 from refmodel.conversion.target import ConversionTarget
+from refmodel.dialect.folders import FoldResult, fold, materialize_constant
 from refmodel.ir.core import InsertPoint, Operation, Value
-from refmodel.parts import Context
 from refmodel.patterns.language import Pattern
+from refmodel.rewriting import events
+from refmodel.rewriting.parts import Context
 
 
 class FatalError(Exception):
@@ -124,10 +126,10 @@ class Legalizer:
         self.rewriter.replace_op(op, values)
         return self.legalize_products(constants, checkpoint)
 
-    def fold(self, op: Operation) -> dialect.FoldResult:
+    def fold(self, op: Operation) -> FoldResult:
         """Fold in place for as long as that works. None if the op does not fold even once."""
-        folded: dialect.FoldResult = None
-        while not folded and (again := dialect.fold(op)) is not None:
+        folded: FoldResult = None
+        while not folded and (again := fold(op)) is not None:
             folded = again
             self.emit(events.FolderApplied(op))
         return folded
@@ -142,7 +144,7 @@ class Legalizer:
                 values.append(each)
                 continue
             home = dialect.dialect_of(op.name)
-            if (constant := dialect.materialize_constant(home, each, result.type, op.id)) is None:
+            if (constant := materialize_constant(home, each, result.type, op.id)) is None:
                 return None
             values.append(constant.results[0])
         return values

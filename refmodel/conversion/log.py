@@ -8,11 +8,11 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from refmodel import events
 from refmodel.case import Converter
 from refmodel.conversion.commit import Commit
 from refmodel.conversion.rewriter import ConversionRewriter
 from refmodel.ir.core import Attributes, Block, InsertPoint, Operation, Region, Value
+from refmodel.rewriting import events
 
 
 class Entry:

@@ -7,15 +7,15 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
-from refmodel import dialect, events
 from refmodel.case import Converter
 from refmodel.conversion.casts import Casts, Materialization
 from refmodel.conversion.mapping import ValueMapping, Values
-from refmodel.ir.core import Block, InsertPoint, Operation, Type, Value, types_of
-from refmodel.parts import Context
+from refmodel.ir.core import Block, InsertPoint, Operation, Type, Value, id_of, types_of
+from refmodel.ir.traits import CAST
 from refmodel.patterns.language import Pattern
-from refmodel.rewriter import Rewriter, UserFilter
-from refmodel.subscribers import id_of
+from refmodel.rewriting import events
+from refmodel.rewriting.parts import Context
+from refmodel.rewriting.rewriter import Rewriter, UserFilter
 
 
 @dataclass(frozen=True)
@@ -171,7 +171,7 @@ class ConversionRewriter(Rewriter, ABC):
         why: Materialization,
         id: str,
     ) -> Values:
-        cast = Operation(dialect.CAST, inputs, types, id=id)
+        cast = Operation(CAST, inputs, types, id=id)
         at.block.insert(cast, at.op)
         self.casts.unresolved[cast] = why
         if inputs:

@@ -9,8 +9,8 @@ from refmodel.conversion.commit import Commit
 from refmodel.conversion.mapping import ValueMapping
 from refmodel.conversion.rewriter import ConversionRewriter
 from refmodel.ir.core import Block, InsertPoint, Operation, Region, Value
-from refmodel.parts import Context
-from refmodel.rewriter import Rewriter
+from refmodel.rewriting.parts import Context
+from refmodel.rewriting.rewriter import Rewriter
 
 
 class RollbackRewriter(ConversionRewriter):

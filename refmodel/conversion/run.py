@@ -8,11 +8,11 @@ from refmodel.conversion.immediate import ImmediateRewriter
 from refmodel.conversion.legalizer import FatalError, Legalizer
 from refmodel.conversion.rollback import RollbackRewriter
 from refmodel.conversion.target import ConversionTarget
-from refmodel.events import Materialized
 from refmodel.ir.core import Operation, clone
 from refmodel.outcome import Outcome
-from refmodel.parts import Context
 from refmodel.patterns.language import Pattern
+from refmodel.rewriting.events import Materialized
+from refmodel.rewriting.parts import Context
 
 
 class Conversion:

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from refmodel import dialect
 from refmodel.case import Converter
 from refmodel.conversion.rewriter import ConversionRewriter, Signature, converted_signature
-from refmodel.events import ReplacementAsked
+from refmodel.dialect.builtin import function_type, signature
 from refmodel.ir.core import Block, Value
 from refmodel.patterns import language as lang
-from refmodel.patterns.interpreter import Rewrite
 from refmodel.patterns.matcher import Groups, item, only
+from refmodel.rewriting.events import ReplacementAsked
+from refmodel.rewriting.steps import Rewrite
 
 
 class ConversionRewrite(Rewrite):
@@ -74,15 +74,15 @@ class ConversionRewrite(Rewrite):
     def convert_function(self, step: lang.ConvertFunction) -> bool:
         """A function's type has no values, so a rule that needs one has no say."""
         function, converter = self.find.op(step.op), self.find.case.converter
-        inputs, results = dialect.signature(function)
+        inputs, results = signature(function)
         new = {type: converter.convert(type) for type in (*inputs, *results)}
         if None in new.values():
             return False
-        signature = Signature([(new[type] or (), ()) for type in inputs])
+        converted = Signature([(new[type] or (), ()) for type in inputs])
         for entry in function.regions[0].blocks[:1]:
-            self.note(entry.arguments, self.convert(entry, signature, converter))
+            self.note(entry.arguments, self.convert(entry, converted, converter))
         outputs = [each for type in results for each in new[type] or ()]
-        type = dialect.function_type(signature.types, outputs)
+        type = function_type(converted.types, outputs)
         self.modify(lang.Modify(step.op, properties={"function_type": type}))
         return True
 

@@ -5,10 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from refmodel.case import Case, Legality
-from refmodel.dialect import FUNC, dialect_of, signature
+from refmodel.dialect import dialect_of
+from refmodel.dialect.builtin import signature
 from refmodel.errors import CaseError
 from refmodel.ir.core import Block, Operation, Region, Value
 from refmodel.ir.dominance import reachable_blocks
+from refmodel.ir.traits import FUNC
 
 
 class ConversionTarget:

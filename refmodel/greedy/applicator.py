@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from refmodel.ir.core import Operation
-from refmodel.parts import Context
-from refmodel.patterns.interpreter import Rewrite
 from refmodel.patterns.language import Pattern
-from refmodel.rewriter import Rewriter
+from refmodel.rewriting.parts import Context
+from refmodel.rewriting.rewriter import Rewriter
+from refmodel.rewriting.steps import Rewrite
 
 
 class PatternApplicator:

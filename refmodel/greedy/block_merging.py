@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 
-from refmodel.dialect import traits
 from refmodel.greedy.branches import BranchEditor
 from refmodel.ir.core import Block, Operation, Region, Use, Value, types_of
+from refmodel.ir.traits import traits
 
 Column = tuple[Value, ...]
 """The value that each block of a cluster has as one operand of one op."""

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from refmodel.dialect import forwarded, passing, segments, segments_attribute
 from refmodel.ir.core import Block, Operation, Use, Value
-from refmodel.parts import Context
-from refmodel.rewriter import Rewriter
+from refmodel.ir.traits import forwarded, passing, segments, segments_attribute
+from refmodel.rewriting.parts import Context
+from refmodel.rewriting.rewriter import Rewriter
 
 
 def edges_to(block: Block) -> list[Use]:

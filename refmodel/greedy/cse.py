@@ -6,12 +6,12 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterator
 from itertools import takewhile
 
-from refmodel.dialect import traits
-from refmodel.events import OpReplaced
 from refmodel.greedy.dead_code import Liveness
 from refmodel.ir.core import Block, Operation, Region, Value, types_of
 from refmodel.ir.dominance import Dominance
-from refmodel.rewriter import Rewriter
+from refmodel.ir.traits import traits
+from refmodel.rewriting.events import OpReplaced
+from refmodel.rewriting.rewriter import Rewriter
 
 
 class Eliminator:

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterable
 from itertools import takewhile
 
-from refmodel import events
-from refmodel.dialect import forwarded, traits
 from refmodel.greedy.branches import passed_to
 from refmodel.ir.core import Block, Operation, Region, Value
 from refmodel.ir.dominance import reachable_blocks
-from refmodel.parts import Context
+from refmodel.ir.traits import forwarded, traits
+from refmodel.rewriting import events
+from refmodel.rewriting.parts import Context
 
 Live = set[Operation | Value]
 """Ops and block arguments. A result lives and dies with its op."""

@@ -5,8 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterable
 from itertools import count
 
-from refmodel.dialect import traits
-from refmodel.events import PatternBegan, PatternEnded
 from refmodel.greedy.applicator import PatternApplicator
 from refmodel.greedy.cse import Eliminator
 from refmodel.greedy.dead_code import TrackedLiveness, UnreachableCode
@@ -15,8 +13,10 @@ from refmodel.greedy.folding import ConstantPool, Folder
 from refmodel.greedy.simplifier import Simplifier
 from refmodel.greedy.worklist import Scheduler
 from refmodel.ir.core import Operation, Region
-from refmodel.parts import Context
+from refmodel.ir.traits import traits
 from refmodel.patterns.language import Pattern
+from refmodel.rewriting.events import PatternBegan, PatternEnded
+from refmodel.rewriting.parts import Context
 
 
 class GreedyDriver(PatternApplicator):

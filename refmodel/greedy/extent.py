@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from refmodel.case import GreedyConfig, RegionRef
-from refmodel.dialect import traits
 from refmodel.errors import CaseError
 from refmodel.ir.core import Operation, Region
+from refmodel.ir.traits import traits
 
 
 class Extent:

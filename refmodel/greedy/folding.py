@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Sequence
 
-from refmodel import dialect
-from refmodel.events import ConstantHoisted, FolderApplied
+from refmodel.dialect.folders import fold, materialize
 from refmodel.ir.core import InsertPoint, Operation, Region, Value
-from refmodel.rewriter import Rewriter
+from refmodel.ir.traits import traits
+from refmodel.rewriting.events import ConstantHoisted, FolderApplied
+from refmodel.rewriting.rewriter import Rewriter
 
 
 class Folder:
@@ -16,7 +17,7 @@ class Folder:
 
     def fold(self, op: Operation) -> bool:
         """Run the op's folder, and carry out what it asks for. Says whether the IR changed."""
-        results = dialect.fold(op)
+        results = fold(op)
         if results is None:
             return False
         self.rewriter.emit(FolderApplied(op))
@@ -27,7 +28,7 @@ class Folder:
         return True
 
     def replace(self, op: Operation, results: Sequence[Value | str]) -> bool:
-        values = dialect.materialize(op, results)
+        values = materialize(op, results)
         if values is None or self.stays_in_use(op, values):
             return False
         for result, value in zip(results, values, strict=True):
@@ -105,7 +106,7 @@ class ConstantPool:
 def barrier(constant: Operation) -> Region:
     """The closest region of an op that is a barrier, or that is unregistered and so might be."""
     op = constant
-    while op.parent and (kind := dialect.traits(op.parent)).registered and not kind.is_barrier:
+    while op.parent and (kind := traits(op.parent)).registered and not kind.is_barrier:
         op = op.parent
     assert op.region is not None
     return op.region

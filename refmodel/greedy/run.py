@@ -6,7 +6,7 @@ from refmodel.greedy.driver import OpDriver, RegionDriver
 from refmodel.greedy.extent import Extent as Extent
 from refmodel.ir.core import Operation
 from refmodel.outcome import Outcome
-from refmodel.parts import Context
+from refmodel.rewriting.parts import Context
 
 
 def run_greedy(context: Context, module: Operation) -> Outcome:

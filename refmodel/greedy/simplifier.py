@@ -9,8 +9,8 @@ from refmodel.greedy.branches import BranchEditor, edges_to, passed_to
 from refmodel.greedy.dead_code import Live, TrackedLiveness
 from refmodel.ir.core import Operation, Region, Value
 from refmodel.ir.dominance import postorder, reachable_blocks
-from refmodel.parts import Context
-from refmodel.rewriter import Rewriter
+from refmodel.rewriting.parts import Context
+from refmodel.rewriting.rewriter import Rewriter
 
 
 class Simplifier(BranchEditor):

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from refmodel.events import OpErased, OpInserted, OpModified, OpMoved
 from refmodel.greedy.extent import Extent
 from refmodel.ir.core import Operation, Value
-from refmodel.parts import Context
+from refmodel.rewriting.events import OpErased, OpInserted, OpModified, OpMoved
+from refmodel.rewriting.parts import Context
 
 
 class Worklist:

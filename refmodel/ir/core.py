@@ -334,6 +334,11 @@ def types_of(values: Iterable[Value]) -> list[Type]:
     return [value.type for value in values]
 
 
+def id_of(value: Value) -> str:
+    """The id of a block argument, or of the op that defines a result."""
+    return value.owner.id if isinstance(value.owner, Operation) else value.id
+
+
 def clone(root: Operation) -> Operation:
     """A detached deep copy. It shares the values and blocks that are not defined within `root`.
 

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from refmodel.dialect import traits
 from refmodel.ir.core import Block, Operation, Region, Value
+from refmodel.ir.traits import traits
 
 SEARCHES_PER_TREE = 4
 

@@ -5,11 +5,11 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass
 
-from refmodel.dialect import MODULE
 from refmodel.ir.core import Attributes, Block, Operation, Region, Type, Value
 from refmodel.ir.parts import PartParser
 from refmodel.ir.scanner import STRING, ParseError, Scanner, unquote
 from refmodel.ir.symbols import OpenRegion, ValueNames
+from refmodel.ir.traits import MODULE
 
 __all__ = ["MAX_DEPTH", "ParseError", "parse"]
 

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from refmodel.dialect import MODULE, traits
 from refmodel.ir import invariants
 from refmodel.ir.core import Block, Operation, Region, Value
 from refmodel.ir.dominance import Dominance, reachable_blocks
+from refmodel.ir.traits import MODULE, inherent, traits
 
 
 class Note(NamedTuple):
@@ -77,7 +77,7 @@ class Verifier:
     def check_symbols(self, module: Operation) -> Iterator[Diagnostic]:
         defined: dict[str, Operation] = {}
         for op in module.children():
-            name = invariants.inherent(op, "sym_name") or ""
+            name = inherent(op, "sym_name") or ""
             if name.startswith('"') and defined.setdefault(name, op) is not op:
                 message = f"redefinition of symbol named {name}"
                 note = Note(defined[name], "see existing symbol definition here")

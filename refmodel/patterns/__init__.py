@@ -1,1 +1,1 @@
-"""The pattern language: its syntax, and what it does to the IR."""
+"""The pattern language, and how its references and guards are read."""

@@ -9,7 +9,7 @@ from typing import Annotated, ClassVar, Literal
 
 import msgspec
 
-from refmodel.converter import Converter
+from refmodel.patterns.converter import Converter
 from refmodel.patterns.references import (
     BEFORE_ROOT,
     ROOT,

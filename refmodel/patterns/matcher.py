@@ -4,16 +4,23 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from itertools import islice
-from typing import TypeVar
+from typing import Protocol, TypeVar
 
-from refmodel.case import Case
-from refmodel.dialect import MODULE
 from refmodel.ir.core import Block, InsertPoint, Operation, Type, Value, types_of
+from refmodel.ir.traits import MODULE
 from refmodel.patterns import language as lang
 from refmodel.patterns import references as ref
+from refmodel.patterns.converter import Converter
 
 T = TypeVar("T")
 Groups = Sequence[Sequence[Value]]
+
+
+class HasConverter(Protocol):
+    """All that a matcher needs of a case."""
+
+    @property
+    def converter(self) -> Converter: ...
 
 
 class UnresolvedError(Exception):
@@ -41,7 +48,7 @@ def _not_erased(op: Operation) -> Operation:
 class Matcher:
     """The references of one pattern at one root."""
 
-    def __init__(self, case: Case, root: Operation, adaptor: Groups | None = None) -> None:
+    def __init__(self, case: HasConverter, root: Operation, adaptor: Groups | None = None) -> None:
         self.case = case
         self.root = root
         self.adaptor = [[value] for value in root.operands] if adaptor is None else adaptor

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from msgspec.structs import replace
 
-from refmodel import dialect, optional
+from refmodel import dialect
+from refmodel.capabilities import optional
 from refmodel.case import Case, Claim, ConversionConfig, Converter, Legality, Target
 from refmodel.ir.core import Operation, types_of
 from refmodel.ir.printer import print_op
+from refmodel.ir.traits import CAST, MODULE, traits
 from strategies.choices import Choices, Drawn, Profile, Stream
 from strategies.conversion import functions
 from strategies.conversion.converters import draw_converter, draw_types
@@ -111,7 +113,7 @@ def _mark_cycles(ops: list[Operation]) -> None:
 
 def _can_lower(op: Operation) -> bool:
     """Not an unregistered op: no test op can have both its regions and its place in a block."""
-    return dialect.kind_of(op.name) is not None or op.name == dialect.CAST
+    return dialect.kind_of(op.name) is not None or op.name == CAST
 
 
 def _draw_target_and_routes(choices: Choices, ops: list[Operation], patterns: PatternSet) -> Target:
@@ -119,9 +121,9 @@ def _draw_target_and_routes(choices: Choices, ops: list[Operation], patterns: Pa
     dialects = {"lo": LEGAL} | {
         name: ILLEGAL for name in ("hi", "mid") if not draw[name].chance(15)
     }
-    rules = {dialect.MODULE: LEGAL}
+    rules = {MODULE: LEGAL}
     if "casts" in features and draw["casts"].chance(50):
-        rules[dialect.CAST] = LEGAL
+        rules[CAST] = LEGAL
     if "unknown" not in features and optional.UNREGISTERED_OPS in patterns.supported:
         dialects["unreg"] = LEGAL
     if "recursive" in features:
@@ -161,7 +163,7 @@ def _draw_doomed(draw: Stream, ops: list[Operation]) -> str:
 def _likeness(op: Operation) -> tuple[object, ...]:
     """Ops with the same likeness can be lowered by the same patterns."""
     blocks = [[v.type for v in block.arguments] for r in op.regions for block in r.blocks]
-    fixed = op.results[0].type if dialect.traits(op).results else None
+    fixed = op.results[0].type if traits(op).results else None
     if dialect.kind_of(op.name) == "copy" and len(op.operands) != len(op.results):
         fixed = str([types_of(op.operands), types_of(op.results)])
     return op.name, fixed, str(blocks), *(len(region.blocks) for region in op.regions)

@@ -6,9 +6,9 @@ from functools import reduce
 
 from msgspec.structs import replace
 
-from refmodel import optional
+from refmodel.capabilities import optional
+from refmodel.capabilities.switches import BY_CAPABILITY
 from refmodel.case import ConversionConfig
-from refmodel.switches import BY_CAPABILITY
 from strategies.choices import Choices, FeatureTable, Profile
 
 FEATURES: FeatureTable = {

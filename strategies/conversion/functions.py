@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from refmodel import dialect
 from refmodel.case import Legality
+from refmodel.dialect.builtin import function_type
 from refmodel.ir.core import Operation, types_of
 from refmodel.ir.dominance import reachable_blocks
+from refmodel.ir.traits import FUNC
 from refmodel.patterns import language as lang
 from refmodel.patterns import references as ref
 from strategies.choices import Stream
@@ -14,7 +16,7 @@ from strategies.conversion.pattern_builder import ADAPTOR, RESULTS
 CALL, RETURN = "func.call", "func.return"
 
 RULES = {
-    dialect.FUNC: Legality("dynamic", types=("signature",)),
+    FUNC: Legality("dynamic", types=("signature",)),
     CALL: Legality("dynamic", types=("operands", "results")),
     RETURN: Legality("dynamic", types=("operands",)),
 }
@@ -27,7 +29,7 @@ def patterns(one_to_n: bool) -> list[lang.Pattern]:
     convertible = lang.SameTypes((types,), (types,))
     steps = call, several if one_to_n else lang.Replace((results,))
     return [
-        lang.Pattern("function", dialect.FUNC, (lang.ConvertFunction(),), converter=True),
+        lang.Pattern("function", FUNC, (lang.ConvertFunction(),), converter=True),
         lang.Pattern("call", CALL, steps, (convertible,), converter=True),
         lang.Pattern("return", RETURN, (lang.Modify(operands=(ADAPTOR,)),), converter=True),
     ]
@@ -49,12 +51,12 @@ def _make_function(draw: Stream, function: Operation) -> None:
             op.name, results = RETURN, types_of(op.operands)
         elif dialect.kind_of(op.name) == "op" and draw.chance(50):
             _make_call(op, function)
-    function.name = dialect.FUNC
+    function.name = FUNC
     function.properties = _properties(function.id, types_of(body.blocks[0].arguments), results)
 
 
 def _make_call(op: Operation, caller: Operation) -> None:
-    callee = Operation(dialect.FUNC, regions=1, id=f"callee{op.id}")
+    callee = Operation(FUNC, regions=1, id=f"callee{op.id}")
     callee.properties = _properties(op.id, types_of(op.operands), types_of(op.results))
     callee.properties["sym_visibility"] = '"private"'
     op.name, op.properties = CALL, {"callee": f"@f{op.id}"}
@@ -63,4 +65,4 @@ def _make_call(op: Operation, caller: Operation) -> None:
 
 
 def _properties(id: str, inputs: list[str], results: list[str]) -> dict[str, str]:
-    return {"sym_name": f'"f{id}"', "function_type": dialect.function_type(inputs, results)}
+    return {"sym_name": f'"f{id}"', "function_type": function_type(inputs, results)}

@@ -15,6 +15,7 @@ from refmodel import dialect
 from refmodel.capabilities import Capabilities, supports_pattern
 from refmodel.case import Converter, Legality, Target
 from refmodel.ir.core import Operation
+from refmodel.ir.traits import CAST, traits
 from refmodel.patterns import language as lang
 from refmodel.patterns import references as ref
 from strategies.choices import Stream
@@ -73,7 +74,7 @@ _ANY_INSTANCE: tuple[Template, ...] = (templates.rename, templates.expand, templ
 
 
 def lowered_name(name: str, level: str) -> str:
-    kind = dialect.kind_of(name) or ("copy" if name == dialect.CAST else "op")
+    kind = dialect.kind_of(name) or ("copy" if name == CAST else "op")
     return f"{level}.{kind}"
 
 
@@ -189,7 +190,7 @@ class PatternSet:
         return False
 
     def _guard_regions(self, build: PatternBuilder) -> None:
-        if dialect.traits(build.example).regions is None:
+        if traits(build.example).regions is None:
             build.guard(lang.HasBlocks(tuple(len(r.blocks) for r in build.example.regions)))
         if build.example.regions and "replace-uses" in self.features:
             build.guard(lacks(BOUND))

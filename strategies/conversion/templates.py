@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from refmodel import dialect
 from refmodel.ir.core import Value, types_of
+from refmodel.ir.traits import CAST, traits
 from refmodel.patterns import language as lang
 from refmodel.patterns import references as ref
 from strategies.conversion import signatures
@@ -129,8 +130,8 @@ def expand(build: PatternBuilder) -> bool:
     name = "lo.copy"
     if "casts" in build.features and build.draw.chance(50) and not build.general:
         build.guard(exists(operands))
-        name = dialect.CAST
-    marked = {"own": "unit"} if name == dialect.CAST else {}
+        name = CAST
+    marked = {"own": "unit"} if name == CAST else {}
     first = build.create(
         lang.Create(name, (operands,), (ref.TypesOf(operands),), attributes=marked)
     )
@@ -176,7 +177,7 @@ def forward(build: PatternBuilder) -> bool:
         sources = list(range(len(op.results)))
         size = dialect.WIDTHS.get if "types" in build.features else str
         fits = [size(v.type) for v in op.operands] == [size(v.type) for v in op.results]
-        if not fits or (build.keep_meaning and build.kind != "copy" and op.name != dialect.CAST):
+        if not fits or (build.keep_meaning and build.kind != "copy" and op.name != CAST):
             return False
         build.guard_types(OPERANDS, op.operands)
         build.guard_types(RESULTS, op.results)
@@ -217,7 +218,7 @@ def _parts(build: PatternBuilder, values: list[Value]) -> list[str]:
 
 def erase(build: PatternBuilder) -> bool:
     op = build.example
-    if op.results or op.next is None or (build.keep_meaning and not dialect.traits(op).pure):
+    if op.results or op.next is None or (build.keep_meaning and not traits(op).pure):
         return False
     build.guard(lang.Not(exists(RESULTS)))
     build.add(lang.Erase())
@@ -239,7 +240,7 @@ def wrap(build: PatternBuilder) -> bool:
 
 def hoist(build: PatternBuilder) -> bool:
     op = build.example
-    if op.operands or not build.is_plain or (build.keep_meaning and not dialect.traits(op).pure):
+    if op.operands or not build.is_plain or (build.keep_meaning and not traits(op).pure):
         return False
     build.guard(lang.Not(exists(OPERANDS)))
     build.add(lang.MoveOp(ref.Start(ref.BlockOf())))

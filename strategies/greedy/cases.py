@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Literal
 
-from refmodel import dialect, optional
-from refmodel.capabilities import Capabilities
+from refmodel.capabilities import Capabilities, optional
 from refmodel.case import Case, Claim, GreedyConfig, RegionRef
 from refmodel.greedy.extent import Extent
 from refmodel.ir.core import Operation
 from refmodel.ir.printer import print_op
+from refmodel.ir.traits import traits
 from strategies.choices import Choices, Drawn, FeatureTable, Profile, Stream
 from strategies.greedy import templates
 from strategies.greedy.diamonds import add_diamonds
@@ -168,7 +168,7 @@ def draw_ops(draw: Stream, features: Features, module: Operation) -> Selection:
 
 def draw_region(draw: Stream, features: Features, module: Operation) -> Selection:
     """Pick the module's region or a function's, and a scope: one within it, or the module's."""
-    functions = [op for op in module.children() if dialect.traits(op).isolated]
+    functions = [op for op in module.children() if traits(op).isolated]
     region = draw.pick(regions_of(functions) or [None])
     if "region" not in features:
         region = None
@@ -185,7 +185,7 @@ def outlives_simplification(op: Operation) -> bool:
     """The op that holds the scope must not be erased, as dead or as unreachable."""
     blocks = (each.block for each in op.ancestors())
     in_entry_blocks = all(block.is_entry for block in blocks if block)
-    return in_entry_blocks and not dialect.traits(op).recursive_effects
+    return in_entry_blocks and not traits(op).recursive_effects
 
 
 def draw_program(choices: Choices, features: Features, able: Capabilities) -> Operation:

@@ -5,8 +5,8 @@ Merging two such arms makes their predecessors alike in turn, so one merge leads
 
 from __future__ import annotations
 
-from refmodel import dialect
 from refmodel.ir.core import Block, Operation, Value
+from refmodel.ir.traits import segments_attribute
 from strategies.choices import Stream
 from strategies.greedy.programs import branching_blocks
 from strategies.programs.ops import give_ids
@@ -33,7 +33,7 @@ def _chain(draw: Stream, block: Block, lengths: tuple[int, ...], values: list[Va
     if not lengths:
         _append(block, Operation("hi.op", [draw.pick(values)]))
         return block
-    region, segments = block.region, dialect.segments_attribute([1, 0, 0])
+    region, segments = block.region, segments_attribute([1, 0, 0])
     assert region is not None
     for _ in range(lengths[0]):
         arms, join = [Block(), Block()], Block()

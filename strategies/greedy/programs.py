@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from refmodel import dialect
 from refmodel.ir.core import Block, Operation, Value, clone
+from refmodel.ir.traits import segments_attribute, traits
 from strategies.choices import Stream
 from strategies.programs.ops import blocks_of
 
@@ -14,7 +15,7 @@ def use_every_result(module: Operation) -> None:
     """End each block with an op that keeps its results alive, for patterns and folds to work on."""
     for number, block in enumerate(blocks_of(module)):
         if unused := [result for op in block.ops() for result in op.results if not result.uses]:
-            end = block.last if block.last and dialect.traits(block.last).terminator else None
+            end = block.last if block.last and traits(block.last).terminator else None
             block.insert(Operation("lo.op", unused, id=f"u{number}"), end)
 
 
@@ -105,7 +106,7 @@ def _effect(block: Block, id: str) -> Value:
 
 
 def _choose(block: Block, arms: list[Block], passed: list[list[Value]], id: str) -> None:
-    segments = dialect.segments_attribute([1, *map(len, passed)])
+    segments = segments_attribute([1, *map(len, passed)])
     operands = [_effect(block, f"{id}c"), *passed[0], *passed[1]]
     block.insert(Operation("hi.cond_br", operands, attributes=segments, successors=arms, id=id))
 
@@ -125,9 +126,7 @@ def _observe(draw: Stream, block: Block, outer: list[Value], id: str) -> None:
 
 def branching_blocks(module: Operation) -> list[Block]:
     """The blocks that may get successors: those of registered ops, outside graph regions."""
-    owners = [
-        op for op in module.walk() if (own := dialect.traits(op)).registered and not own.graph
-    ]
+    owners = [op for op in module.walk() if (own := traits(op)).registered and not own.graph]
     return [block for op in owners for region in op.regions for block in region.blocks]
 
 
@@ -183,7 +182,7 @@ def _vary(draw: Stream, block: Block, outer: list[Value], properties: bool) -> N
     elif detail == "a label":
         op = draw.pick([op for op in block.walk() if dialect.kind_of(op.name) in ("op", "const")])
         labels = op.properties if draw.chance(50) and properties else op.attributes
-        if dialect.traits(op).constant:
+        if traits(op).constant:
             op.properties["value"] = dialect.integer(7)
         else:
             labels["tag"] = dialect.integer(7)

@@ -15,6 +15,7 @@ from msgspec import structs
 
 from refmodel import dialect
 from refmodel.ir.core import Operation
+from refmodel.ir.traits import FUNC, forwarded, segments
 from refmodel.patterns import language as lang
 from refmodel.patterns import references as ref
 from strategies.choices import Stream
@@ -248,7 +249,7 @@ def follow_definer(site: Site, draw: Stream) -> Rewrite:
     return Rewrite([lang.MoveOp(ref.After(definer))], guards, ref.ROOT)
 
 
-IN_CONTROL_FLOW = lang.Named((*names("func", "scope"), dialect.FUNC), ref.Parent())
+IN_CONTROL_FLOW = lang.Named((*names("func", "scope"), FUNC), ref.Parent())
 
 
 def split(site: Site, draw: Stream) -> Rewrite:
@@ -261,7 +262,7 @@ def split(site: Site, draw: Stream) -> Rewrite:
 
 def take_branch(site: Site, draw: Stream) -> Rewrite:
     taken = draw.below(2)
-    passed = tuple(ref.Pick(OPERANDS, index) for index in dialect.forwarded(site.op, taken))
+    passed = tuple(ref.Pick(OPERANDS, index) for index in forwarded(site.op, taken))
     branch = lang.Create("lo.br", passed, successors=(ref.Successor(index=taken),))
     guard = lang.HasAttribute("segments", site.op.attributes["segments"])
     return Rewrite([branch, lang.Erase()], [guard])
@@ -276,7 +277,7 @@ def erase_operands(site: Site, draw: Stream) -> Rewrite | None:
     """Now and then, some operands of a variadic op or the condition of a branch. Else None."""
     if not draw.chance(40):
         return None
-    if site.kind == "cond_br" and dialect.segments(site.op)[0]:
+    if site.kind == "cond_br" and segments(site.op)[0]:
         guard = lang.HasAttribute("segments", site.op.attributes["segments"])
         return Rewrite([lang.EraseOperands((0,))], [guard])
     chosen = tuple(index for index in range(len(site.op.operands)) if draw.chance(60))

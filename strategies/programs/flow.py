@@ -8,8 +8,8 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
-from refmodel import dialect
 from refmodel.ir.core import Block, Operation, Region, Type, Value
+from refmodel.ir.traits import segments_attribute
 from strategies.choices import Stream
 from strategies.programs.ops import SLOTS, Cursor, Shape, add_cycle, add_op, draw_types
 
@@ -105,6 +105,6 @@ class Flow:
         return Operation(
             f"{prefix}.cond_br",
             [value for group in groups for value in group],
-            attributes=dialect.segments_attribute([len(group) for group in groups]),
+            attributes=segments_attribute([len(group) for group in groups]),
             successors=blocks,
         )

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from refmodel import dialect
 from refmodel.ir.core import Block, Operation
+from refmodel.ir.traits import CAST, TRAITS
 from strategies.choices import Stream
 from strategies.programs.ops import Shape, blocks_of, constant, tag
 
@@ -34,7 +35,7 @@ def tie_knot(draw: Stream, module: Operation, shape: Shape) -> None:
 
 
 def _link(draw: Stream, kind: str, shape: Shape) -> Operation:
-    name = dialect.CAST if kind == "cast" else f"{draw.pick(shape.dialects)}.{kind}"
+    name = CAST if kind == "cast" else f"{draw.pick(shape.dialects)}.{kind}"
     scalars = [type for type in shape.types if type in dialect.SCALARS]
     type = draw.pick(scalars if kind in dialect.ADDERS else shape.types)
-    return Operation(name, (), [type] * (dialect.TRAITS[name].results or 1), attributes=tag(0))
+    return Operation(name, (), [type] * (TRAITS[name].results or 1), attributes=tag(0))

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
-from refmodel import dialect, optional
+from refmodel.capabilities import optional
+from refmodel.dialect.builtin import function_type
 from refmodel.ir.core import Block, Operation, Region, Value, types_of
+from refmodel.ir.traits import MODULE
 from strategies.choices import Choices, Stream
 from strategies.programs import ops
 from strategies.programs.flow import Flow
@@ -17,7 +19,7 @@ ACTIONS = ("op",) * 20 + ("open",) * 4 + ("close",) * 4 + ("block",) * 3 + ("twi
 def build_program(choices: Choices, shape: Shape) -> Operation:
     """A valid module, in which each op and block argument has an id."""
     shape = shape.supported()
-    module = Operation(dialect.MODULE, regions=1, id="m")
+    module = Operation(MODULE, regions=1, id="m")
     top = Flow(module.regions[0], Cursor(Block()), shape, Stream(""))
     holders: list[_Holder] = []
     if not shape.top_level:
@@ -98,7 +100,7 @@ class _Holder:
         types = types_of(self.flow.cursor.read(draw, draw.pick((0, 1, 1, 1, 2))))
         op = Operation(name, self.operands, types * (self.kind != "func"), attributes=attributes)
         if self.kind == "func" and self.shape.properties:
-            op.properties["function_type"] = dialect.function_type(self.argument_types)
+            op.properties["function_type"] = function_type(self.argument_types)
         for flow in self.flows:
             if self.kind != "graph":
                 flow.terminate(types)

@@ -10,9 +10,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from itertools import count
 
-from refmodel import dialect, optional
-from refmodel.capabilities import ALL, Capabilities
+from refmodel import dialect
+from refmodel.capabilities import ALL, Capabilities, optional
 from refmodel.ir.core import Attributes, Block, Operation, Type, Value, types_of
+from refmodel.ir.traits import CAST
 from strategies.choices import Stream
 
 SLOTS = 4
@@ -116,7 +117,7 @@ def add_op(draw: Stream, shape: Shape, at: Cursor) -> None:
     operands = at.read(draw, draw.pick((1, 1, 1, 1, 2, 2, 0, 3)))
     types = draw_types(draw, shape, (1, 1, 1, 1, 1, 0, 0, 2) if kind == "op" else (1, 1, 1, 1, 2))
     scalars = [value for value in at.visible(draw.below(SLOTS)) if value.type in dialect.SCALARS]
-    name = {"cast": dialect.CAST, "unregistered": "unreg.op"}.get(kind, f"{prefix}.{kind}")
+    name = {"cast": CAST, "unregistered": "unreg.op"}.get(kind, f"{prefix}.{kind}")
     if kind in dialect.ADDERS and scalars:
         types = [scalars[0].type] * (dialect.KINDS[kind].results or 1)
         op = Operation(name, _summands(draw, shape, at, scalars), types)

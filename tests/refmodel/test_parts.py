@@ -8,8 +8,8 @@ from refmodel.conversion.immediate import ImmediateRewriter
 from refmodel.conversion.mapping import ValueMapping
 from refmodel.conversion.rewriter import ConversionRewriter
 from refmodel.conversion.rollback import RollbackRewriter
-from refmodel.parts import Parts
 from refmodel.patterns.language import Pattern
+from refmodel.rewriting.parts import Parts
 from refmodel.run import RELEASE
 
 

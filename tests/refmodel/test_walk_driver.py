@@ -3,9 +3,9 @@
 import pytest
 
 import refmodel
+from conformance.reports.explain import explain
 from greedy_kit import PROBE, applied, function, mark, program, rename, visits, walk
 from refmodel.errors import MisuseError
-from refmodel.explain import explain
 from refmodel.patterns import language as lang
 from refmodel.patterns import references as ref
 

@@ -6,8 +6,16 @@ import pytest
 from msgspec.structs import replace
 
 import refmodel
-from refmodel import optional
-from refmodel.capabilities import ALL, DESCRIPTIONS, OPT_OUTS, OPTIONAL, granted, required, supports
+from refmodel.capabilities import (
+    ALL,
+    DESCRIPTIONS,
+    OPT_OUTS,
+    OPTIONAL,
+    granted,
+    optional,
+    required,
+    supports,
+)
 from refmodel.case import DRIVERS, Case, GreedyConfig, RegionRef
 from refmodel.patterns import language as lang
 from refmodel.patterns import references as ref

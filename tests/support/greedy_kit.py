@@ -10,8 +10,9 @@ cond_br(%a; %a; ) ^b ^c a branch, with its operands in segments
 import re
 
 import refmodel
-from refmodel import capabilities, dialect
+from refmodel import capabilities
 from refmodel.case import Case, GreedyConfig
+from refmodel.ir.traits import CAST
 from refmodel.patterns import language as lang
 from refmodel.patterns import references as ref
 
@@ -35,12 +36,12 @@ def program(text):
 
 def _op(line, default_id):
     result, name, operands, successors, value, id, opens = OP.fullmatch(line).groups()
-    name = dialect.CAST if name == "cast" else name if "." in name else f"hi.{name}"
+    name = CAST if name == "cast" else name if "." in name else f"hi.{name}"
     values = re.findall(r"%\w+", operands)
     start = (f"%{result} = " if result else "") + f'"{name}"({", ".join(values)})'
     start += f"[{', '.join(successors.split())}]" if successors else ""
     start += f" <{{value = {value} : i32}}>" if value else ""
-    end = " {own}" if name == dialect.CAST else ""
+    end = " {own}" if name == CAST else ""
     if ";" in operands:
         sizes = ", ".join(str(part.count("%")) for part in operands.split(";"))
         end = f" {{segments = array<i32: {sizes}>}}"

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from conformance.export.cpp.source import Lines, block, listed, literal
-from refmodel.converter import Converted, Converter, Materializer, TypeRule
 from refmodel.dialect import SOURCE_MATERIALIZATION, TARGET_MATERIALIZATION
+from refmodel.patterns.converter import Converted, Converter, Materializer, TypeRule
 
 
 def type_converter(name: str, converter: Converter, release: int) -> Iterator[str]:

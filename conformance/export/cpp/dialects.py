@@ -8,6 +8,7 @@ from collections.abc import Collection, Iterator
 from conformance.export.cpp.source import SHARED, Lines, block, camel_case
 from refmodel import dialect
 from refmodel.case import Case
+from refmodel.dialect.folders import DECLINES_CONSTANTS
 from refmodel.ir.core import Operation
 from refmodel.patterns.language import Create, CreateOrFold, Modify
 
@@ -82,7 +83,7 @@ class Dialects:
             f'static StringRef getDialectNamespace() {{ return "{name}"; }}',
             *block(f"{cpp_name}(MLIRContext *owner) : {base}", body),
         ]
-        if f"{name}.const" in self.ops and name != dialect.DECLINES_CONSTANTS:
+        if f"{name}.const" in self.ops and name != DECLINES_CONSTANTS:
             members += MATERIALIZE_CONSTANT.splitlines()
         return block(f"struct {cpp_name} : Dialect", members, ";")
 

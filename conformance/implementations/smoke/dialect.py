@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from conformance.implementations.smoke.probe import Probe, program
 from refmodel.case import Case
-from refmodel.dialect import CAST
+from refmodel.ir.traits import CAST
 
 VERIFIED = {
     "an empty function": "",

@@ -28,7 +28,7 @@ from refmodel.case import (
     Target,
     TypeRule,
 )
-from refmodel.dialect import MODULE
+from refmodel.ir.traits import MODULE
 from refmodel.patterns import language as lang
 from refmodel.patterns import references as ref
 

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from conformance.implementations.smoke.probe import LOWER_DIALECTS, Probe, program
 from refmodel.case import Case, Converter, Driver, Legality, Target
-from refmodel.dialect import FUNC
+from refmodel.ir.traits import FUNC
 from refmodel.patterns import language as lang
 from refmodel.patterns import references as ref
 

@@ -12,6 +12,7 @@ from conformance.laws.law import HISTORY, REGISTRY, REPACKING, law
 from refmodel import dialect
 from refmodel.case import Converter
 from refmodel.ir.core import Operation, types_of
+from refmodel.ir.traits import CAST
 
 WITH_CASTS = "with casts for materializations"
 
@@ -73,7 +74,7 @@ def materializers_respected(trial: Trial) -> bool:
     bridges = bridges_in(trial.after)
     for op in bridges:
         types, original = tuple(types_of(op.results)), op.attributes.get("original")
-        if op.name == dialect.CAST:
+        if op.name == CAST:
             raise Violation("unbuilt", f"the cast at '{op.id}' was left without a materialization")
         if op.name == dialect.SOURCE_MATERIALIZATION and not replaced.issuperset(types):
             raise Violation("source", f"'{op.id}' gives a type that no replaced value had")

@@ -9,11 +9,11 @@ from conformance.evidence.queries import created_names, key, label, steps_of
 from conformance.evidence.trial import Trial
 from conformance.evidence.violation import Violation
 from conformance.laws.law import converted, law
+from refmodel.capabilities.optional import UNREGISTERED_OPS
 from refmodel.case import Case
 from refmodel.conversion.target import ConversionTarget
 from refmodel.dialect import is_bridge
 from refmodel.ir.core import Operation
-from refmodel.optional import UNREGISTERED_OPS
 from refmodel.patterns import language as lang
 from refmodel.patterns import references as ref
 from refmodel.patterns.matcher import Matcher

@@ -24,8 +24,8 @@ from conformance.laws.law import HISTORY, REPACKING, converted, law
 from refmodel.case import Case
 from refmodel.dialect import is_bridge
 from refmodel.ir.core import Operation, types_of
+from refmodel.observers.trace import traced
 from refmodel.outcome import TracedValue
-from refmodel.subscribers import traced
 
 
 def _show(keys: Sequence[Key]) -> str:

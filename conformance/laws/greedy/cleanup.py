@@ -13,10 +13,10 @@ from conformance.evidence.trial import Trial
 from conformance.evidence.violation import Violation
 from conformance.laws.greedy import HEADER
 from conformance.laws.law import law
-from refmodel.dialect import traits
+from refmodel.capabilities.optional import PROPERTIES, SEVERAL_BLOCKS
 from refmodel.ir.core import Block, Operation, Region
 from refmodel.ir.dominance import reachable_blocks
-from refmodel.optional import PROPERTIES, SEVERAL_BLOCKS
+from refmodel.ir.traits import traits
 
 
 @law(

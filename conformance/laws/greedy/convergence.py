@@ -13,12 +13,13 @@ from conformance.evidence.trial import Trial
 from conformance.evidence.violation import Violation
 from conformance.laws.greedy import GUIDE, HEADER
 from conformance.laws.law import law
-from refmodel import dialect
 from refmodel.case import Case
+from refmodel.dialect.folders import fold, materialize
 from refmodel.greedy.dead_code import is_trivially_dead
 from refmodel.ir.core import Operation, Value, clone
 from refmodel.ir.equivalence import equivalent
 from refmodel.ir.printer import print_op
+from refmodel.ir.traits import traits
 
 
 @law(
@@ -56,12 +57,12 @@ def _ops_at_rest(trial: Trial) -> list[Operation]:
 def _folds(op: Operation) -> bool:
     # A folder may change its op, and laws must leave the IR alone.
     stand_in = Operation(op.name, op.operands, [result.type for result in op.results])
-    results = dialect.fold(stand_in)
+    results = fold(stand_in)
     stand_in.drop_references()
     if not results:
         return results is not None
     own = any(isinstance(result, Value) and result.owner is op for result in results)
-    return not own and dialect.materialize(op, results) is not None
+    return not own and materialize(op, results) is not None
 
 
 @law(
@@ -239,7 +240,7 @@ def flags(trial: Trial) -> bool:
 
 def _what_changed(trial: Trial, after: Operation) -> str:
     def others(module: Operation) -> list[OpKey]:
-        return [key(op) for op in module.walk() if not dialect.traits(op).constant]
+        return [key(op) for op in module.walk() if not traits(op).constant]
 
     def arguments(module: Operation) -> list[int]:
         return [len(block.arguments) for block in blocks_in(module)]

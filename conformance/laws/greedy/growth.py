@@ -8,8 +8,8 @@ from conformance.evidence.queries import blocks_in
 from conformance.evidence.trial import Trial
 from conformance.evidence.violation import Violation
 from conformance.laws.law import law
+from refmodel.capabilities.optional import SEVERAL_BLOCKS
 from refmodel.ir.core import Operation
-from refmodel.optional import SEVERAL_BLOCKS
 
 
 @law(

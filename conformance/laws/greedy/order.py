@@ -13,8 +13,8 @@ from conformance.evidence.trial import Trial
 from conformance.evidence.violation import Violation
 from conformance.laws.greedy import GUIDE, HEADER
 from conformance.laws.law import law
-from refmodel.dialect import traits
 from refmodel.ir.core import Operation
+from refmodel.ir.traits import traits
 from refmodel.outcome import Attempt
 from refmodel.patterns.language import Fail, Named, Pattern
 

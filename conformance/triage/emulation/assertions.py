@@ -4,13 +4,13 @@ from collections.abc import Container, Sequence
 
 from conformance.triage.emulation.bug import Bug, fail_assertion
 from refmodel.conversion.commit import Commit
-from refmodel.dialect import traits
-from refmodel.events import OpErased
 from refmodel.greedy.block_merging import BlockMerger, defined_in
 from refmodel.ir.core import Block, Operation, Value, types_of
-from refmodel.parts import Context
-from refmodel.rewriter import erasure_order
-from refmodel.subscribers import Trace
+from refmodel.ir.traits import traits
+from refmodel.observers.trace import Trace
+from refmodel.rewriting.events import OpErased
+from refmodel.rewriting.parts import Context
+from refmodel.rewriting.rewriter import erasure_order
 
 NO_TERMINATOR = "merging-asks-module-for-terminator"
 UNREACHABLE_USER = "erased-before-unreachable-user"

@@ -12,7 +12,7 @@ from refmodel.conversion.commit import Commit
 from refmodel.conversion.mapping import ValueMapping, Values
 from refmodel.conversion.rewriter import ConversionRewriter
 from refmodel.ir.core import Block, InsertPoint, Value
-from refmodel.rewriter import UserFilter
+from refmodel.rewriting.rewriter import UserFilter
 
 LONGEST_LINK = 1_000  # A cycle through a 1:N replacement makes the list of values grow for ever.
 NULL_ASSERTIONS = ("dyn_cast on a non-existent value", "isa<> used on a null pointer")

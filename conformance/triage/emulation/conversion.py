@@ -18,11 +18,11 @@ from conformance.triage.emulation.bug import (
 from refmodel.conversion.casts import Casts
 from refmodel.conversion.immediate import ImmediateRewriter
 from refmodel.conversion.legalizer import FatalError, Legalizer
-from refmodel.events import Event
 from refmodel.ir.core import Operation, Value, types_of
+from refmodel.observers.listener import Listener
 from refmodel.outcome import Outcome
-from refmodel.rewriter import UserFilter
-from refmodel.subscribers import Listener
+from refmodel.rewriting.events import Event
+from refmodel.rewriting.rewriter import UserFilter
 
 ABORT = "abort-reads-erased-op"
 UNHEARD = "no-rollback-replacement-unheard"

@@ -6,9 +6,9 @@ from msgspec.structs import astuple, replace
 
 from conformance.triage.emulation.bug import Bug, fire
 from refmodel.conversion.run import Conversion
-from refmodel.converter import Converted, Converter
 from refmodel.ir.core import Type
-from refmodel.parts import Context
+from refmodel.patterns.converter import Converted, Converter
+from refmodel.rewriting.parts import Context
 
 FAILURE_LOST = "failed-type-rule-drops-value"
 

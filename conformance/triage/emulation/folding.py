@@ -6,12 +6,13 @@ from conformance.triage.emulation.broken_ir import NULL_ASSERTIONS, NullValue, d
 from conformance.triage.emulation.bug import Bug, fail_assertion, fire, hang, undefined
 from refmodel.conversion.immediate import ImmediateRewriter
 from refmodel.conversion.legalizer import Legalizer
-from refmodel.dialect import FoldResult, fold, kind_of, materialize
-from refmodel.events import FolderApplied
+from refmodel.dialect import kind_of
+from refmodel.dialect.folders import FoldResult, fold, materialize
 from refmodel.greedy.driver import GreedyDriver
 from refmodel.greedy.folding import Folder
 from refmodel.ir.core import Operation, Value
 from refmodel.patterns.language import Pattern
+from refmodel.rewriting.events import FolderApplied
 
 SELF_FOLD = "self-folding-cast-erased"
 SELF_FOLD_LOOPS = "self-fold-counts-as-change"

@@ -3,7 +3,6 @@
 from collections.abc import Hashable, Iterator, Sequence
 
 from conformance.triage.emulation.bug import RUN, Bug, fire, hang, misreport
-from refmodel.events import ConstantHoisted, OpErased, OpEvent
 from refmodel.greedy.applicator import PatternApplicator
 from refmodel.greedy.block_merging import BlockMerger, Column
 from refmodel.greedy.branches import BranchEditor
@@ -13,11 +12,12 @@ from refmodel.greedy.driver import GreedyDriver, RegionDriver
 from refmodel.greedy.simplifier import Simplifier
 from refmodel.greedy.worklist import Scheduler
 from refmodel.ir.core import Block, Operation, Region, Use, Value
+from refmodel.observers.listener import Listener
 from refmodel.outcome import EventKind
-from refmodel.parts import Context
 from refmodel.patterns.language import Pattern
-from refmodel.rewriter import Rewriter
-from refmodel.subscribers import Listener
+from refmodel.rewriting.events import ConstantHoisted, OpErased, OpEvent
+from refmodel.rewriting.parts import Context
+from refmodel.rewriting.rewriter import Rewriter
 
 MOVED_OP = "moved-op-counts-as-new"
 DEAD_ARGUMENTS = "dead-arguments-are-no-change"

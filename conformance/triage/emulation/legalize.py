@@ -9,8 +9,8 @@ from refmodel.conversion.immediate import ImmediateRewriter
 from refmodel.conversion.legalizer import Legalizer
 from refmodel.conversion.rewriter import ConversionRewriter, Products
 from refmodel.conversion.run import Conversion
-from refmodel.converter import Converter
 from refmodel.ir.core import Operation
+from refmodel.patterns.converter import Converter
 from refmodel.patterns.language import Pattern
 
 PRODUCTS = "legalize-forgets-new-ops"

@@ -14,10 +14,10 @@ from conformance.triage.emulation.bug import RUN, Bug, Run, Stop, Unpredictable
 from refmodel.case import Case
 from refmodel.errors import CaseError, MisuseError
 from refmodel.ir.printer import print_op
+from refmodel.observers.trace import Trace
 from refmodel.outcome import Event, Outcome
-from refmodel.parts import Context, Parts
+from refmodel.rewriting.parts import Context, Parts
 from refmodel.run import CHECKED, rewrite
-from refmodel.subscribers import Trace
 
 MAX_RUNS = 256
 """The most combinations of choices that are tried for one set of bugs."""

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from itertools import zip_longest
 
 from conformance.triage.emulation.bug import Bug, fire, hang, undefined
+from refmodel.greedy.walk import WalkDriver
 from refmodel.ir.core import Block, Operation, Region
-from refmodel.walk import WalkDriver
 
 CHANGED_IR = "walk-runs-off-split-block"
 ENDLESS = 500  # So many visits beyond those that were due are taken for a loop.

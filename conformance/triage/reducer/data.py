@@ -15,6 +15,7 @@ from conformance.triage.reducer.ir import PLAINEST_TYPE, with_ir
 from refmodel import dialect
 from refmodel.case import Case, Legality
 from refmodel.ir.parser import parse
+from refmodel.ir.traits import TRAITS
 from refmodel.patterns.language import Create, Fail, Pattern
 from refmodel.patterns.references import Group, Pick, Regroup, StepRef, nodes_in
 
@@ -142,7 +143,7 @@ def skip_patterns(case: Case) -> Iterator[Case]:
 @one_at_a_time
 def plainer_ops(case: Case) -> Iterator[Case]:
     """Turn one kind of op into `op` everywhere at once, so that the patterns still match."""
-    for name in dialect.TRAITS:
+    for name in TRAITS:
         if dialect.kind_of(name) in PLAIN_KINDS and _mentions(case, name):
             yield _respelled(case, name, f"{dialect.dialect_of(name)}.op")
 

@@ -16,6 +16,7 @@ from refmodel.case import Case, RegionRef
 from refmodel.ir.core import Block, Operation, Value
 from refmodel.ir.parser import parse
 from refmodel.ir.printer import print_op
+from refmodel.ir.traits import CAST, traits
 
 Edit = Callable[[], object]
 Edits = Callable[[Operation], Iterator[Edit]]
@@ -73,7 +74,7 @@ def _values(module: Operation) -> list[Value]:
 
 
 def _ends_block(op: Operation) -> bool:
-    return op.next is None and (dialect.traits(op).terminator or bool(op.successors))
+    return op.next is None and (traits(op).terminator or bool(op.successors))
 
 
 @together
@@ -170,7 +171,7 @@ def drop_values(module: Operation) -> Iterator[Edit]:
     for value in _values(module):
         if value.defining_op is None:
             yield partial(surgery.drop_argument, value)
-        elif dialect.traits(value.defining_op).results is None:
+        elif traits(value.defining_op).results is None:
             yield partial(surgery.drop_result, value)
 
 
@@ -179,7 +180,7 @@ def drop_attributes(module: Operation) -> Iterator[Edit]:
     for op in module.walk():
         for entries in (op.attributes, op.properties):
             # A cast without attributes would pass for one of the driver's.
-            names = list(entries)[1:] if op.name == dialect.CAST else list(entries)
+            names = list(entries)[1:] if op.name == CAST else list(entries)
             yield from (partial(entries.pop, name) for name in names)
 
 

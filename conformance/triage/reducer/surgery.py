@@ -8,7 +8,9 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from refmodel import dialect
+from refmodel.dialect.builtin import function_type, signature
 from refmodel.ir.core import Block, Operation, Region, Value, types_of
+from refmodel.ir.traits import FUNC, forwarded, segments, segments_attribute, traits
 
 
 def erase_op(op: Operation) -> None:
@@ -40,7 +42,7 @@ def drop_uses(value: Value) -> None:
 def drop_operand(op: Operation, index: int) -> None:
     """If a branch passes the operand to a block, that block's argument is dropped too."""
     for successor, positions in enumerate(_forwarded(op)):
-        arguments = op.successors[successor].arguments[dialect.traits(op).produces :]
+        arguments = op.successors[successor].arguments[traits(op).produces :]
         if index in positions and positions.index(index) < len(arguments):
             drop_argument(arguments[positions.index(index)])
             return
@@ -54,7 +56,7 @@ def drop_argument(argument: Value) -> None:
     if not isinstance(block, Block) or argument not in block.arguments:
         return
     for branch, successor in list(block.uses):
-        position = index - dialect.traits(branch).produces
+        position = index - traits(branch).produces
         if position < 0:
             change_kind(branch, "br")
         elif forwarded := _forwarded(branch):
@@ -76,8 +78,8 @@ def drop_result(result: Value) -> None:
 def sync_function_type(block: Block) -> None:
     op = block.parent
     if op and "function_type" in op.properties and op.regions[0].blocks[:1] == [block]:
-        results = dialect.signature(op)[1] if op.name == dialect.FUNC else ()
-        op.properties["function_type"] = dialect.function_type(types_of(block.arguments), results)
+        results = signature(op)[1] if op.name == FUNC else ()
+        op.properties["function_type"] = function_type(types_of(block.arguments), results)
 
 
 def drop_successor(op: Operation, index: int) -> None:
@@ -131,7 +133,7 @@ def hoist_contents(op: Operation, keep: bool) -> None:
     """Put the ops of its regions before it, less their terminators. Unless `keep`, erase it."""
     assert op.block is not None
     for child in op.children():
-        if not (dialect.traits(child).terminator or child.successors):
+        if not (traits(child).terminator or child.successors):
             child.detach()
             op.block.insert(child, before=op)
     for block in blocks_of(op):
@@ -143,21 +145,21 @@ def hoist_contents(op: Operation, keep: bool) -> None:
 
 def _forwarded(op: Operation) -> list[range]:
     """For each successor, the operands that it gets. Empty unless `op` is a well-formed branch."""
-    traits = dialect.traits(op)
-    if not traits.branch or len(op.successors) != traits.successors:
+    declared = traits(op)
+    if not declared.branch or len(op.successors) != declared.successors:
         return []
     try:
-        sizes = dialect.segments(op)
+        sizes = segments(op)
     except (KeyError, ValueError):
         return []
     if len(sizes) != len(op.successors) + 1 or sum(sizes) != len(op.operands) or min(sizes) < 0:
         return []
-    return [dialect.forwarded(op, index) for index in range(len(op.successors))]
+    return [forwarded(op, index) for index in range(len(op.successors))]
 
 
 def _remove_operands(op: Operation, positions: Iterable[int]) -> None:
     removed = set(positions)
     if len(forwarded := _forwarded(op)) > 1:
         groups = [range(forwarded[0].start), *forwarded]
-        op.attributes |= dialect.segments_attribute([len(set(each) - removed) for each in groups])
+        op.attributes |= segments_attribute([len(set(each) - removed) for each in groups])
     op.set_operands(value for index, value in enumerate(op.operands) if index not in removed)

@@ -9,7 +9,7 @@ from conformance.storage.cases import load_case
 from conformance.triage.emulation import EMULATED, Emulator, Explanation, explain, folding, greedy
 from greedy_kit import case, function, program
 from refmodel.capabilities import required
-from refmodel.interpreter import effects
+from refmodel.dialect.meaning import effects
 from refmodel.outcome import Outcome
 
 BUGS = frozenset(EMULATED)

@@ -9,8 +9,8 @@ from refmodel.case import Converter
 from refmodel.conversion.rewriter import Signature
 from refmodel.conversion.rollback import RollbackRewriter
 from refmodel.ir.core import Block, InsertPoint, Operation, clone
-from refmodel.parts import Context, Parts
-from refmodel.subscribers import Listener
+from refmodel.observers.listener import Listener
+from refmodel.rewriting.parts import Context, Parts
 from strategies import Profile, seeded_case
 
 picks = st.integers(0, 255)

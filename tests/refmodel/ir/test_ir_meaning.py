@@ -1,7 +1,7 @@
 import pytest
 
 from refmodel import parse, verify
-from refmodel.interpreter import FUEL, POISON, effects
+from refmodel.dialect.meaning import FUEL, POISON, effects
 
 CONSTANTS = """
 %two = "hi.const"() <{value = 2 : i32}> : () -> i32

@@ -9,9 +9,10 @@ from conformance.evidence.queries import blocks_in
 from refmodel import dialect
 from refmodel.ir.core import Block, Operation
 from refmodel.ir.printer import print_op
+from refmodel.ir.traits import TRAITS
 from refmodel.outcome import Attempt, Event, EventKind, FailureClass, Status, TracedValue
 
-NAMES = [*dialect.TRAITS, "x.unknown"]
+NAMES = [*TRAITS, "x.unknown"]
 TYPES = [*dialect.WIDTHS, "i1", "!x.opaque"]
 TEXTS = ["unit", '"text"', "7 : i64", "0x1F : i32", "one : i32", "() -> ()", "array<i32: 0, 9, 1>"]
 KEYS = ["value", "segments", "tag", "original", "function_type"]

@@ -22,7 +22,7 @@ import refmodel
 from mutants.hunt import examples_of, hunt
 from mutants.mutant import CHECKS, MUTANTS, Mutant
 from refmodel import quirks
-from refmodel.parts import Parts
+from refmodel.rewriting.parts import Parts
 
 DRIVERS = ("conversion", "greedy")
 

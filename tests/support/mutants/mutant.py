@@ -13,7 +13,7 @@ from refmodel.checks.greedy import CheckedDriver
 from refmodel.errors import CaseError, MisuseError
 from refmodel.ir.printer import print_op
 from refmodel.outcome import Outcome
-from refmodel.parts import Parts
+from refmodel.rewriting.parts import Parts
 from refmodel.run import rewrite
 
 MUTANTS = {}

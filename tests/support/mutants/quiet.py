@@ -2,8 +2,8 @@
 
 from contextlib import contextmanager
 
-from refmodel.events import Event, OpErased, OpModified
 from refmodel.greedy.worklist import Scheduler
+from refmodel.rewriting.events import Event, OpErased, OpModified
 
 
 class Whisper(Event):

@@ -7,6 +7,7 @@ from planted.bug import is_in_cycle, planted
 from refmodel import dialect
 from refmodel.case import Case, ConversionConfig, Legality, Target
 from refmodel.ir.core import Operation, clone
+from refmodel.ir.traits import CAST
 from refmodel.patterns.language import Clone, Erase, Modify, Pattern
 
 ABORT_AFTER_ERASURE = Case(
@@ -118,7 +119,7 @@ def dropped_value_leaves_an_unused_cast(run):
     """If materializations are not built, a dropped value gets a cast that nothing uses."""
     if not run.case.conversion.build_materializations and (types := dropped_types(run)):
         for cast in run.casts[:1]:
-            cast.block.insert(Operation(dialect.CAST, (), types[:1], id=cast.id), before=cast)
+            cast.block.insert(Operation(CAST, (), types[:1], id=cast.id), before=cast)
 
 
 @planted("fold-closes-mapping-cycle", "conversion.terminates", "hang")
@@ -185,5 +186,5 @@ def op_in_a_cycle_is_erased_without_rollback(run):
 @planted("self-folding-cast-hangs", "conversion.terminates", "hang")
 def cast_in_a_cycle_hangs(run):
     """A conversion never ends on a cast in a use-def cycle, even on one that does not fold."""
-    if any(op.name == dialect.CAST and is_in_cycle(op) for op in run.before.walk()):
+    if any(op.name == CAST and is_in_cycle(op) for op in run.before.walk()):
         run.hang()

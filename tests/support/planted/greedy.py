@@ -3,9 +3,8 @@
 from msgspec.structs import replace
 
 from planted.bug import is_in_cycle, planted
-from refmodel import dialect
 from refmodel.case import Case
-from refmodel.dialect import traits
+from refmodel.ir.traits import CAST, traits
 from refmodel.outcome import Attempt
 
 SELF_FOLDING_CAST = Case(
@@ -78,7 +77,7 @@ def moved_op_counts_as_existing(run):
 def folding_a_cycle_beside_a_cast_crashes(run):
     """The driver crashes, with the known backtrace, on IR with both a cast and a use-def cycle."""
     ops = run.before.walk()
-    has_cast = any(op.name == dialect.CAST for op in ops)
+    has_cast = any(op.name == CAST for op in ops)
     if run.case.greedy.fold and has_cast and any(map(is_in_cycle, ops)):
         run.crash(like=SELF_FOLDING_CAST)
 
@@ -88,7 +87,7 @@ def cast_of_a_cast_is_erased(run):
     """A cast of a cast is erased while it is in use, though the two are no round trip."""
     for op in run.ops if run.case.greedy.fold else ():
         sources = [operand.defining_op for operand in op.operands]
-        if op.name == dialect.CAST and any(each and each.name == dialect.CAST for each in sources):
+        if op.name == CAST and any(each and each.name == CAST for each in sources):
             run.erase_in_use(op)
             return
 

@@ -11,7 +11,7 @@ from refmodel.dialect import is_driver_cast
 from refmodel.ir.core import InsertPoint
 from refmodel.ir.dominance import reachable_blocks
 from refmodel.outcome import Outcome
-from refmodel.parts import Parts
+from refmodel.rewriting.parts import Parts
 from variants import Variant
 
 

@@ -3,12 +3,12 @@
 from random import Random
 
 from conformance.evidence.queries import has_unreachable_block
-from refmodel.dialect import traits
 from refmodel.greedy.block_merging import BlockMerger
 from refmodel.greedy.driver import GreedyDriver, RegionDriver
 from refmodel.greedy.folding import ConstantPool
 from refmodel.greedy.simplifier import Simplifier
 from refmodel.greedy.worklist import Scheduler, Worklist
+from refmodel.ir.traits import traits
 from refmodel.patterns.language import Fail
 from refmodel.patterns.matcher import Matcher
 from variants import Variant

@@ -18,6 +18,8 @@ from xdsl.parser import Parser
 from xdsl.utils.exceptions import VerifyException
 
 from refmodel import dialect
+from refmodel.dialect.folders import DECLINES_CONSTANTS
+from refmodel.ir.traits import CAST, Traits
 from refmodel.outcome import Attempt
 
 FOLDS: ContextVar[list[Attempt]] = ContextVar("FOLDS")
@@ -45,7 +47,7 @@ def name_of(op: Operation) -> str:
 class AnyPropertiesOp(Operation):
     """Not an IRDL op, since those refuse the properties that they do not list."""
 
-    shape: ClassVar[dialect.Traits]
+    shape: ClassVar[Traits]
 
     def verify_(self) -> None:
         for part in ("operands", "results", "regions", "successors"):
@@ -113,7 +115,7 @@ def missing_folds(module: Operation) -> Iterator[str]:
             a, b = _constants(op)
             if a is not None and b is None:
                 yield "an xDSL folder may not change its op in place"
-        elif op.name == dialect.CAST:
+        elif op.name == CAST:
             after_cast = any(isinstance(each.owner, type(op)) for each in op.operands)
             if after_cast or op.operand_types == op.result_types:
                 yield "xDSL's cast has no folder"
@@ -124,7 +126,7 @@ class BuildsConstants(ConstantMaterializationInterface):
     prefix: str
 
     def materialize_constant(self, value: Attribute, type: Attribute) -> Operation | None:
-        if self.prefix == dialect.DECLINES_CONSTANTS:
+        if self.prefix == DECLINES_CONSTANTS:
             return None
         constant = CONTEXT.get_op(f"{self.prefix}.const")
         return constant.create(result_types=[type], properties={"value": value})

@@ -10,7 +10,7 @@ from greedy_kit import PROBE, TOUCH, Model, case, function, mark, program, renam
 from mutants import MUTANTS
 from refmodel import capabilities
 from refmodel.case import RegionRef
-from refmodel.interpreter import effects
+from refmodel.dialect.meaning import effects
 from refmodel.outcome import Attempt, Event
 from refmodel.patterns import language as lang
 from refmodel.patterns import references as ref

@@ -4,16 +4,16 @@ from copy import copy
 
 from mutants.mutant import mutants_of
 from mutants.quiet import SchedulerHearsWhispers, quietly
-from refmodel.dialect import CAST, MODULE, traits
-from refmodel.events import OpErased
 from refmodel.greedy.block_merging import BlockMerger
 from refmodel.greedy.branches import passed_to
 from refmodel.greedy.dead_code import Liveness
 from refmodel.greedy.driver import GreedyDriver, RegionDriver
 from refmodel.greedy.folding import ConstantPool, Folder
 from refmodel.greedy.simplifier import Simplifier, regions_within
-from refmodel.rewriter import Rewriter
-from refmodel.subscribers import Listener
+from refmodel.ir.traits import CAST, MODULE, traits
+from refmodel.observers.listener import Listener
+from refmodel.rewriting.events import OpErased
+from refmodel.rewriting.rewriter import Rewriter
 
 mutant = mutants_of("greedy")
 lawful_mutant = mutants_of("greedy", lawful=True)

@@ -6,14 +6,15 @@ from dataclasses import replace
 from msgspec import structs
 
 from mutants.mutant import mutants_of
-from refmodel import dialect
 from refmodel.conversion.casts import Casts
 from refmodel.conversion.rewriter import ConversionRewriter
 from refmodel.conversion.run import Conversion
 from refmodel.conversion.steps import ConversionRewrite
 from refmodel.conversion.target import ConversionTarget
+from refmodel.dialect.builtin import signature
 from refmodel.greedy.dead_code import Liveness
-from refmodel.rewriter import Rewriter
+from refmodel.ir.traits import traits
+from refmodel.rewriting.rewriter import Rewriter
 
 greedy, conversion = mutants_of("greedy"), mutants_of("conversion")
 
@@ -70,7 +71,7 @@ class OnlyTheFirstRootIsConverted(ConversionTarget):
 @conversion
 class ResultsOfAFunctionAreAlwaysLegal(ConversionTarget):
     def has_legal_signature(self, function):
-        return all(map(self.converter.is_legal, dialect.signature(function)[0]))
+        return all(map(self.converter.is_legal, signature(function)[0]))
 
 
 @conversion
@@ -117,4 +118,4 @@ class ConstantOfAnEagerFoldGoesUnheard(Rewriter):
 @greedy
 class ProducedArgumentMayBeDead(Liveness):
     def pinned_arguments(self, op):
-        return () if dialect.traits(op).branch else super().pinned_arguments(op)
+        return () if traits(op).branch else super().pinned_arguments(op)

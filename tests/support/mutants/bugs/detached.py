@@ -6,7 +6,7 @@ from refmodel.conversion.target import ConversionTarget
 from refmodel.dialect import dialect_of
 from refmodel.greedy.block_merging import BlockMerger
 from refmodel.greedy.folding import Folder
-from refmodel.rewriter import Rewriter
+from refmodel.rewriting.rewriter import Rewriter
 
 greedy, conversion = mutants_of("greedy"), mutants_of("conversion")
 

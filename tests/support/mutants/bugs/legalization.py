@@ -14,10 +14,10 @@ from refmodel.conversion.rollback import RollbackRewriter
 from refmodel.conversion.run import Conversion
 from refmodel.conversion.target import ConversionTarget
 from refmodel.dialect import dialect_of
-from refmodel.events import OpErased, OpInserted
 from refmodel.ir.core import InsertPoint
+from refmodel.observers.listener import Listener
 from refmodel.outcome import Event
-from refmodel.subscribers import Listener
+from refmodel.rewriting.events import OpErased, OpInserted
 
 mutant = mutants_of("conversion")
 lawful_mutant = mutants_of("conversion", lawful=True)

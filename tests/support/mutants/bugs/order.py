@@ -3,8 +3,8 @@
 from mutants.mutant import mutants_of
 from refmodel.conversion.target import ConversionTarget
 from refmodel.greedy.driver import GreedyDriver, RegionDriver
+from refmodel.greedy.walk import WalkDriver
 from refmodel.greedy.worklist import Worklist
-from refmodel.walk import WalkDriver
 
 greedy, walk, conversion = map(mutants_of, ("greedy", "walk", "conversion"))
 

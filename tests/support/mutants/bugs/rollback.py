@@ -6,7 +6,7 @@ from refmodel.conversion.legalizer import Legalizer
 from refmodel.conversion.rollback import RollbackRewriter
 from refmodel.conversion.run import Conversion
 from refmodel.ir.core import InsertPoint
-from refmodel.parts import Context
+from refmodel.rewriting.parts import Context
 from refmodel.run import RELEASE
 
 mutant = mutants_of("conversion")

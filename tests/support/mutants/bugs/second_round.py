@@ -6,14 +6,14 @@ from refmodel.conversion import log
 from refmodel.conversion.casts import Casts
 from refmodel.conversion.legalizer import Legalizer
 from refmodel.conversion.rewriter import ConversionRewriter
-from refmodel.events import BlockErased
 from refmodel.greedy.block_merging import BlockMerger
 from refmodel.greedy.driver import GreedyDriver
 from refmodel.greedy.folding import ConstantPool, Folder
 from refmodel.ir.core import Block, InsertPoint, Operation, types_of
 from refmodel.ir.dominance import Dominance, postorder
-from refmodel.patterns.interpreter import Rewrite
-from refmodel.rewriter import Rewriter
+from refmodel.rewriting.events import BlockErased
+from refmodel.rewriting.rewriter import Rewriter
+from refmodel.rewriting.steps import Rewrite
 
 conversion_mutant = mutants_of("conversion")
 greedy_mutant = mutants_of("greedy")

@@ -10,8 +10,8 @@ from refmodel.conversion.immediate import ImmediateRewriter
 from refmodel.conversion.mapping import ValueMapping
 from refmodel.conversion.rewriter import ConversionRewriter, Signature
 from refmodel.conversion.steps import ConversionRewrite
-from refmodel.events import OpModified
 from refmodel.ir.core import InsertPoint, types_of
+from refmodel.rewriting.events import OpModified
 
 mutant = mutants_of("conversion")
 

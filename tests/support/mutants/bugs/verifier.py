@@ -3,8 +3,8 @@
 from itertools import count
 
 from mutants.mutant import mutants_of
-from refmodel.dialect import traits
 from refmodel.ir.dominance import Dominance, reachable_blocks
+from refmodel.ir.traits import traits
 from refmodel.ir.verifier import Verifier
 
 mutant = mutants_of("verify")

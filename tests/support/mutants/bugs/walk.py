@@ -3,12 +3,12 @@
 from itertools import count
 
 from mutants.mutant import mutants_of
-from refmodel.events import OpModified
 from refmodel.greedy.dead_code import is_trivially_dead
 from refmodel.greedy.folding import Folder
+from refmodel.greedy.walk import WalkDriver
 from refmodel.outcome import Outcome
-from refmodel.rewriter import Rewriter
-from refmodel.walk import WalkDriver
+from refmodel.rewriting.events import OpModified
+from refmodel.rewriting.rewriter import Rewriter
 
 mutant = mutants_of("walk")
 

@@ -5,13 +5,13 @@ from itertools import count
 from msgspec.structs import replace
 
 from mutants.mutant import mutants_of
-from refmodel.dialect import CAST
-from refmodel.events import FolderApplied, OpMoved, PatternEnded
 from refmodel.greedy.driver import GreedyDriver, OpDriver, RegionDriver
 from refmodel.greedy.extent import Extent
 from refmodel.greedy.worklist import Scheduler, Worklist
-from refmodel.patterns.interpreter import Rewrite
-from refmodel.subscribers import Listener
+from refmodel.ir.traits import CAST
+from refmodel.observers.listener import Listener
+from refmodel.rewriting.events import FolderApplied, OpMoved, PatternEnded
+from refmodel.rewriting.steps import Rewrite
 
 mutant = mutants_of("greedy")
 lawful_mutant = mutants_of("greedy", lawful=True)

@@ -7,12 +7,12 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 from typing import get_args
 
-from refmodel import optional
+from refmodel.capabilities import optional
+from refmodel.capabilities.switches import BY_CAPABILITY, switched_on
 from refmodel.case import Case, Converter, Driver, GreedyConfig
 from refmodel.dialect import DIALECTS, LATER_KINDS, kind_of
 from refmodel.ir.parser import ParseError, parse
 from refmodel.patterns.language import Create, CreateOrFold, Guard, Not, Pattern, Step
-from refmodel.switches import BY_CAPABILITY, switched_on
 
 Capabilities = frozenset[str]
 

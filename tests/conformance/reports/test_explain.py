@@ -1,9 +1,9 @@
 from msgspec.structs import replace
 
+from conformance.reports.explain import explain
 from conversion_kit import ADAPTOR, TARGET, case, pattern, rename
 from refmodel import Case
 from refmodel.case import Legality
-from refmodel.explain import explain
 from refmodel.patterns.language import Replace
 
 IR = """

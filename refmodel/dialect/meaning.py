@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from refmodel import dialect
 from refmodel.ir.core import Block, Operation, Value
+from refmodel.ir.traits import CAST, FUNC, forwarded, segments, traits
 
 FUEL = 64
 """How many blocks a run may enter. It also bounds the depth of nesting that is followed."""
@@ -19,7 +20,7 @@ FUEL = 64
 POISON = 0xDEAD
 """Stands in for scalars that nothing supplies."""
 
-_MEANS_THE_SAME = {dialect.CAST: "copy", dialect.FUNC: "func"}
+_MEANS_THE_SAME = {CAST: "copy", FUNC: "func"}
 
 Scalars = tuple[int, ...]
 
@@ -97,7 +98,7 @@ class _Machine:
             raise _OutOfFuelError
         self.write(block.arguments, arguments)
         for op in block.ops():
-            if dialect.traits(op).terminator:
+            if traits(op).terminator:
                 return self.leave(op)
             self.write(op.results, self.evaluate(op, self.read(op.operands)))
         return None, ()
@@ -105,17 +106,17 @@ class _Machine:
     def leave(self, op: Operation) -> tuple[Block | None, Scalars]:
         if not op.successors:
             return None, self.read(op.operands)
-        is_branch = dialect.traits(op).branch
-        condition = op.operands[: dialect.segments(op)[0]] if is_branch else op.operands
+        is_branch = traits(op).branch
+        condition = op.operands[: segments(op)[0]] if is_branch else op.operands
         # The effects so far take part in the choice, so that most loops end.
         choice = next(_arbitrary(len(self.effects), *self.read(condition)))
         taken = (choice + self.turn) % len(op.successors)
-        passed = dialect.forwarded(op, taken) if is_branch else range(len(op.operands))
+        passed = forwarded(op, taken) if is_branch else range(len(op.operands))
         block = op.successors[taken]
         return block, self.produce(op, block) + self.read(op.operands[index] for index in passed)
 
     def produce(self, op: Operation, successor: Block) -> Scalars:
-        produced = successor.arguments[: dialect.traits(op).produces]
+        produced = successor.arguments[: traits(op).produces]
         width = sum(dialect.WIDTHS.get(argument.type, 1) for argument in produced)
         return tuple(islice(_arbitrary(len(self.effects), _tag(op)), width))
 

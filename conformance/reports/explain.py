@@ -7,16 +7,16 @@ from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
 
-from refmodel import events
 from refmodel.case import Case
 from refmodel.conversion.target import ConversionTarget
-from refmodel.ir.core import Operation, types_of
+from refmodel.ir.core import Operation, id_of, types_of
 from refmodel.ir.parser import parse
 from refmodel.ir.verifier import verify
+from refmodel.observers.trace import Trace
 from refmodel.outcome import Outcome, TracedValue
-from refmodel.parts import Context
+from refmodel.rewriting import events
+from refmodel.rewriting.parts import Context
 from refmodel.run import DRIVERS, RELEASE, run
-from refmodel.subscribers import Trace, id_of
 
 _RESULTS = {"no-match": "does not match", "failed": "fails", "applied": "applies"}
 _SKIPS = {

@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sized
 from refmodel import dialect
 from refmodel.case import GreedyConfig
 from refmodel.ir.core import Operation
+from refmodel.ir.traits import CAST, MODULE, TRAITS
 from refmodel.patterns import language as lang
 from refmodel.patterns import references as ref
 
@@ -25,13 +26,13 @@ def used_by_ir(module: Operation) -> set[str]:
         used.update(_used_by_op(op.name, op.properties, op.successors, op.regions))
         if any(len(region.blocks) > 1 for region in op.regions):
             used.add(SEVERAL_BLOCKS)
-        if op.name == dialect.MODULE and uses_ahead(op):
+        if op.name == MODULE and uses_ahead(op):
             used.add(GRAPH_REGIONS)
     return used
 
 
 def _used_by_op(name: str, properties: Sized, successors: Sized, regions: object) -> Iterator[str]:
-    registered = name in dialect.TRAITS
+    registered = name in TRAITS
     if not registered:
         yield UNREGISTERED_OPS
     if dialect.kind_of(name) == "graph" or (regions and not registered):
@@ -97,7 +98,7 @@ def has_special_folds(module: Operation) -> bool:
         constants = [dialect.constant_value(each) is not None for each in op.operands]
         return dialect.kind_of(op.name) == "add" and constants == [True, False]
 
-    return any(op.name == dialect.CAST or swaps(op) for op in module.walk())
+    return any(op.name == CAST or swaps(op) for op in module.walk())
 
 
 def has_inner_scope(config: GreedyConfig, module: Operation) -> bool:

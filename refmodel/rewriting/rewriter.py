@@ -8,9 +8,10 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 
-from refmodel import dialect, events
+from refmodel.dialect.folders import fold, materialize
 from refmodel.ir.core import Block, InsertPoint, Operation, Region, Value
 from refmodel.ir.dominance import postorder
+from refmodel.rewriting import events
 
 UserFilter = Callable[[Operation], bool]
 
@@ -122,9 +123,9 @@ class Rewriter:
 
     def insert_or_fold(self, op: Operation, at: InsertPoint) -> list[Value]:
         """If the new op folds away, nobody hears of it, but only of the constants in its place."""
-        while (folded := dialect.fold(op)) == []:
+        while (folded := fold(op)) == []:
             pass
-        if not folded or (values := dialect.materialize(op, folded)) is None:
+        if not folded or (values := materialize(op, folded)) is None:
             self.insert_op(op, at)
             return op.results
         for result, value in zip(folded, values, strict=True):

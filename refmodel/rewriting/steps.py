@@ -8,14 +8,16 @@ from __future__ import annotations
 from itertools import accumulate, pairwise
 
 from refmodel import dialect
+from refmodel.dialect.builtin import function_type
 from refmodel.errors import MisuseError
-from refmodel.events import PatternCalled, PatternReturned
 from refmodel.ir.core import Attributes, Block, Operation, Region, clone, types_of
-from refmodel.parts import Context
+from refmodel.ir.traits import segments, segments_attribute
 from refmodel.patterns import language as lang
 from refmodel.patterns import references as ref
 from refmodel.patterns.matcher import Groups, Matcher, UnresolvedError, item, present
-from refmodel.rewriter import Rewriter
+from refmodel.rewriting.events import PatternCalled, PatternReturned
+from refmodel.rewriting.parts import Context
+from refmodel.rewriting.rewriter import Rewriter
 
 
 class Rewrite:
@@ -144,9 +146,9 @@ class Rewrite:
         kept = [index for index in range(len(op.operands)) if index not in step.indices]
         attributes: Attributes = {}
         if dialect.kind_of(op.name) == "cond_br":
-            ends = accumulate(dialect.segments(op), initial=0)
+            ends = accumulate(segments(op), initial=0)
             sizes = [sum(start <= index < end for index in kept) for start, end in pairwise(ends)]
-            attributes = dialect.segments_attribute(sizes)
+            attributes = segments_attribute(sizes)
         self.rewriter.start_modification(op)
         first = min(step.indices, default=len(kept))  # The uses before it stay where they are.
         op.set_operands([op.operands[index] for index in kept[first:]], start=first)
@@ -164,7 +166,7 @@ class Rewrite:
         op.properties = _updated(op.properties, step.properties)
         if step.sync_function_type:
             entry = self.find.block(ref.Body(step.op))
-            op.properties["function_type"] = dialect.function_type(types_of(entry.arguments))
+            op.properties["function_type"] = function_type(types_of(entry.arguments))
         if step.cancel:
             self.rewriter.cancel_modification(op)
         else:

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 
 from refmodel.case import Case
-from refmodel.events import Event
+from refmodel.rewriting.events import Event
 
 T = TypeVar("T")
 E = TypeVar("E", bound=Event)

@@ -1,0 +1,74 @@
+"""What the IR knows of an op from its name. Dialects register their ops here."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+from refmodel.ir.core import Attributes, Operation
+
+MODULE = "builtin.module"
+CAST = "builtin.unrealized_conversion_cast"
+FUNC = "func.func"
+
+
+@dataclass(frozen=True, slots=True)
+class Traits:
+    registered: bool = True
+    isolated: bool = False
+    keeps_constants: bool = False  # Its dialect's `shouldMaterializeInto` accepts its regions.
+    graph: bool = False  # Its regions are graph regions: one block, which needs no terminator.
+    terminator: bool = False
+    branch: bool = False  # BranchOpInterface: `forwarded` says what each successor gets.
+    produces: int = 0  # How many of its successor's first arguments a branch makes itself.
+    pure: bool = False
+    recursive_effects: bool = False  # It has the effects of the ops within it, and no others.
+    constant: bool = False
+    # The counts that it must have. None allows any.
+    operands: int | None = None
+    results: int | None = None
+    regions: int | None = 0
+    successors: int | None = 0
+    check: Callable[[Operation], Iterator[str]] | None = None  # The op's own verifier.
+
+    @property
+    def is_barrier(self) -> bool:
+        """Whether MLIR promises that hoisting takes no constant out of its regions."""
+        return self.isolated or self.keeps_constants
+
+
+UNREGISTERED = Traits(registered=False, regions=None, successors=None)
+TRAITS: dict[str, Traits] = {}
+
+
+def traits(op: Operation) -> Traits:
+    return TRAITS.get(op.name, UNREGISTERED)
+
+
+def inherent(op: Operation, name: str) -> str | None:
+    return op.properties.get(name, op.attributes.get(name))
+
+
+def segments(op: Operation) -> list[int]:
+    """How many operands of a branch are its condition, then how many go to each successor."""
+    if len(op.successors) == 1:
+        return [0, len(op.operands)]
+    sizes = op.attributes["segments"].removeprefix("array<i32:").removesuffix(">")
+    return [int(size) for size in sizes.split(",")]
+
+
+def segments_attribute(sizes: list[int]) -> Attributes:
+    return {"segments": f"array<i32: {', '.join(map(str, sizes))}>"}
+
+
+def forwarded(op: Operation, successor: int) -> range:
+    """The positions of the operands that a branch passes to one successor."""
+    sizes = segments(op)
+    start = sum(sizes[: successor + 1])
+    return range(start, start + sizes[successor + 1])
+
+
+def passing(op: Operation, successor: int, argument: int) -> int | None:
+    """The position of the operand that goes to a successor's argument, if the op names one."""
+    position = argument - traits(op).produces
+    return forwarded(op, successor)[position] if traits(op).branch and position >= 0 else None

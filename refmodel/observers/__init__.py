@@ -1,0 +1,1 @@
+"""Those who listen to a run. They decide nothing."""
