@@ -13,6 +13,7 @@ from refmodel.case import Case, Converter, Driver, GreedyConfig
 from refmodel.dialect import DIALECTS, LATER_KINDS, kind_of
 from refmodel.ir.parser import ParseError, parse
 from refmodel.patterns.language import Create, CreateOrFold, Guard, Not, Pattern, Step
+from refmodel.patterns.references import Member, nodes_in
 
 Capabilities = frozenset[str]
 
@@ -29,6 +30,7 @@ DESCRIPTIONS = {
     "dialect:producing-branch": "The kind `producing_br`",
     "dialect:constant-barrier": "The kind `barrier_scope`",
     "never-inserted": "A detached op may be left without a place",
+    "reference:member": "The reference `member`",
     "verify:locations": "Outcomes have `faulty_op`",
     **{capability: switch.meaning for capability, switch in BY_CAPABILITY.items()},
     "greedy:flags": "Outcomes have `changed` and `all_erased`",
@@ -127,6 +129,8 @@ def required_by_pattern(pattern: Pattern, driver: str) -> Iterator[str]:
         yield from ("conversion:several-converters", *_converter(pattern.own_converter))
     if pattern.leaves_op_detached:
         yield "never-inserted"
+    if any(isinstance(node, Member) for node in nodes_in((pattern.guards, pattern.steps))):
+        yield "reference:member"
     for guard in pattern.guards:
         while isinstance(guard, Not):
             yield "guard:not"

@@ -141,6 +141,8 @@ class Matcher:
                 return [[value] for value in self.block(values.block).arguments]
             case ref.Pick():
                 return [item(self.groups(values.values), values.index)]
+            case ref.Member():
+                return [[item(self.values([values.values]), values.index)]]
             case ref.Group():
                 return [self.values(values.values)]
             case ref.Regroup():

@@ -134,6 +134,13 @@ class Pick(Node, frozen=True):
     index: int = 0
 
 
+class Member(Node, frozen=True):
+    """One value out of several, whatever their groups: a part of a value that became N."""
+
+    values: Values
+    index: int = 0
+
+
 class Group(Node, frozen=True):
     """Any number of values as one group."""
 
@@ -153,7 +160,7 @@ class Produced(Node, frozen=True):
     step: int
 
 
-Values = Operands | Adaptor | Results | Arguments | Pick | Group | Regroup | Produced
+Values = Operands | Adaptor | Results | Arguments | Pick | Member | Group | Regroup | Produced
 StepRef = Created | CreatedBlock | Produced
 
 

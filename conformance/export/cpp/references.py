@@ -122,7 +122,8 @@ class Expressions:
     def first(self, values: ref.Values) -> str:
         """A `Value`."""
         flat = self.values([values])
-        if isinstance(values, ref.Pick) and self._is_singly(values.values):
+        is_one = isinstance(values, ref.Pick) and self._is_singly(values.values)
+        if is_one or isinstance(values, ref.Member):
             return flat
         return self._if(f"!ValueRange({flat}).empty()", f"ValueRange({flat}).front()")
 
@@ -151,6 +152,9 @@ class Expressions:
             case ref.Pick():
                 groups = self._indexable(values.values)
                 return self._if(f"{groups}.size() > {values.index}", f"{groups}[{values.index}]")
+            case ref.Member():
+                flat = f"ValueRange({self._flat(values.values)})"
+                return self._if(f"{flat}.size() > {values.index}", f"{flat}[{values.index}]")
             case ref.Group():
                 return self.values(values.values)
             case ref.Regroup():
@@ -168,7 +172,7 @@ class Expressions:
         """A `SmallVector<SmallVector<Value>>`."""
         if isinstance(values, ref.Regroup):
             return f"regroup({self._flat(values)}, {self._sizes(values.like)})"
-        if isinstance(values, ref.Pick | ref.Group):
+        if isinstance(values, ref.Pick | ref.Member | ref.Group):
             return f"asGroups(ArrayRef{{ValueRange({self._flat(values)})}})"
         return f"asGroups({self._indexable(values)})"
 

@@ -103,7 +103,7 @@ class Step:
         groups = f"groups{self.n}"
         yield f"SmallVector<SmallVector<Value>> {groups};"
         for each in step.values:
-            if isinstance(each, ref.Pick | ref.Group):
+            if isinstance(each, ref.Pick | ref.Member | ref.Group):
                 yield f"{groups}.emplace_back(ValueRange({self.find.values([each])}));"
             else:
                 yield f"{groups}.append({self.find.groups(each)});"

@@ -221,6 +221,7 @@ def _references() -> Iterator[Probe]:
         "adaptor": ADAPTOR,
         "arguments, block_of": ref.Arguments(ref.BlockOf()),
         "pick": second,
+        "member": ref.Member(both, 1),
         "group": ref.Pick(both, 0),
         "regroup": ref.Pick(ref.Regroup(both, ref.TypesOf(OPERANDS)), 1),
     }

@@ -13,7 +13,7 @@ import msgspec
 from conformance.storage.files import MAX_NESTING
 from conformance.storage.text.schema import DEFINED, Field, Shape, fields_of, node_kinds
 from conformance.storage.text.syntax import Term, TextError, either, none_of, quoted
-from refmodel.patterns.references import Data, Node, Pick
+from refmodel.patterns.references import Data, Member, Node, Pick
 
 D = TypeVar("D", bound=Data)
 
@@ -156,9 +156,13 @@ def _is_node(term: Term, shape: Shape) -> bool:
 
 
 def _as_call(term: Term) -> tuple[Term, Sequence[Term]]:
-    """`a.f(b)` is `f(a, b)`, `a.f` is `f(a)`, `a[1]` is `pick(a, 1)` and `not a` is `not(a)`."""
+    """`a.f(b)` is `f(a, b)`, `a.f` is `f(a)`, and `not a` is `not(a)`.
+
+    `a[1]` is `pick(a, 1)`, and a second index names a `member` of that group.
+    """
     if term.kind == "index":
-        return Term("WORD", term.position, Pick.tag()), term.parts
+        cls = Member if term.parts[0].kind == "index" else Pick
+        return Term("WORD", term.position, cls.tag()), term.parts
     if term.kind == "negation":
         operands = term.parts[0].parts if term.parts[0].kind == "arguments" else term.parts
         return Term("WORD", term.position, "not"), operands

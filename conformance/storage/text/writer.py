@@ -15,7 +15,7 @@ from refmodel.case import Case, Converter, Legality, Materializer, Target
 from refmodel.ir.parser import parse
 from refmodel.ir.printer import print_op
 from refmodel.patterns.language import Guard, Not, Pattern, Step
-from refmodel.patterns.references import Data, Node, Pick, Place
+from refmodel.patterns.references import Data, Member, Node, Pick, Place
 
 _BARE = re.compile(rf"(?!\$){WORD}", re.ASCII)
 _TYPED = re.compile(rf"-?[0-9][\w.]* : {_BARE.pattern}", re.ASCII)
@@ -150,7 +150,7 @@ class _TermWriter:
         rest = self.options(node, fields_except(cls, first.name))
         if isinstance(node, Not) and not rest:
             return f"not {subject}"
-        if isinstance(node, Pick) and len(rest) == (node.index != 0):
+        if isinstance(node, Pick | Member) and isinstance(node, Member) == subject.endswith("]"):
             return f"{subject}[{node.index}]"
         if _is_part_of_subject(node, first):
             return f"{subject}.{node.tag()}" + (f"({', '.join(rest)})" if rest else "")

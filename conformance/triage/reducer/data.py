@@ -17,7 +17,7 @@ from refmodel.case import Case, Legality
 from refmodel.ir.parser import parse
 from refmodel.ir.traits import TRAITS
 from refmodel.patterns.language import Create, Fail, Pattern
-from refmodel.patterns.references import Group, Pick, Regroup, StepRef, nodes_in
+from refmodel.patterns.references import Group, Member, Pick, Regroup, StepRef, nodes_in
 
 T = TypeVar("T")
 S = TypeVar("S", bound=msgspec.Struct)
@@ -205,7 +205,7 @@ def _simpler(part: Any) -> Iterator[Any]:
             yield from (replace(part, **{name: each}) for each in _simpler(member))
             if defaults.get(name, member) != member:
                 yield replace(part, **{name: defaults[name]})
-        if isinstance(part, Pick | Regroup):
+        if isinstance(part, Pick | Member | Regroup):
             yield part.values
         elif isinstance(part, Group):
             yield from part.values

@@ -120,6 +120,9 @@ Groups Matcher::groups(Node reference) {
   }
   if (kind == "pick")
     return {item(groups(reference["values"]), reference["index"].integer())};
+  if (kind == "member")
+    return singly(
+        item(values(reference["values"]), reference["index"].integer()));
   if (kind == "group")
     return {values(reference["values"].items())};
   present(kind == "regroup");

@@ -72,7 +72,7 @@ inline std::vector<StringRef> capabilities() {
   std::vector<StringRef> all = {
       "verify", "verify:locations", "greedy", "conversion", "trace", "listener",
       "benefit", "any-op", "dialect:folders", "dialect:producing-branch",
-      "dialect:constant-barrier", "never-inserted",
+      "dialect:constant-barrier", "never-inserted", "reference:member",
 
       "greedy:ops", "greedy:top-down", "greedy:bottom-up", "greedy:strictness",
       "greedy:scope", "greedy:limits", "greedy:fold", "greedy:merge-constants",
