@@ -12,7 +12,6 @@ from dataclasses import dataclass
 from random import Random
 
 import refmodel
-from conformance.evidence.history import mutated
 from conformance.evidence.queries import has_unreachable_block
 from refmodel.case import Case
 from refmodel.conversion.casts import Casts
@@ -41,14 +40,8 @@ class PermittedRun:
 
     @property
     def may_abort(self) -> bool:
-        """Whether it would have had to roll back. MLIR's header lets a driver abort for a pattern
-        that changes the IR and then fails, though MLIR itself carries on.
-        """
-        if self.outcome is None or self.outcome.status == "fatal":
-            return True
-        patterns = {pattern.name: pattern for pattern in self.case.patterns}
-        failed = (each for each in self.outcome.trace if each.result == "failed")
-        return any(mutated(patterns[each.pattern or ""], each) for each in failed)
+        """Whether it would have had to roll back."""
+        return self.outcome is None or self.outcome.status == "fatal"
 
     @property
     def may_fail_to_materialize(self) -> bool:

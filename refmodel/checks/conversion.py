@@ -103,7 +103,9 @@ class ConversionChecker(Checker):
         return found
 
     def convert_signature(self, block: Block, signature: Signature, converter: object) -> None:
+        mutated = self.mutated
         self.change_block(block)
+        self.mutated = mutated or signature.types != types_of(block.arguments)
         counted = len(signature.arguments) == len(block.arguments)
         self.require(counted, "one entry is needed for each argument")
         if signature.types != types_of(block.arguments):
@@ -116,12 +118,11 @@ class ConversionChecker(Checker):
         super().never_inserted(op, applied or not self.rewriter.can_roll_back)
 
     def failure(self) -> None:
-        """Without rollback a mutation stays, but the casts of the failed pattern are erased."""
+        """`allowPatternRollback` forbids this, though MLIR notices only with expensive checks."""
         if not self.rewriter.can_roll_back:
-            touched = (user for _, user in self.users if not self.rewriter.is_gone(user))
-            casts = any(is_driver_cast(v.defining_op) for user in touched for v in user.operands)
-            intact = not (casts or self.legalized or self.rewriter.is_gone(self.root))
-            self.require(intact, "without rollback, a pattern cannot fail this late")
+            rule = "without rollback, a pattern cannot change the IR and then fail"
+            self.unchanged(rule)
+            self.require(not self.legalized, rule)
 
     def changed_root(self) -> bool:
         """The conversion driver accepts only a call that names the root itself."""

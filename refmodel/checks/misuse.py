@@ -52,6 +52,8 @@ class CheckedRewrite(Rewrite):
 
     def perform(self, step: lang.Step) -> bool:
         self.check.step = self.index, step
+        if not self.check.mutated:
+            self.check.first_change = self.check.step
         return super().perform(step)
 
     def clone(self, step: lang.Clone) -> None:

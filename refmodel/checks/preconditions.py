@@ -35,6 +35,7 @@ class Checker:
         self.root = root
         self.step: Where = None
         self.mutated = False
+        self.first_change: Where = None  # The step that set `mutated`.
         self.touched_root = False
         self.root_operands = list(root.operands)
         self.ends: dict[Block, Operation | None] = {}  # How each changed block used to end.
@@ -217,7 +218,11 @@ class Checker:
         self.move_blocks(source.blocks, to)
 
     def failure(self) -> None:
-        self.require(not self.mutated, "this driver cannot undo a pattern that mutates and fails")
+        self.unchanged("this driver cannot undo a pattern that mutates and fails")
+
+    def unchanged(self, rule: str) -> None:
+        if self.mutated:
+            raise MisuseError(misuse(self.pattern, self.first_change, self.root, rule))
 
     def success(self) -> None:
         self.step = None

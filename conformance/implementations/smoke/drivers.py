@@ -111,8 +111,12 @@ def _conversion_config() -> Iterator[Probe]:
     yield _config(plain, {"mode": "analysis"})
     yield _config(plain, {"ops": ("3", "6")})
     late_failure = replace(LOWER, steps=(lang.Create("lo.op"), lang.Fail()))
-    for rollback in True, False:
-        yield _config(replace(plain, patterns=(late_failure,)), {"rollback": rollback})
+    yield _config(replace(plain, patterns=(late_failure,)), {"rollback": True})
+    # Only without rollback is a replaced op gone by the time that its user is matched.
+    sees_new = lang.Named(("lo.op",), ref.Definer(ref.Operands()))
+    chain = '%0 = "hi.op"() : () -> i32  "hi.pure"(%0) : (i32) -> ()'
+    erase = lang.Pattern("q", "hi.pure", (lang.Erase(),), (sees_new,))
+    yield _config(replace(plain, ir=program(chain), patterns=(LOWER, erase)), {"rollback": False})
     # A pattern can lower the first add, and only the folder the second.
     sums = """
         %c = "lo.const"() <{value = 0 : i32}> : () -> i32

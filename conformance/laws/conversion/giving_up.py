@@ -17,8 +17,8 @@ from conformance.laws.law import law
 def no_crash_in_conversion(trial: Trial) -> bool:
     """The implementation does not crash. It aborts only in place of a rollback that is off.
 
-    That takes a pattern that changes the IR and then fails, or a pattern or fold whose products
-    cannot be legalized, in some order of blocks and of equally good patterns.
+    That takes a pattern or fold whose products cannot be legalized, in some order of blocks and
+    of equally good patterns. A pattern that changes the IR and then fails is misuse there.
     """
     if trial.outcome.status != "fatal" or trial.case.conversion.rollback:
         return no_crash(trial)

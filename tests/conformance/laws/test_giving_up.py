@@ -11,10 +11,9 @@ from conformance.evidence.trial import Trial
 from conformance.laws import LAWS
 from conformance.storage.cases import load_case
 from conformance.triage.checking import check
-from conversion_kit import case, on_both, pattern, rename
+from conversion_kit import case, on_both, rename
 from refmodel.capabilities import ALL
 from refmodel.outcome import Outcome
-from refmodel.patterns import language as lang
 from strategies import seeded_case
 
 CONTRACT = [law for law in LAWS.values() if law.kind == "contract"]
@@ -56,11 +55,6 @@ def test_an_abort_needs_something_to_roll_back():
     assert broken(case(ONE, LOWER, rollback=False), aborts) == {"no-crash/needless-abort"}
     assert broken(case(ONE, rollback=False), aborts) == {"no-crash/needless-abort"}
     assert broken(case(ONE, rename("old.op", "old.other")), aborts) == {"no-crash/fatal"}
-
-
-def test_a_driver_may_abort_for_a_pattern_that_fails_after_a_change():
-    late = pattern("old.op", lang.Create("lo.op"), lang.Fail(), name="late", benefit=2)
-    assert broken(case(ONE, late, LOWER, rollback=False), aborts) == set()
 
 
 @pytest.mark.parametrize(("benefit", "blame"), [(1, set()), (0, {"no-crash/needless-abort"})])

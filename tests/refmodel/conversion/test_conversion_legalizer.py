@@ -13,7 +13,7 @@ from conversion_kit import (
     untouched,
 )
 from refmodel.case import Legality
-from refmodel.patterns.language import Create, Fail
+from refmodel.patterns.language import Fail
 
 pytestmark = on_both
 
@@ -55,12 +55,6 @@ def test_a_failed_conversion_restores_the_ir(run):
 
 def test_without_rollback_an_illegal_product_is_fatal(run):
     assert run(case(USED, *DETOUR, rollback=False)).status == "fatal"
-
-
-def test_without_rollback_a_failed_pattern_keeps_its_mutation(run):
-    litter = pattern("old.a", Create("ok.litter"), Fail(), name="litter", benefit=2)
-    outcome = run(case(USED, litter, rename("old.a", "ok.a"), rollback=False))
-    assert lines(outcome) == ["ok.litter()", "%0 = ok.a() -> i32", "ok.use(%0)"]
 
 
 def test_patterns_go_by_depth_then_benefit_after_those_ruled_out(run):

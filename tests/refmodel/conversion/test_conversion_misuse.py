@@ -95,7 +95,7 @@ def test_only_rollback_mode_undoes_a_cancelled_change():
 
 
 def test_without_rollback_a_pattern_cannot_fail_after_replacing():
-    assert "this late" in message(pattern("hi.scope", FORWARD, lang.Fail()), rollback=False)
+    assert "and then fail" in message(pattern("hi.scope", FORWARD, lang.Fail()), rollback=False)
 
 
 @pytest.mark.parametrize("operand", ["%0", "%1"], ids=["itself", "a later op"])
@@ -124,3 +124,8 @@ def test_invalid_input_is_refused():
         refmodel.run(case('"hi.func"() ({ ^empty: }) : () -> ()'))
     with pytest.raises(refmodel.CaseError, match="does not parse: 1:1"):
         refmodel.run(refmodel.Case(driver="conversion", ir="?"))
+
+
+def test_without_rollback_the_first_change_before_a_failure_is_blamed():
+    steps = lang.Modify(cancel=True), lang.Create("ok.junk"), lang.Create("ok.junk"), lang.Fail()
+    assert "step 1 (create)" in message(pattern("hi.scope", *steps), rollback=False)

@@ -4,7 +4,6 @@ from conformance.evidence.freedoms import InBlockOrder, NoReuse, may_fail_for_de
 from refmodel import checks
 from refmodel.conversion.casts import Casts, Materialization
 from refmodel.conversion.cost import CostModel
-from refmodel.conversion.legalizer import FatalError, Legalizer
 from refmodel.conversion.rewriter import ConversionRewriter
 from refmodel.conversion.run import Conversion
 from refmodel.dialect import is_driver_cast
@@ -57,16 +56,6 @@ class ByBenefitAlone(CostModel):
         return sorted(rooted, key=lambda each: (each.root is not None, -each.benefit))
 
 
-class AbortsOnLateFailure(Legalizer):
-    """What the header says of a pattern that fails after a change, without rollback."""
-
-    def apply(self, op, pattern):
-        applied, products = super().apply(op, pattern), self.rewriter.products
-        if not (applied or self.rewriter.can_roll_back) and (products.created or products.modified):
-            raise FatalError("a pattern failed after it had changed the IR")
-        return applied
-
-
 class AnalysisNeverFails(Conversion):
     """The header gives unreachable blocks as the only reason for an analysis to fail."""
 
@@ -116,7 +105,6 @@ ALL = [
     Variant("fails-on-dead-code", FailsOnDeadCode),
     Variant("textual-order", TextualOrder),
     Variant("by-benefit-alone", ByBenefitAlone),
-    Variant("aborts-on-late-failure", AbortsOnLateFailure),
     Variant("analysis-never-fails", AnalysisNeverFails),
     Variant("lists-what-it-converts", ListsWhatItConverts),
     Variant("lists-recursively-legal-ops", ListsRecursivelyLegalOps),
