@@ -11,7 +11,6 @@ from rich.text import Text
 from conformance.cli import options
 from conformance.errors import ImplementationError
 from conformance.implementations import start
-from conformance.implementations.smoke import smoke as probe
 from conformance.reports import documents, reference, terminal
 from conformance.reports.results import REPORT, SUPERSEDED, Results
 from conformance.reports.to_known import extended
@@ -21,6 +20,7 @@ from conformance.storage.folders import claiming
 from conformance.storage.pretty import plural
 from conformance.storage.text import to_text
 from conformance.triage import known as known_failures
+from conformance.triage.smoke import smoke as probe
 
 folders = click.argument(
     "folders", metavar="DIR...", nargs=-1, required=True, type=click.Path(path_type=Path)
@@ -98,16 +98,19 @@ def laws(keyword: str, markdown: bool) -> None:
 def smoke(impl: str, timeout: float, memory_limit: int, python: str | None) -> None:
     """Try each guard, step and folder of an adapter singly."""
     with start(impl, timeout, python, memory_limit=memory_limit) as implementation:
-        results = probe(implementation)
+        results = list(probe(implementation))
     for result in results:
         if result.status != "unsupported":
             problem = f": {result.problem}" if result.problem else ""
-            terminal.say(f"{result.status}  {result.name}{problem}", terminal.STYLES[result.status])
+            terminal.say(
+                f"{result.status}  {result.name}{problem}",
+                terminal.STYLES.get(result.status, "yellow"),
+            )
     for result in [each for each in results if each.status == "failed" and each.case][:1]:
         assert result.case is not None
         terminal.say(f"\nThe case of '{result.name}':\n{to_text(result.case)}")
     statuses: list[str] = [result.status for result in results]
-    kinds = ("passed", "failed", "unsupported")
+    kinds = ["passed", "failed", *["known"] * ("known" in statuses), "unsupported"]
     terminal.say(", ".join(f"{statuses.count(kind)} {kind}" for kind in kinds), "bold")
     if "failed" in statuses:
         sys.exit(1)

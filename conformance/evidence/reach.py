@@ -11,6 +11,7 @@ from conformance.evidence.queries import (
     keys,
 )
 from conformance.evidence.trial import Trial
+from refmodel.capabilities.waivers import PATTERN_EVENTS
 from refmodel.case import Case, GreedyConfig
 from refmodel.greedy.run import Extent
 from refmodel.ir.core import Operation, Region
@@ -69,7 +70,7 @@ def rewrites(trial: Trial) -> list[Attempt]:
 def visited(trial: Trial) -> set[OpKey]:
     """The ops that a pattern or a folder ran on, and those that the op-based driver removed."""
     seen = {(attempt.op, attempt.name) for attempt in trial.outcome.trace}
-    if trial.case.greedy.ops is not None:
+    if trial.case.greedy.ops is not None and PATTERN_EVENTS in trial.capabilities:
         seen.update(_removed_by_driver(trial.outcome.events))
     return seen
 

@@ -9,6 +9,7 @@ from typing import Literal, cast
 
 from conformance.evidence.trial import Trial
 from refmodel.capabilities import Capabilities
+from refmodel.capabilities.waivers import PATTERN_EVENTS
 from refmodel.case import Driver
 from refmodel.ir.core import Operation
 from strategies.choices import Profile
@@ -18,7 +19,7 @@ Check = Callable[[Trial], bool]
 
 OUR_JUDGEMENT = "This law rests on the suite's own judgement, and not on MLIR's word."
 
-HISTORY = ("trace", "listener")  # The capabilities that `Trial.history` needs.
+HISTORY = ("trace", "listener", PATTERN_EVENTS)  # The capabilities that `Trial.history` needs.
 REPACKING = ("meaning", "tuples", "one-to-n", "mixed-dialects")
 """Generator features for long chains of casts: tuples that pass from op to op, converted or not."""
 

@@ -13,6 +13,12 @@ from conformance.evidence.values import Key, key_of
 from conformance.evidence.violation import Violation
 from conformance.laws.law import converted, law
 from refmodel import dialect
+from refmodel.capabilities.waivers import (
+    BLOCK_ERASURE_EVENTS,
+    MOVE_EVENTS,
+    PATTERN_EVENTS,
+    can_hear,
+)
 from refmodel.ir.core import Operation
 from refmodel.ir.traits import CAST, traits
 from refmodel.patterns.language import Replace
@@ -57,7 +63,7 @@ def conversion_listener_complete(trial: Trial) -> bool:
     "conversion.analysis-is-silent",
     source="`ConversionConfig::listener`: in an analysis, 'no notifications are sent (apart from "
     "`notifyPatternBegin`/`notifyPatternEnd`)'",
-    needs=["conversion:analysis", "listener"],
+    needs=["conversion:analysis", "listener", PATTERN_EVENTS],
     on=["analysis", "listener"],
 )
 def analysis_is_silent(trial: Trial) -> bool:
@@ -100,7 +106,7 @@ def _all_heard(trial: Trial, exempt: Callable[[Operation], bool], ambiguous: str
         if _was_moved_alone(trial, before[op], after[op]):
             changes.append(("moved", op))
     for kind, (id, name) in changes:
-        if (kind, id, name) not in heard:
+        if (kind, id, name) not in heard and can_hear(trial.capabilities, kind):
             raise Violation(f"no-{kind}-event", f"op '{id}' was {kind} without an event")
     for id, name in stayed:
         erased = ("erased", id, name) in heard and ("inserted", id, name) not in heard
@@ -112,7 +118,7 @@ def _all_heard(trial: Trial, exempt: Callable[[Operation], bool], ambiguous: str
 @law(
     "conversion.block-events-add-up",
     source=SOURCE,
-    needs=["listener", "step:convert_signature"],
+    needs=["listener", BLOCK_ERASURE_EVENTS, "step:convert_signature"],
     on=["listener", "types", "signatures", "regions"],
     off=["analysis", "doomed"],
 )
@@ -163,15 +169,16 @@ def _was_moved_alone(trial: Trial, old: Operation, new: Operation) -> bool:
 def events_add_up(trial: Trial) -> bool:
     """For each op name, the input's count plus insertions less erasures is the result's count.
 
-    The same goes for blocks, and constants are not exempt. When a pattern replaces its root, the
-    listener hears of a replacement.
+    Constants are not exempt. The same goes for blocks, if the listener can hear of their erasure.
+    When a pattern replaces its root, the listener hears of a replacement.
     """
     if not trial.case.listener or trial.after is None:
         return False
     before, after = (Counter(op.name for op in top.walk()) for top in (trial.before, trial.after))
     for name in sorted({*before, *after, *(event.name for event in trial.outcome.events)} - {""}):
         _check_count(trial, "ops", after[name] - before[name], name)
-    _check_count(trial, "blocks", len(blocks_in(trial.after)) - len(blocks_in(trial.before)))
+    if BLOCK_ERASURE_EVENTS in trial.capabilities:
+        _check_count(trial, "blocks", len(blocks_in(trial.after)) - len(blocks_in(trial.before)))
     _check_replacements(trial)
     return trial.rewrote
 
@@ -184,7 +191,9 @@ def _check_replacements(trial: Trial) -> None:
             raise Violation("replacements", f"op '{attempt.op}' was replaced without an event")
 
 
-@law("greedy.moves-reported", source=GREEDY, needs=["listener"], on=["listener", "live"])
+@law(
+    "greedy.moves-reported", source=GREEDY, needs=["listener", MOVE_EVENTS], on=["listener", "live"]
+)
 def moves_reported(trial: Trial) -> bool:
     """Ops of one block keep their order unless the listener hears of a move or an insertion.
 

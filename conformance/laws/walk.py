@@ -9,6 +9,7 @@ from conformance.evidence.queries import label, pattern_named
 from conformance.evidence.trial import Trial
 from conformance.evidence.violation import Violation
 from conformance.laws.law import law
+from refmodel.capabilities.waivers import SKIPPED_BLOCKS
 from refmodel.ir.core import Operation
 from refmodel.ir.dominance import reachable_blocks
 from refmodel.outcome import Attempt
@@ -28,11 +29,15 @@ def visits_once(trial: Trial) -> bool:
     """Each op in a reachable block is visited once, after the ops within it, and no other op is.
 
     A run is exempt if a pattern moves an op, puts a new one after its root, or changes the control
-    flow. The walk may then come upon an op twice, or not at all.
+    flow. The walk may then come upon an op twice, or not at all. Under the opt-out
+    `no:skipped-blocks`, the ops in unreachable blocks are due for a visit too.
     """
     if not trial.finished or any(_disturbs_the_walk(trial, each) for each in reach.rewrites(trial)):
         return False
-    due = {op.id: op for op in _reachable_within(trial.before)}
+    skips = SKIPPED_BLOCKS in trial.capabilities
+    due = {
+        op.id: op for op in (_reachable_within(trial.before) if skips else trial.before.walk()[1:])
+    }
     visited: set[str] = set()
     for id in _visits(trial.outcome.trace):
         if id in visited or id not in due:

@@ -7,7 +7,6 @@ from msgspec.structs import replace
 from conformance.evidence.timeouts import restart
 from conformance.evidence.trial import Trial
 from conformance.implementations.interface import Implementation
-from conformance.implementations.smoke import first_failure
 from conformance.reports.results import FINDINGS, Results
 from conformance.reports.schema import Finding
 from conformance.runner.tally import Tally
@@ -16,6 +15,7 @@ from conformance.triage.baseline import NEW, OLD, Change, Comparison
 from conformance.triage.budget import Budget
 from conformance.triage.failure import Failure
 from conformance.triage.harm import harm_of
+from conformance.triage.smoke import smoke
 from conformance.triage.verdict import Judge
 from refmodel.outcome import Outcome
 
@@ -110,7 +110,7 @@ def _could_improve(finding: Finding, failure: Failure) -> bool:
 def _doubts_about(implementation: Implementation, label: str) -> list[str]:
     """An adapter that gets the simplest cases wrong may be the cause of any finding."""
     restart(implementation)
-    failed = first_failure(implementation)
+    failed = next((each for each in smoke(implementation) if each.status == "failed"), None)
     restart(implementation)
     if failed is None:
         return []

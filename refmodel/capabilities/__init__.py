@@ -9,6 +9,7 @@ from typing import get_args
 
 from refmodel.capabilities import optional
 from refmodel.capabilities.switches import BY_CAPABILITY, switched_on
+from refmodel.capabilities.waivers import WAIVERS
 from refmodel.case import Case, Converter, Driver, GreedyConfig
 from refmodel.dialect import DIALECTS, LATER_KINDS, kind_of
 from refmodel.ir.parser import ParseError, parse
@@ -64,7 +65,7 @@ CORE = "dialect:core"
 """All that nobody can opt out of. `granted` adds it, and so can tell its own results."""
 
 OPTIONAL: Capabilities = frozenset(OPT_OUTS.values())
-ALL: Capabilities = frozenset({*DESCRIPTIONS, CORE, *OPTIONAL})
+ALL: Capabilities = frozenset({*DESCRIPTIONS, CORE, *OPTIONAL, *WAIVERS.values()})
 
 IR_JSON = "ir-json"
 """No case needs this, so `ALL` lacks it. It only changes the form in which IR travels."""
@@ -77,10 +78,10 @@ def granted(declared: Iterable[str]) -> Capabilities:
 
     A result may be passed in again, and so may the intersection of two. Neither gains anything.
     """
-    names = frozenset(declared)
-    refused = {OPT_OUTS[name] for name in names & OPT_OUTS.keys()}
-    implied = () if CORE in names else (CORE, *OPTIONAL)
-    return names.union(implied).difference(OPT_OUTS, refused)
+    names, opt_outs = frozenset(declared), OPT_OUTS | WAIVERS
+    refused = {opt_outs[name] for name in names & opt_outs.keys()}
+    implied = () if CORE in names else (CORE, *opt_outs.values())
+    return names.union(implied).difference(opt_outs, refused)
 
 
 def required(case: Case) -> Capabilities:
@@ -152,9 +153,6 @@ def _conversion(case: Case) -> set[str]:
     needs, target = {*_patterns(case), *_converter(case.converter)}, case.target
     if target.unknown:
         needs.add("conversion:unknown-ops")
-    rules = (*target.ops.values(), *target.dialects.values(), target.unknown)
-    if any(rule and "signature" in rule.types for rule in rules):
-        needs.add("step:convert_function")
     if "step:convert_region_types" in needs and not all(
         converter.gives_legal_types() for converter in case.converters
     ):

@@ -96,7 +96,7 @@ def has_special_folds(module: Operation) -> bool:
 
     def swaps(op: Operation) -> bool:
         constants = [dialect.constant_value(each) is not None for each in op.operands]
-        return dialect.kind_of(op.name) == "add" and constants == [True, False]
+        return dialect.kind_of(op.name) in ("add", "unguarded_add") and constants == [True, False]
 
     return any(op.name == CAST or swaps(op) for op in module.walk())
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import dataclasses
 from collections.abc import Iterator
 
 import msgspec
@@ -19,6 +20,7 @@ from conformance.implementations.smoke.patterns import (
     USED,
 )
 from conformance.implementations.smoke.probe import LOWER_DIALECTS, LOWER_IS_LEGAL, Probe, program
+from refmodel.capabilities.waivers import DEAD_ARGUMENTS
 from refmodel.case import (
     Case,
     Converter,
@@ -102,7 +104,10 @@ def _greedy_config() -> Iterator[Probe]:
     ]
     for body, each in settings:
         case = Case(driver="greedy", ir=program(body), patterns=in_two_steps)
-        yield _config(case, each)
+        needs = {DEAD_ARGUMENTS} if "simplify" in each else set()
+        yield dataclasses.replace(_config(case, each), needs=frozenset(needs))
+    unreachable = Case(driver="greedy", ir=program('"lo.yield"() : () -> () ^unreachable:'))
+    yield Probe("an unreachable block is erased", unreachable, {"simplify": "normal"})
 
 
 def _conversion_config() -> Iterator[Probe]:

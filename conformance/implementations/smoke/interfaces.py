@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from conformance.implementations.smoke.patterns import ADAPTOR, DEFINER, DONE
 from conformance.implementations.smoke.probe import LOWER_IS_LEGAL, Probe, program
+from refmodel.capabilities import waivers
 from refmodel.case import Case
 from refmodel.patterns import language as lang
 from refmodel.patterns import references as ref
@@ -69,7 +70,8 @@ TWINS = """
 def probes() -> Iterator[Probe]:
     for level, bodies in ("normal", DEAD_ARGUMENTS), ("aggressive", MERGING):
         for feature, body in bodies.items():
-            yield Probe(feature, Case(driver="greedy", ir=program(body)), {"simplify": level})
+            case = Case(driver="greedy", ir=program(body))
+            yield Probe(feature, case, {"simplify": level}, frozenset({waivers.DEAD_ARGUMENTS}))
     yield Probe("CSE compares ops", Case(driver="greedy", ir=program(TWINS)), {"cse": True})
     yield from _segments_in_patterns()
     yield _clone()

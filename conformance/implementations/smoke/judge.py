@@ -6,6 +6,7 @@ import difflib
 from collections.abc import Iterator, Sequence
 
 from refmodel.capabilities import Capabilities
+from refmodel.capabilities.waivers import can_hear
 from refmodel.case import Case
 from refmodel.dialect import is_driver_cast, kind_of
 from refmodel.ir.core import Operation
@@ -24,8 +25,8 @@ OPTIONAL_FIELDS = {
 
 def first_problem(case: Case, expected: Outcome, actual: Outcome, declared: Capabilities) -> str:
     """Empty if there is none."""
-    # The adapter did its part if the 1:1 pattern was kept from running. A law judges an abort.
-    if actual.status == "fatal" and any(pattern.one_to_one for pattern in case.patterns):
+    # Where the model aborts for want of a rollback, the laws accept a failure too.
+    if expected.status == "fatal" and actual.failure == "illegal-op":
         return ""
     return next(_problems(case, expected, actual, declared), "")
 
@@ -51,7 +52,7 @@ def _problems(
     if "trace" in declared:
         yield from _set_problems("`trace`", _attempts(expected), _attempts(actual))
     if case.listener:
-        yield from _set_problems("`events`", _events(expected), _events(actual))
+        yield from _set_problems("`events`", _events(expected, declared), _events(actual, declared))
 
 
 def _differs(what: str, expected: object, actual: object) -> Iterator[str]:
@@ -125,6 +126,7 @@ def _value(value: TracedValue) -> str:
     return f"{part} {value.index} {value.id!r}: {value.type}"
 
 
-def _events(outcome: Outcome) -> set[str]:
-    kinds = "inserted", "erased", "pattern-begin", "pattern-success"
+def _events(outcome: Outcome, declared: Capabilities) -> set[str]:
+    compared = "inserted", "erased", "pattern-begin", "pattern-success"
+    kinds = [kind for kind in compared if can_hear(declared, kind)]
     return {f"{e.kind} {e.op!r} {e.name}" for e in outcome.events if e.kind in kinds}

@@ -37,6 +37,7 @@ class Probe:
     feature: str
     case: Case
     settings: dict[str, object] = field(default_factory=dict)  # The config that it is about.
+    needs: frozenset[str] = frozenset()  # The promises that its result rests on, if waivable.
 
     @property
     def name(self) -> str:

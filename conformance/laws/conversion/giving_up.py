@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from conformance.evidence.freedoms import may_fail_for_dead_code, permitted_runs
+from conformance.evidence.parting import parting
 from conformance.evidence.trial import Trial
 from conformance.evidence.violation import Violation
 from conformance.laws.common import SOUNDNESS, TANGLED, no_crash
@@ -25,7 +26,8 @@ def no_crash_in_conversion(trial: Trial) -> bool:
     if trial.model.status == "fatal" or any(run.may_abort for run in permitted_runs(trial.case)):
         return True
     said = trial.outcome.message or "no message"
-    raise Violation("needless-abort", f"it aborted with nothing to roll back ({said})")
+    sentences = f"it aborted with nothing to roll back ({said})", parting(trial)
+    raise Violation("needless-abort", ". ".join(filter(None, sentences)))
 
 
 @law(

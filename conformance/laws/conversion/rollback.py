@@ -11,7 +11,7 @@ from conformance.evidence.history import mutated
 from conformance.evidence.queries import has_unreachable_block, may_fold
 from conformance.evidence.trial import Trial
 from conformance.evidence.violation import Violation
-from conformance.laws.law import law
+from conformance.laws.law import HISTORY, law
 from refmodel import dialect
 from refmodel.case import Case
 from refmodel.conversion.target import ConversionTarget
@@ -167,7 +167,7 @@ def analysis_predicts(trial: Trial) -> bool:
     source=f"{ROLLBACK} gives a fatal error 'instead of rolling back', and is 'not supported by "
     "all lowering patterns'. We infer that the modes agree where no pattern can tell them apart",
     rests_on_judgement=True,
-    needs=["conversion:rollback", "conversion:no-rollback", "trace", "listener"],
+    needs=["conversion:rollback", "conversion:no-rollback", *HISTORY],
     on=["types", "no-folding", "listener"],
     off=["no-rollback", "decoys", "converterless", "declining", "doomed", "value-rules"],
     since=22,

@@ -2,8 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Sized
+
+from conformance.evidence.history import Try
 from conformance.evidence.queries import label
 from conformance.evidence.trial import Trial
+from conformance.evidence.values import key_of, resolve
 from conformance.evidence.violation import Violation
 from conformance.laws.law import HISTORY, law
 from refmodel import dialect
@@ -24,6 +28,7 @@ def patterns_in_turn(trial: Trial) -> bool:
 
     A pattern may be skipped on its own products, unless it declares bounded recursion. Patterns
     that declare which ops they generate are exempt, as the cost model may reorder or drop them.
+    So is a pattern for which there is no adaptor: a driver need not announce what it cannot call.
     """
     if not trial.finished or not trial.history.is_certain:
         return False
@@ -33,6 +38,8 @@ def patterns_in_turn(trial: Trial) -> bool:
         given_up = not any(each.succeeded for each in visit)
         for each in visit:
             for rival in _rivals(trial.case, each.pattern, each.under_way):
+                if _may_lack_an_adaptor(trial.case, rival, visit):
+                    continue
                 contested = True
                 if rival.name not in tried and (given_up or rival.benefit > each.pattern.benefit):
                     symptom = "given-up" if given_up else "passed-over"
@@ -45,6 +52,19 @@ def _rivals(case: Case, pattern: Pattern, under_way: set[str]) -> list[Pattern]:
         return []
     others = (p for p in case.patterns if p.root == pattern.root and p is not pattern)
     return [p for p in others if not p.generated and (p.bounded or p.name not in under_way)]
+
+
+def _may_lack_an_adaptor(case: Case, pattern: Pattern, visit: list[Try]) -> bool:
+    """Whether an operand's type fails to convert, or a 1:1 pattern meets other than one value."""
+    converter = case.driver_converter(pattern)
+    for call in (each.call for each in visit if each.call):
+        for value in call.attempt.operands:
+            group: Sized | None = resolve([key_of(value)], call.known)
+            if converter:
+                group = converter.convert(value.type, value.argument)
+            if group is None or (pattern.one_to_one and len(group) != 1):
+                return True
+    return False
 
 
 @law(

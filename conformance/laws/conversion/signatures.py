@@ -9,7 +9,7 @@ from conformance.evidence.history import Application
 from conformance.evidence.queries import blocks_in
 from conformance.evidence.trial import Trial
 from conformance.evidence.violation import Violation
-from conformance.laws.law import converted, law
+from conformance.laws.law import HISTORY, converted, law
 from refmodel.case import Case
 from refmodel.ir.core import Block, Operation, types_of
 from refmodel.patterns import language as lang
@@ -23,7 +23,7 @@ Arguments = list[tuple[str, str]]
 @law(
     "conversion.signature-applied",
     source="`applySignatureConversion`, `convertRegionTypes`",
-    needs=["trace", "listener", "step:convert_signature"],
+    needs=[*HISTORY, "step:convert_signature"],
     on=["types", "signatures", "regions", "listener"],
     off=["analysis", "doomed", "declining"],
 )

@@ -14,6 +14,7 @@ from conformance.evidence.violation import Violation
 from conformance.laws.greedy import HEADER
 from conformance.laws.law import law
 from refmodel.capabilities.optional import PROPERTIES, SEVERAL_BLOCKS
+from refmodel.capabilities.waivers import DEAD_ARGUMENTS
 from refmodel.ir.core import Block, Operation, Region
 from refmodel.ir.dominance import reachable_blocks
 from refmodel.ir.traits import traits
@@ -108,24 +109,25 @@ def regions_simplified(trial: Trial) -> bool:
     No block is unreachable, and no block that is entered only by branches has an unused argument,
     unless a branch produces it. At the aggressive level, no two blocks are identical, unless they
     hold regions or define values that other blocks use. Pure ops that keep only one another alive
-    may stay.
+    may stay, and so may unused arguments under the opt-out `no:dead-arguments`.
     """
     region, level = reach.converged_region(trial), trial.case.greedy.simplify
     if region is None or level == "disabled":
         return False
-    for symptom, message in _leftovers(region, level):
+    for symptom, message in _leftovers(region, trial):
         raise Violation(symptom, message)
-    return any(_leftovers(reach.extent(trial).region or region, level))
+    return any(_leftovers(reach.extent(trial).region or region, trial))
 
 
-def _leftovers(root: Region, level: str) -> Iterator[tuple[str, str]]:
-    ops = root.walk()
+def _leftovers(root: Region, trial: Trial) -> Iterator[tuple[str, str]]:
+    ops, level = root.walk(), trial.case.greedy.simplify
+    drops_arguments = DEAD_ARGUMENTS in trial.capabilities
     for region in [root, *(region for op in ops for region in op.regions)]:
         assert region.parent is not None
         where = f"a region of {label(region.parent)}"
         if len(reachable_blocks(region)) < len(region.blocks):
             yield "unreachable-block", f"{where} has an unreachable block"
-        if any(map(_has_unused_argument, region.blocks[1:])):
+        if drops_arguments and any(map(_has_unused_argument, region.blocks[1:])):
             yield "dead-argument", f"{where} has a block with an unused argument"
         texts = [_text(block) for block in region.blocks[1:] if _is_self_contained(block)]
         if level == "aggressive" and len(set(texts)) < len(texts):

@@ -20,6 +20,7 @@ from conformance.evidence.trial import Trial
 from conformance.evidence.violation import Violation
 from conformance.laws.greedy import HEADER
 from conformance.laws.law import law
+from refmodel.capabilities.waivers import PATTERN_EVENTS
 from refmodel.dialect import kind_of
 from refmodel.greedy.dead_code import is_trivially_dead
 from refmodel.ir.core import Operation
@@ -130,7 +131,7 @@ def _erased_in_events(trial: Trial) -> bool:
 @law(
     "greedy.follows-changes",
     source=f"{HEADER}: new ops, and those that use or supply rewritten ops, 'are also processed'",
-    needs=["greedy:ops", "listener"],
+    needs=["greedy:ops", "listener", PATTERN_EVENTS],
     on=["ops", "listener", "terminating", "detached"],
     off=["limits"],
 )

@@ -4,7 +4,7 @@ import pytest
 
 import refmodel
 from conformance.implementations.adapters.mlir.releases import capabilities_of
-from conformance.implementations.smoke import smoke
+from conformance.triage.smoke import smoke
 from refmodel.case import Case
 from refmodel.errors import CaseError
 from refmodel.patterns.language import Pattern

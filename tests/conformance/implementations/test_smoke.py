@@ -6,9 +6,13 @@ from msgspec.structs import replace
 
 import refmodel
 from conformance.cli import main
+from conformance.evidence.trial import Trial
 from conformance.implementations.smoke import MAX_HANGS, probe_cases, smoke
 from conformance.implementations.smoke.judge import first_problem
+from conformance.laws import LAWS
+from conformance.triage.checking import check
 from refmodel.capabilities import ALL, required
+from refmodel.capabilities.waivers import WAIVERS
 from refmodel.outcome import Outcome
 
 CASES = probe_cases()
@@ -30,6 +34,7 @@ def test_the_model_passes_every_probe():
 
 def test_every_capability_that_a_case_can_need_has_a_probe():
     only_in_outcomes = {"trace", "verify:locations", "greedy:flags", "dialect:core"}
+    only_in_outcomes |= set(WAIVERS.values())
     assert frozenset().union(*map(required, CASES.values())) == ALL - only_in_outcomes
 
 
@@ -92,10 +97,19 @@ def test_only_a_one_to_n_driver_must_pass_the_original_type():
     assert not first_problem(case, right, plain, ALL - {"conversion:one-to-n"})
 
 
-def test_a_one_to_one_pattern_may_abort_but_not_run():
+@pytest.mark.parametrize("capabilities", [ALL, ALL - {"conversion:rollback"}])
+def test_smoke_and_the_law_agree_on_each_abort(capabilities):
+    aborting, verdicts = Fake(run=lambda case: Outcome("fatal")), set()
+    for name, case in probe_cases(capabilities).items():
+        blamed = bool(check(Trial(case, aborting), [LAWS[f"{case.driver}.no-crash"]]).violations)
+        assert bool(first_problem(case, refmodel.run(case), Outcome("fatal"), ALL)) == blamed, name
+        verdicts.add(blamed)
+    assert True in verdicts
+
+
+def test_a_one_to_one_pattern_may_not_run():
     case = CASES["conversion: a 1:1 pattern"]
     right, wide = refmodel.run(case), refmodel.run(CASES["conversion: a 1:N type rule"])
-    assert not first_problem(case, right, Outcome("fatal"), ALL)
     assert first_problem(case, right, Outcome("crash"), ALL)
     assert first_problem(case, right, wide, ALL)
 
