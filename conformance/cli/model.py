@@ -14,8 +14,9 @@ from conformance.errors import InputError
 from conformance.implementations import protocol
 from conformance.implementations.model import Model, collect_garbage_rarely
 from conformance.storage import files
-from conformance.storage.pretty import printable
-from refmodel.ir.core import Operation
+from conformance.storage.cases import unregistered_ops
+from conformance.storage.pretty import printable, unchecked
+from conformance.storage.spelling import respell
 from refmodel.ir.parser import ParseError, parse
 from refmodel.ir.verifier import verify as diagnose
 
@@ -45,12 +46,12 @@ def verify(paths: tuple[Path, ...], split: bool) -> None:
             status = error.status
             continue
         name = "<stdin>" if path == files.STDIN else str(path)
-        errors = [
-            f"{name}:{first_line + line}:{column}: {message}"
-            for first_line, part in (_parts(text) if split else [(0, text)])
-            for line, column, message in _errors(part)
-        ]
-        click.echo(printable("\n".join(errors) or f"{name}: ok"))
+        errors, unregistered = [], set[str]()
+        for first_line, part in _parts(text) if split else [(0, text)]:
+            for line, column, message in _errors(part, unregistered):
+                errors.append(f"{name}:{first_line + line}:{column}: {message}")
+        caveat = f"no fault found. {unchecked(unregistered)}" if unregistered else "ok"
+        click.echo(printable("\n".join(errors) or f"{name}: {caveat}"))
         status = max(status, int(bool(errors)))
     sys.exit(status)
 
@@ -63,19 +64,23 @@ def _parts(text: str) -> Iterator[tuple[int, str]]:
         lines += part.count("\n")
 
 
-def _errors(text: str) -> Iterator[tuple[int, int, str]]:
+def _errors(text: str, unregistered: set[str]) -> Iterator[tuple[int, int, str]]:
+    """Also adds to `unregistered` the names of the ops that the model does not know."""
     try:
-        diagnostics = diagnose(parse(text))
+        module = parse(text)
     except ParseError as error:
         yield error.line, error.column, f"error: {error.message}"
         return
+    unregistered.update(unregistered_ops(module))
     starts = [0, *(each.end() for each in re.finditer("\n", text))]
 
-    def place(op: Operation) -> tuple[int, int]:
-        line = bisect(starts, offset := max(op.offset, 0))
+    def place(offset: int) -> tuple[int, int]:
+        line = bisect(starts, offset := max(offset, 0))
         return line, offset - starts[line - 1] + 1
 
-    for each in diagnostics:
-        yield *place(each.op), f"error: {each.message}"
+    for position, message in respell(module, text):
+        yield *place(position), f"error: {message}"
+    for each in diagnose(module):
+        yield *place(each.op.offset), f"error: {each.message}"
         if each.note:
-            yield *place(each.note.op), f"note: {each.note.message}"
+            yield *place(each.note.op.offset), f"note: {each.note.message}"

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import difflib
 import re
+from collections.abc import Iterable
 
 from conformance.storage.text import to_text
 from refmodel.case import Case
@@ -53,3 +54,8 @@ def ir_diff(old: str, new: str, old_label: str, new_label: str) -> str:
 
 def plural(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def unchecked(names: Iterable[str]) -> str:
+    listed = ", ".join(sorted(names))
+    return f"These ops were taken as unregistered, so their own rules were not checked: {listed}"

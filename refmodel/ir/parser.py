@@ -11,7 +11,7 @@ from refmodel.ir.scanner import STRING, ParseError, Scanner, unquote
 from refmodel.ir.symbols import OpenRegion, ValueNames
 from refmodel.ir.traits import MODULE
 
-__all__ = ["MAX_DEPTH", "ParseError", "parse"]
+__all__ = ["MAX_DEPTH", "ParseError", "parse", "parse_with_names"]
 
 MAX_DEPTH = 2000
 """How deep regions may nest."""
@@ -39,6 +39,16 @@ def parse(text: str) -> Operation:
     return _Parser(text).file()
 
 
+def parse_with_names(text: str) -> tuple[Operation, dict[Value, tuple[str, int]]]:
+    """Also gives the name of each named value, and the position of its definition."""
+    parser = _Parser(text)
+    module, names = parser.file(), {}
+    for name, values, position in parser.definitions:
+        for index, value in enumerate(values):
+            names[value] = (f"{name}#{index}" if len(values) > 1 else name), position
+    return module, names
+
+
 @dataclass(slots=True)
 class _Head:
     """What comes before an op's regions. The op is built after them, as its types come last."""
@@ -57,6 +67,7 @@ class _Parser:
         self.open_regions = [OpenRegion(self.scanner)]
         self.open_ops: list[_Head] = []
         self.resources = ""
+        self.definitions: list[tuple[str, list[Value], int]] = []
 
     def file(self) -> Operation:
         while (first := self.scanner.peek()) or self.open_ops:
@@ -191,6 +202,7 @@ class _Parser:
 
     def define(self, name: str, values: list[Value], position: int) -> None:
         self.values.define(name, values, position)
+        self.definitions.append((name, values, position))
         self.open_regions[-1].value_names.append(name)
 
     def id(self) -> str:

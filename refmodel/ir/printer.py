@@ -17,7 +17,10 @@ _BARE_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_$.]*")
 
 def print_op(op: Operation, *, ids: bool | Container[str] = False) -> str:
     """With `ids`, each op and block argument has its id as its location; or only those listed."""
-    printer = _Printer(op, ids)
+    return print_with(Printer(op, ids), op)
+
+
+def print_with(printer: Printer, op: Operation) -> str:
     lines: list[str] = []
     pending: list[Iterator[str | Operation]] = [iter([op])]
     while pending:
@@ -37,7 +40,7 @@ def print_op(op: Operation, *, ids: bool | Container[str] = False) -> str:
 Operation.printer = print_op
 
 
-class _Printer:
+class Printer:
     def __init__(self, top: Operation, ids: bool | Container[str]) -> None:
         self.ids = ids
         self.values: dict[Value, str] = {}
@@ -83,11 +86,11 @@ class _Printer:
         if op.successors:
             text += f"[{', '.join(map(self.label, op.successors))}]"
         if op.properties:
-            text += f" <{op.properties.get('') or _dictionary(op.properties)}>"
+            text += f" <{op.properties.get('') or print_dictionary(op.properties)}>"
         return text
 
     def tail(self, op: Operation) -> str:
-        attributes = f" {_dictionary(op.attributes)}" if op.attributes else ""
+        attributes = f" {print_dictionary(op.attributes)}" if op.attributes else ""
         inputs = ", ".join([operand.type for operand in op.operands])
         results = ", ".join([result.type for result in op.results])
         if len(op.results) != 1 or results.startswith("("):
@@ -114,9 +117,13 @@ class _Printer:
         return f" loc({quote(id) if id else 'unknown'})" if shown else ""
 
 
-def _dictionary(attributes: Attributes) -> str:
-    entries = []
-    for name, text in sorted(attributes.items()):
-        key = name if _BARE_NAME.fullmatch(name) else quote(name)
-        entries.append(key if text == "unit" else f"{key} = {text}")
+def print_name(name: str) -> str:
+    return name if _BARE_NAME.fullmatch(name) else quote(name)
+
+
+def print_dictionary(attributes: Attributes) -> str:
+    entries = (
+        print_name(name) + ("" if text == "unit" else f" = {text}")
+        for name, text in sorted(attributes.items())
+    )
     return f"{{{', '.join(entries)}}}"

@@ -3,37 +3,56 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
-from functools import cache
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
+from msgspec.structs import replace
+
 from conformance.errors import InputError
 from conformance.storage import files, ids
+from conformance.storage.source import Part, Source
+from conformance.storage.spelling import SpellingError, respell, respelled_rules, spelled
 from conformance.storage.text import schema, syntax
+from conformance.storage.text.comments import (
+    BLANK,
+    check_format,
+    directive_lines,
+    first_word,
+    first_words,
+)
 from conformance.storage.text.schema import fields_except, fields_of, shape_of
-from conformance.storage.text.syntax import MARKER, Directive, Term, TextError, none_of, quoted
+from conformance.storage.text.syntax import (
+    MARKER,
+    Directive,
+    Term,
+    TextError,
+    none_of,
+    quoted,
+    suggestion,
+)
 from conformance.storage.text.values import NamedStep, ValueReader, build, put, text_of
-from refmodel.case import FORMAT, Case, Converter, Legality, Materializer
-from refmodel.ir.parser import ParseError, parse
+from refmodel.case import FORMAT, Case, Legality, Materializer
+from refmodel.dialect import DIALECTS, dialect_of
+from refmodel.ir.core import Operation, Value, id_of
+from refmodel.ir.parser import ParseError, parse_with_names
 from refmodel.ir.printer import print_op
-from refmodel.ir.scanner import comments
+from refmodel.ir.traits import TRAITS
 from refmodel.ir.verifier import verify
 from refmodel.patterns.language import Guard, Pattern, Step
 
-_FIRST_WORD = re.compile(r"\s*(\$?[\w-]*)")
-_FORMAT = re.compile(r"\s*format\s+([0-9]{1,9})\b")
-_SPOILT_MARKER = re.compile(r"//+[^\w$/]*")
-_BLANK = re.compile(r"(?:\s++|//[^\n\r]*+)*+")
-
 
 def from_text(text: str, path: Path) -> Case:
+    return read_source(text, path).case
+
+
+def read_source(text: str, path: Path) -> Source:
     """Raises `InputError`, with a place in `path`."""
     text = text.replace("\r\n", "\n").replace("\r", "\n")
     try:
-        return _Reader().case(text)
+        return _Reader().source(text)
     except TextError as error:
         place = files.locate(path, text[: error.position])
         raise InputError(f"{place}: error: {error.message}") from None
@@ -41,65 +60,29 @@ def from_text(text: str, path: Path) -> Case:
         raise InputError(f"{path}:{error.line}:{error.column}: error: {error.message}") from None
 
 
-@cache
-def _first_words() -> list[str]:
-    actions = fields_of(Legality)["action"].shape.words
-    return [*syntax.KEYWORDS, *actions, *schema.sections(), *shape_of(Step).nodes]
-
-
-def _directive_lines(text: str) -> Iterator[Directive]:
-    for start, end in comments(text):
-        if not text.startswith(MARKER, start):
-            _refuse_if_directive(start, text[start:end])
-        elif not _BLANK.fullmatch(text, start + len(MARKER), end):
-            yield Directive(start + len(MARKER), text[start + len(MARKER) : end])
-
-
-def _refuse_if_directive(position: int, comment: str) -> None:
-    """A directive whose marker is missing or mistyped must not pass for a comment."""
-    marker = _SPOILT_MARKER.match(comment)
-    rest = Directive(position, comment[marker.end() if marker else 0 :][:1000])
-    word = _first_word(rest).text
-    if word.startswith("$") or word in _first_words():
-        term = None
-        with suppress(TextError):
-            term = syntax.parse(rest)
-        if term and not _is_prose(term):
-            advice = f"begin it with '{MARKER}', or with '// {MARKER}' to switch it off"
-            raise TextError(position, f"this comment reads as a directive: {advice}")
-
-
-def _is_prose(term: Term) -> bool:
-    """Comments such as "if possible" and "driver bug" fit the grammar by chance."""
-    first = term.parts[0]
-    if term.kind == "legality":
-        return not any("." in name.text or name.kind == "dialect" for name in term.parts[-1].parts)
-    meaningful = {
-        "format": first.text.isdigit(),
-        "driver": first.text in fields_of(Case)["driver"].shape.words,
-        "materializer": first.text in fields_of(Converter),
-        "guard": first.kind != "WORD",
-    }
-    return not meaningful.get(term.kind, True)
-
-
-def _first_word(directive: Directive) -> Term:
-    found = _FIRST_WORD.match(directive.text)
-    assert found
-    return Term("WORD", directive.position + found.start(1), found[1])
-
-
-def _check_format(lines: Sequence[Directive]) -> None:
-    """This comes first, as a newer format may have directives that we cannot read."""
-    for line in lines:
-        if (found := _FORMAT.match(line.text)) and (format := int(found[1])) != FORMAT:
-            advice = "; upgrade mlir-conformance" if format > FORMAT else ""
-            message = f"this case has format {format}, and only format {FORMAT} can be read"
-            raise TextError(line.position + found.start(1), message + advice)
+def with_options(case: Case, settings: Iterable[str]) -> Case:
+    """The case with other options of its driver's config, each written as in `rollback=false`."""
+    for setting in settings:
+        fields = fields_of(type(case.config)) if case.config else {}
+        try:
+            parts = syntax.parse(Directive(0, f"driver {case.driver} ({setting})")).parts
+            options = ValueReader().options(_arguments(parts), fields)
+        except TextError as error:
+            raise InputError(f"cannot set {quoted(setting)}: {error.message}") from None
+        if case.config:
+            case = replace(case, **{case.driver: replace(case.config, **options)})
+    return case
 
 
 def _arguments(parts: Sequence[Term]) -> Sequence[Term]:
     return next((part.parts for part in parts if part.kind == "arguments"), ())
+
+
+def _type(term: Term) -> str:
+    try:
+        return spelled(text_of(term), "type")
+    except SpellingError as error:
+        raise term.error(f"{error}{suggestion(['failure', 'nothing'], term.text)}") from None
 
 
 class _Reader:
@@ -112,10 +95,30 @@ class _Reader:
         self.places: dict[str, Term] = {}  # Where each section's options were last given.
         self.patterns: dict[str, dict[str, Any]] = {}
         self.current: dict[str, Any] | None = None  # The pattern that takes guards and steps.
+        self.positions: dict[Part, int] = {}
+        self.bare_roots: list[Term] = []
 
-    def case(self, text: str) -> Case:
-        lines = list(_directive_lines(text))
-        _check_format(lines)
+    def source(self, text: str) -> Source:
+        case = self.rules(text)
+        module, names = self.ir(text)
+        self.check_roots(case, module)
+        source = Source(replace(case, ir=print_op(module, ids=True)))
+        for op in module.walk():
+            source.kinds[op.id] = op.name
+            if op.offset >= 0:
+                self.positions["op", op.id] = op.offset
+        for value, (name, position) in names.items():
+            source.values[id_of(value), value.index] = name
+            if value.defining_op is None:
+                source.kinds[value.id], self.positions["op", value.id] = name, position
+        ends = [found.start() for found in re.finditer("\n", text)]
+        source.lines = {part: bisect_left(ends, at) + 1 for part, at in self.positions.items()}
+        return source
+
+    def rules(self, text: str) -> Case:
+        """All of the case but its IR."""
+        lines = list(directive_lines(text))
+        check_format(lines)
         terms = [self.directive(each) for each in syntax.join_lines(lines)]
         if "driver" not in self.fields:
             for term in terms:
@@ -131,12 +134,19 @@ class _Reader:
         for fields in self.patterns.values():
             fields.update(guards=tuple(fields["guards"]), steps=tuple(fields["steps"]))
         patterns = tuple(Pattern(**fields) for fields in self.patterns.values())
-        return Case(ir=self.ir(text), patterns=patterns, **self.fields)
+        try:
+            return respelled_rules(Case(ir="", patterns=patterns, **self.fields))
+        except SpellingError as error:
+            term = self.values.places[error.text]
+            advice = r'. A string is written "\"text\""' * (term.kind == "STRING")
+            raise term.error(f"{error}{advice * ('attribute' in str(error))}") from None
 
-    def ir(self, text: str) -> str:
-        if _BLANK.fullmatch(text):
+    def ir(self, text: str) -> tuple[Operation, dict[Value, tuple[str, int]]]:
+        if BLANK.fullmatch(text):
             raise TextError(len(text.rstrip()), "expected IR in generic form, but the file ends")
-        module, driver = parse(text), self.fields["driver"]
+        (module, names), driver = parse_with_names(text), self.fields["driver"]
+        for position, message in respell(module, text):
+            raise TextError(position, message)
         for fault in verify(module) if driver != "verify" else ():
             message = f"{fault.message} (the {driver} driver needs valid IR)"
             raise TextError(max(fault.op.offset, 0), message)
@@ -146,12 +156,22 @@ class _Reader:
             if id not in present:
                 advice = f'end one with loc("{id}")'
                 raise self.values.places[id].error(f"no op has the id {quoted(id)}: {advice}")
-        return print_op(module, ids=True)
+        return module, names
+
+    def check_roots(self, case: Case, module: Operation) -> None:
+        """The test dialects are closed, so a kind that nothing else mentions is a slip."""
+        steps = (step for pattern in case.patterns for step in pattern.steps)
+        names = {*TRAITS, *(op.name for op in module.walk())}
+        names.update(getattr(step, "name", "") for step in steps)
+        for root in self.bare_roots:
+            if root.text not in names and dialect_of(root.text) in DIALECTS:
+                hint = suggestion(sorted(names), root.text) or ". Put it in quotes if it is meant"
+                raise root.error(f"no op {quoted(root.text)} exists, or is ever created{hint}")
 
     def directive(self, directive: Directive) -> Term:
-        word = _first_word(directive)
-        if not word.text.startswith("$") and word.text not in _first_words():
-            raise word.error(none_of(_first_words(), word.text or directive.text.strip()))
+        word = first_word(directive)
+        if not word.text.startswith("$") and word.text not in first_words():
+            raise word.error(none_of(first_words(), word.text or directive.text.strip()))
         term = syntax.parse(directive)
         if term.kind not in ("guard", "named_step", "step_or_settings"):
             self.current = None
@@ -186,12 +206,13 @@ class _Reader:
                 dialect = quoted(f"{word.text}.*")
                 raise word.error(f"expected an op such as 'lo.add', or a dialect: {dialect}")
             put(self.sections["target"].setdefault(table, {}), text_of(word), rule, word)
+            self.positions["rule", text_of(word)] = word.position
 
     def type_rule(self, source: Term, results: Term) -> None:
         special: dict[object, tuple[str, ...] | None] = {("failure",): None, ("nothing",): ()}
         written = tuple(part.text for part in results.parts)
-        types = special.get(written, tuple(map(text_of, results.parts)))
-        put(self.sections["converter"].setdefault("rules", {}), text_of(source), types, source)
+        types = special[written] if written in special else tuple(map(_type, results.parts))
+        put(self.sections["converter"].setdefault("rules", {}), _type(source), types, source)
 
     def materializer(self, name: Term, *rest: Term) -> None:
         if name.text not in schema.materializers():
@@ -211,6 +232,8 @@ class _Reader:
         if text_of(name) in self.patterns:
             raise name.error(f"two patterns are named {text_of(name)}")
         self.patterns[text_of(name)] = self.current
+        self.positions["pattern", text_of(name)] = name.position
+        self.bare_roots += [root] * (root.kind == "WORD")
         self.values.steps = {}
 
     def within_pattern(self, term: Term) -> dict[str, Any]:
@@ -231,7 +254,9 @@ class _Reader:
             self.step(call)
 
     def step(self, call: Term) -> list[Step]:
-        steps: list[Step] = self.within_pattern(call)["steps"]
+        pattern = self.within_pattern(call)
+        steps: list[Step] = pattern["steps"]
+        self.positions["step", pattern["name"], len(steps)] = call.position
         steps.append(self.values.value(call, shape_of(Step)))
         return steps
 

@@ -12,11 +12,13 @@ if TYPE_CHECKING:
     from lark import Lark
 
 MARKER = "//@"
+SPLIT_MARKER = "// -----"
 MAX_CHARACTERS = 2**18
 """How long the directives of a file may be, taken together."""
 
 _IN_ANGLES = r"[\w ,.:?*!#-]"
-WORD = rf"[!#$]?[\w-]+(?:\.[\w-]+)*(?:<(?:{_IN_ANGLES}|<{_IN_ANGLES}*>)*>)?"
+_EXPONENT = r"(?:(?<=[0-9][eE])\+[0-9]+)?"
+WORD = rf"[!#$@]?[\w-]+(?:\.[\w-]+)*{_EXPONENT}(?:<(?:{_IN_ANGLES}|<{_IN_ANGLES}*>)*>)?"
 """What needs no quotes: `lo.add`, `any-op`, `-3`, `$0`, `!ptr.raw`, `tuple<i32, i32>`."""
 
 KEYWORDS = ("format", "driver", "type", "materialize", "pattern", "if")
@@ -161,6 +163,10 @@ def either(options: Iterable[str]) -> str:
 def none_of(options: Iterable[str], found: str) -> str:
     """The message for a word that is not among the options."""
     options = list(options)
-    close = difflib.get_close_matches(found[:64], options, n=1, cutoff=0.7)
-    advice = f"; did you mean '{close[0]}'?" if close else ""
+    advice = suggestion(options, found)
     return f"expected {either(options or ['nothing'])}, but found {quoted(found)}{advice}"
+
+
+def suggestion(options: Iterable[str], found: str) -> str:
+    close = difflib.get_close_matches(found[:64], list(options), n=1, cutoff=0.7)
+    return f"; did you mean '{close[0]}'?" if close else ""

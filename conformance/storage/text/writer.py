@@ -12,6 +12,7 @@ from conformance.storage.text import schema
 from conformance.storage.text.schema import Field, Shape, fields_except, fields_of, shape_of
 from conformance.storage.text.syntax import MARKER, WORD
 from refmodel.case import Case, Converter, Legality, Materializer, Target
+from refmodel.dialect import DIALECTS, dialect_of, kind_of
 from refmodel.ir.parser import parse
 from refmodel.ir.printer import print_op
 from refmodel.patterns.language import Guard, Not, Pattern, Step
@@ -40,6 +41,14 @@ def directives(case: Case) -> list[str]:
     return [f"{MARKER} {line}" for line in lines]
 
 
+def guard_text(guard: Guard) -> str:
+    return f"if {_TermWriter().value(guard, shape_of(Guard))}"
+
+
+def rule_text(rule: Legality) -> str:
+    return _heading(rule.action, _TermWriter().options(rule, fields_except(Legality, "action")))
+
+
 def _settings(case: Case) -> Iterator[str]:
     terms = _TermWriter()
     options = terms.options(case.config, fields_of(type(case.config))) if case.config else []
@@ -61,8 +70,7 @@ def _target(target: Target) -> Iterator[str]:
     rules = [(f"{_text(name)}.*", rule) for name, rule in target.dialects.items()]
     rules += [(_op_name(name), rule) for name, rule in target.ops.items()]
     for rule, run in groupby(rules, key=lambda entry: entry[1]):  # This keeps their order.
-        options = _TermWriter().options(rule, fields_except(Legality, "action"))
-        yield f"{_heading(rule.action, options)}: {', '.join(name for name, _ in run)}"
+        yield f"{rule_text(rule)}: {', '.join(name for name, _ in run)}"
 
 
 def _converter(converter: Converter) -> Iterator[str]:
@@ -81,7 +89,7 @@ def _pattern(pattern: Pattern) -> Iterator[str]:
     options = terms.options(pattern, schema.pattern_options())
     yield _heading(f"pattern {_text(pattern.name)} on {root}", options) + ":"
     for guard in pattern.guards:
-        yield f"  if {terms.value(guard, shape_of(Guard))}"
+        yield f"  {guard_text(guard)}"
     for number, step in enumerate(pattern.steps):
         name = f"${number} = " if step.defines else ""
         yield f"  {name}{terms.value(step, shape_of(Step))}"
@@ -98,8 +106,9 @@ def _text(text: str) -> str:
 
 
 def _op_name(name: str) -> str:
-    """A bare name without a dot is refused, as it is more likely to be a slip than an op."""
-    return _text(name) if "." in name else _string(name)
+    """A bare name that is more likely to be a slip than an op may be refused."""
+    is_odd = "." not in name or (dialect_of(name) in DIALECTS and not kind_of(name))
+    return _string(name) if is_odd else _text(name)
 
 
 class _TermWriter:

@@ -19,7 +19,16 @@ def test_each_part_of_a_split_file_stands_alone():
 
 
 def test_the_rarer_syntax():
-    assert cli("verify", INPUTS / "syntax.mlir").output.endswith("syntax.mlir: ok\n")
+    assert cli("verify", INPUTS / "syntax.mlir").output.endswith("not checked: x.op, x.use\n")
+
+
+def test_only_registered_ops_are_ok():
+    def verified(text):
+        return CliRunner().invoke(main, ["verify", "-"], input=text).output
+
+    assert verified('"hi.op"() : () -> i32') == "<stdin>: ok\n"
+    assert "ok" not in verified('"arith.addi"() : () -> i32')
+    assert verified('"hi.op"() : () -> I32').startswith("<stdin>:1:19: error: 'I32' is no type")
 
 
 def test_stdin():

@@ -46,9 +46,9 @@ def test_the_case_that_a_finding_prints_does_the_same():
         assert str(refmodel.parse(first.ir or "")) == str(refmodel.parse(second.ir or ""))
 
 
-@pytest.mark.parametrize("path", sorted(ROOT.glob("examples/*.mlir")), ids=lambda path: path.stem)
+@pytest.mark.parametrize("path", sorted(ROOT.glob("examples/*.json")), ids=lambda path: path.stem)
 def test_each_example_is_the_same_in_both_forms(path):
-    assert load_case(path) == load_case(path.with_suffix(".json"))
+    assert load_case(path) == load_case(path.with_suffix(".mlir"))
 
 
 def test_the_manuals_example_and_directives_are_read():
@@ -102,6 +102,16 @@ PATTERN = GREEDY + "//@ pattern p on hi.op:\n"
         (PATTERN + "//@ erase(root" + ".parent" * 200 + ")\n", "nested deeper than 100"),
         (PATTERN + "//@ pattern p on any op\n", "two patterns are named p"),
         (GREEDY + '"hi.op"(%0) : (i32) -> ()\n', "2:9: error: use of undeclared"),
+        (GREEDY + "//@ type i32 -> fail\n", "2:17: error: 'fail' is no type"),
+        (GREEDY + "//@ type i32 -> fail\n", "did you mean 'failure'?"),
+        (GREEDY + "//@ type tuple<i1,i1> -> i1\n//@ type tuple<i1, i1> -> i8\n", "given twice"),
+        (PATTERN + "//@ create(lo.op, types=I32)\n", "3:25: error: 'I32' is no type"),
+        (PATTERN + '//@ create(lo.op, attributes={s = "x"})\n', "A string is written"),
+        (GREEDY + '"hi.op"() : () -> I32\n', "2:19: error: 'I32' is no type"),
+        (GREEDY + '"hi.op"() {k = 256 : i8} : () -> ()\n', "2:16: error: '256 : i8' is no"),
+        (GREEDY + "// @ legal lo.*\n", "2:1: error: this comment reads as a directive"),
+        (GREEDY + "//@ pattern p on hi.opp:\n", "2:18: error: no op 'hi.opp' exists"),
+        (GREEDY + IR + "// -----\n", "3:1: error: a file holds one case"),
         (GREEDY + '"hi.yield"() : () -> ()\n', "needs valid IR"),
     ],
 )
@@ -109,6 +119,19 @@ def test_an_error_says_where_and_what(text, message):
     with pytest.raises(InputError, match=r"^c\.mlir:\d+:\d+: error: ") as raised:
         read(text + IR)
     assert message in str(raised.value)
+
+
+def test_a_line_of_dashes_above_the_ir_is_a_decoration():
+    assert read(f"{GREEDY}// ---------\n{IR}// -----\n") == read(GREEDY + IR)
+
+
+def test_a_pattern_has_the_spelling_of_the_ir():
+    step = (
+        '//@ create(lo.op, types="tuple<i1,i1>", attributes={k = 5, f = 1.0e+00 : f32, c = @f})\n'
+    )
+    [create] = read(PATTERN + step + IR).patterns[0].steps
+    assert create.types == ("tuple<i1, i1>",)
+    assert create.attributes == {"k": "5 : i64", "f": "1.000000e+00 : f32", "c": "@f"}
 
 
 def test_the_command_converts_both_ways():
