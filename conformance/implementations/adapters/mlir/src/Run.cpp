@@ -3,6 +3,8 @@
 #include "Dialects.h"
 #include "mlir/AsmParser/AsmParser.h"
 #include "mlir/IR/BuiltinOps.h"
+#include "mlir/IR/DialectImplementation.h"
+#include "mlir/IR/SymbolTable.h"
 #include "mlir/IR/Verifier.h"
 #include "mlir/Parser/Parser.h"
 
@@ -53,6 +55,37 @@ static StringRef brokenRule(const Reported &error) {
                                                            : "structure";
 }
 
+/// A dialect with no ops, whose types and attributes stay opaque.
+struct OpenDialect : Dialect {
+  OpenDialect(StringRef name, MLIRContext *context, TypeID id)
+      : Dialect(name, context, id) {
+    allowUnknownOperations();
+    allowUnknownTypes();
+  }
+  Attribute parseAttribute(DialectAsmParser &parser, Type type) const override {
+    return OpaqueAttr::get(StringAttr::get(getContext(), getNamespace()),
+                           parser.getFullSymbolSpec(),
+                           type ? type : NoneType::get(getContext()));
+  }
+};
+
+/// MLIR looks up no symbol across an op of an unknown dialect, which might be a
+/// symbol table. A call within `scf.for` is valid, so such a dialect is loaded.
+static bool verifies(Session &session, Operation *top) {
+  top->walk([&](SymbolUserOpInterface user) {
+    for (Operation *op = user; op; op = op->getParentOp()) {
+      StringRef name = op->getName().getDialectNamespace();
+      if (op->getDialect() || !Dialect::isValidNamespace(name))
+        continue;
+      TypeID id = session.dialectIds.allocate();
+      session.context.getOrLoadDialect(name, id, [&] {
+        return std::make_unique<OpenDialect>(name, &session.context, id);
+      });
+    }
+  });
+  return succeeded(verify(top));
+}
+
 /// Leaves the IR in a case's form, which no driver may see.
 static std::string printGeneric(Operation *top) {
   std::string text;
@@ -78,7 +111,7 @@ static void rewrite(Run &run, OwningOpRef<ModuleOp> &module) {
   if (!run.leavesSpecifiedIR)
     return;
   size_t earlier = run.errors.size();
-  run.outcome.verifies = succeeded(verify(*module));
+  run.outcome.verifies = verifies(run.session, *module);
   if (run.errors.size() > earlier)
     run.outcome.diagnostic = run.errors[earlier].message;
   run.outcome.ir = printGeneric(*module);
@@ -139,7 +172,7 @@ static void runDriver(Run &run) {
     return run.outcome.decline("MLIR folds '" + *name +
                                "', which a case treats as unregistered");
   OwningOpRef<ModuleOp> module = parse(run.session, run.input["ir"].text());
-  if (!module || failed(verify(*module)))
+  if (!module || !verifies(run.session, *module))
     return run.outcome.decline("MLIR rejects the input: " +
                                run.errors.front().message);
   try {

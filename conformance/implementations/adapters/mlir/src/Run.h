@@ -14,6 +14,7 @@ public:
   Type type(StringRef text);
   Attribute attribute(StringRef text);
 
+  TypeIDAllocator dialectIds;
   MLIRContext context{MLIRContext::Threading::DISABLED};
 
 private:
