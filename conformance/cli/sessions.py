@@ -15,6 +15,7 @@ import click
 from msgspec.structs import replace
 
 from conformance.cli import options
+from conformance.cli.around import diff_around, fuzz_around
 from conformance.errors import InputError
 from conformance.reports import terminal
 from conformance.reports.gate import DEFAULT_EXAMPLES
@@ -114,7 +115,12 @@ def run(examples: int, **common: Any) -> None:
 @options.impl
 @options.keyword
 @options.exact
-@click.option("--seconds", type=options.Seconds(), required=True, help="The time budget.")
+@click.option(
+    "--seconds", type=options.Seconds(), help="The time budget.  [required; with --around, 10]"
+)
+@click.option(
+    "--around", metavar="CASE", help="Test the patterns of this case, on other IR and configs."
+)
 @click.option(
     "--shard",
     default="1/1",
@@ -131,22 +137,42 @@ def run(examples: int, **common: Any) -> None:
 @options.limits
 @options.python
 def fuzz(
-    seconds: float, shard: tuple[int, int], seed: str | None, out: Path, **common: Any
+    seconds: float | None,
+    around: str | None,
+    shard: tuple[int, int],
+    seed: str | None,
+    out: Path,
+    **common: Any,
 ) -> None:
     """Check all laws on new cases, for a time.
 
     The findings that earlier runs left under --out are replayed first.
     """
+    seed = seed or str(secrets.randbelow(10**9))
+    if around:
+        sys.exit(fuzz_around(around, seconds, seed, out, common))
+    if seconds is None:
+        raise click.UsageError("Missing option '--seconds'.")
     with _writing_to(out):
         stored = tuple(load_case(path) for path in sorted((out / FINDINGS).glob("*.json")))
         plan = replace(_checking(common), command="fuzz", seconds=seconds, stored=stored)
         plan = replace(plan, shard=shard[0], shards=shard[1])
-        _carry_out(plan, seed=seed or str(secrets.randbelow(10**9)), out=out, **common)
+        _carry_out(plan, seed=seed, out=out, **common)
 
 
 @click.command()
-@click.argument("first", metavar="I")
-@click.argument("second", metavar="J")
+@click.argument("first", metavar="I", required=False)
+@click.argument("second", metavar="J", required=False)
+@click.option(
+    "--around", metavar="CASE", help="In place of I and J: try this case's patterns with --set."
+)
+@click.option(
+    "--set",
+    "settings",
+    multiple=True,
+    metavar="OPTION=VALUE",
+    help="An option of the driver's config, such as rollback=false.",
+)
 @options.driver
 @click.option(
     "--cases",
@@ -161,8 +187,10 @@ def fuzz(
 @options.limits
 @options.python
 def diff(
-    first: str,
-    second: str,
+    first: str | None,
+    second: str | None,
+    around: str | None,
+    settings: tuple[str, ...],
     driver: Driver | None,
     cases: int | None,
     seconds: float | None,
@@ -172,6 +200,10 @@ def diff(
 
     It passes if each difference is a fix, or comes of a known bug that only J's release has.
     """
+    if around:
+        sys.exit(diff_around(around, settings, cases, seconds, common))
+    if not (first and second) or settings:
+        raise click.UsageError("Give two implementations, or --around CASE with --set.")
     plan = Plan(command="diff", specs=(first, second), drivers=(driver,) if driver else DRIVERS)
     cases = cases or (0 if seconds else DEFAULT_CASES)
     with _writing_to(common["out"]):

@@ -9,6 +9,7 @@ import jinja2
 
 from conformance.laws import LAWS
 from conformance.reports import view
+from conformance.reports.explain import Account
 from conformance.reports.results import Results
 from conformance.storage import files
 from conformance.storage.pretty import fenced, inline, plural, printable
@@ -80,7 +81,11 @@ def _summary(results: Results) -> str:
     return page
 
 
-def _render(template: str, results: Results, most_findings: int | None = None) -> str:
+def explanation(account: Account, name: str) -> str:
+    return printable(_template("explanation.html").render(account=account, name=name))
+
+
+def _template(template: str) -> jinja2.Template:
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("conformance.reports"),
         autoescape=template.endswith(".html"),
@@ -90,10 +95,14 @@ def _render(template: str, results: Results, most_findings: int | None = None) -
         keep_trailing_newline=True,
     )
     environment.filters |= {"inline": inline, "fenced": fenced, "number": "{:,}".format}
+    return environment.get_template(template)
+
+
+def _render(template: str, results: Results, most_findings: int | None = None) -> str:
     report = results.report
     labels, rows = view.law_rows(report)
     findings = view.views(results) + view.views(results, changes=True)
-    page = environment.get_template(template).render(
+    page = _template(template).render(
         report=report,
         held=results.exit_status == 0,
         headline=view.headline(report),

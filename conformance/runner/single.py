@@ -3,18 +3,23 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from conformance.errors import ImplementationError, InputError
 from conformance.evidence.screening import Unjudgeable, running_the_model
+from conformance.evidence.stock_verifier import StockVerifier
 from conformance.evidence.timeouts import new_trial, start_with
 from conformance.evidence.trial import Trial
 from conformance.implementations import Implementation
+from conformance.implementations.model import Model
 from conformance.laws import LAWS, Law
+from conformance.runner.own.echo import as_printed_by
+from conformance.runner.own.real_ops import Review, review
 from conformance.runner.sources import case_of
-from conformance.storage.cases import load_case
+from conformance.storage.cases import load_case, load_source, source_of
+from conformance.storage.source import Source
 from conformance.triage.checking import check, lacks, laws_of
 from conformance.triage.failure import Failure
 from conformance.triage.known import shipped_case
@@ -29,6 +34,10 @@ from refmodel.case import DRIVERS, Case
 from refmodel.errors import CaseError
 
 
+class OwnFault(InputError):
+    """The model cannot run the case to its end, so no implementation is given it."""
+
+
 def is_seed(name: str) -> bool:
     scope, at, _ = name.partition("@")
     return bool(at) and (scope in LAWS or scope in DRIVERS)
@@ -36,23 +45,38 @@ def is_seed(name: str) -> bool:
 
 def named_case(name: str, capabilities: Capabilities = ALL) -> Case:
     """The case in a file, of a shipped known failure, or of a seed within `capabilities`."""
-    if is_seed(name):
-        return case_of(name, capabilities)
-    return shipped_case(name) or load_case(Path(name))
+    return _built_in(name, capabilities) or load_case(Path(name))
+
+
+def named_source(name: str, capabilities: Capabilities = ALL) -> Source:
+    case = _built_in(name, capabilities)
+    return source_of(case) if case else load_source(Path(name))
+
+
+def _built_in(name: str, capabilities: Capabilities) -> Case | None:
+    return case_of(name, capabilities) if is_seed(name) else shipped_case(name)
 
 
 @contextmanager
-def blaming_the_case(name: str, case: Case) -> Iterator[None]:
-    """Around the model: what goes wrong there is wrong with the user's case."""
+def blaming_the_case(name: str, case: Case | Source | None = None) -> Iterator[None]:
+    """What goes wrong within is wrong with the user's case. With that, the model is timed."""
+    source = Source(case) if isinstance(case, Case) else case
     try:
-        with running_the_model(case):
+        with running_the_model(source.case) if source else nullcontext():
             yield
     except (CaseError, Unjudgeable) as error:
-        raise InputError(f"{name}: error: {error}") from None
+        said = source.spoken(str(error)) if source else error
+        raise OwnFault(f"{name}: error: {said}") from None
+
+
+def require_capabilities(case: Case, implementation: Implementation) -> None:
+    if missing := required(case) - implementation.capabilities:
+        raise ImplementationError(f"{implementation.name} lacks {', '.join(sorted(missing))}")
 
 
 @dataclass
 class Replay:
+    source: Source
     implementations: Sequence[Implementation]
     trial: Trial
     other: Trial | None
@@ -60,6 +84,9 @@ class Replay:
     failures: list[Failure]
     probe: Callable[[Failure], Probe]
     judge: Judge | None = None
+
+    def review(self, verifier: StockVerifier) -> Review:
+        return review(self.source, self.trial, verifier)
 
     def verdict(self, failure: Failure) -> Verdict:
         """What nothing is shown to excuse is new, however rarely it recurs."""
@@ -69,15 +96,26 @@ class Replay:
         return Verdict("new", failure)
 
 
-def replay(name: str | Case, judge: Judge, laws: list[Law], after: Sequence[Case] = ()) -> Replay:
-    """Check the laws on one case, in a process that has first run the cases in `after`."""
+def replay(
+    name: str | Case,
+    judge: Judge,
+    laws: list[Law],
+    after: Sequence[Case] = (),
+    verifier: StockVerifier | None = None,
+) -> Replay:
+    """Check the laws on one case, in a process that has first run the cases in `after`.
+
+    If the `verifier` rejects the model's result, invalid output is not the implementation's fault.
+    """
     implementation = judge.own.implementation
     baseline = judge.baseline.implementation if judge.baseline else None
-    screened = _runnable(name, implementation, baseline or implementation)
+    source, screened = _runnable(name, implementation, baseline or implementation)
     case = screened.case
     if not laws_of(case.driver, laws):
         raise InputError(f"none of the selected laws is for a {case.driver} case")
     laws = [law for law in laws if not lacks(implementation, law, baseline)]
+    if verifier and verifier.rejection_of_result(case, screened.model):
+        laws = [law for law in laws if law.id != f"{case.driver}.output-verifies"]
     with _blaming_the_implementation():
         start_with(after, implementation)
         checks = check(new_trial(case, implementation, like=screened), laws)
@@ -88,30 +126,34 @@ def replay(name: str | Case, judge: Judge, laws: list[Law], after: Sequence[Case
     for failure in failures:
         failure.after = tuple(after)
     held = [law for law in checks.exercised if all(each.law != law.id for each in failures)]
-    return Replay([implementation], checks.trial, None, held, failures, judge.probe, judge)
+    return Replay(source, [implementation], checks.trial, None, held, failures, judge.probe, judge)
 
 
 def compare(name: str, first: Implementation, second: Implementation) -> Replay:
     """Compare the outcomes of one case."""
-    pair, case = (first, second), _runnable(name, first, second).case
+    pair, (source, _) = (first, second), _runnable(name, first, second)
     with _blaming_the_implementation():
-        trial, other, differs = difference(case, pair, None)
+        trial, other, differs = difference(source.case, pair, None)
     _require_an_answer(trial, other)
     failures = [differs] if differs else []
-    return Replay(pair, trial, other, [], failures, lambda like: difference_probe(like, pair))
+    return Replay(
+        source, pair, trial, other, [], failures, lambda like: difference_probe(like, pair)
+    )
 
 
-def _runnable(name: str | Case, first: Implementation, second: Implementation) -> Trial:
-    """The case, with the model's outcome."""
+def _runnable(
+    name: str | Case, first: Implementation, second: Implementation
+) -> tuple[Source, Trial]:
+    """The case as the implementations spell it, with the model's outcome."""
     both = first.capabilities & second.capabilities
-    case = name if isinstance(name, Case) else named_case(name, both)
-    screened = Trial(case, first)
-    with blaming_the_case(name if isinstance(name, str) else "the case", case):
+    source = source_of(name) if isinstance(name, Case) else named_source(name, both)
+    label, screened = name if isinstance(name, str) else "the case", Trial(source.case, first)
+    with blaming_the_case(label, source):
         screened.model  # noqa: B018
-    for each in (first, second):
-        if missing := required(case) - each.capabilities:
-            raise ImplementationError(f"{each.name} lacks {', '.join(sorted(missing))}")
-    return screened
+    for each in (first,) if first is second else (first, second):
+        require_capabilities(source.case, each)
+        source.case = source.case if isinstance(each, Model) else as_printed_by(each, source.case)
+    return source, screened if source.case is screened.case else Trial(source.case, first)
 
 
 @contextmanager

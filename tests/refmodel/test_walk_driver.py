@@ -4,6 +4,7 @@ import pytest
 
 import refmodel
 from conformance.reports.explain import explain
+from conformance.storage.source import Source
 from greedy_kit import PROBE, applied, function, mark, program, rename, visits, walk
 from refmodel.errors import MisuseError
 from refmodel.patterns import language as lang
@@ -59,4 +60,5 @@ def test_a_pattern_may_not_erase_another_op():
 
 
 def test_a_walk_is_explained():
-    assert "pattern mark applies on 'a'" in explain(walk(program("op() @a"), mark("hi.op")))
+    text = explain(Source(walk(program("op() @a"), mark("hi.op")))).text
+    assert "pattern mark is called on hi.op" in text

@@ -12,12 +12,12 @@ from contextlib import suppress
 
 import msgspec
 
-from conformance.triage.reducer import data, ir
+from conformance.triage.reducer import data, functions, ir
 from conformance.triage.reducer.cuts import Pass
 from conformance.triage.reducer.flaws import flaws
 from refmodel.case import Case
 
-__all__ = ["neighbours", "reduce"]
+__all__ = ["drop_rules", "neighbours", "reduce", "reduce_ir", "single_ops"]
 
 COARSE: tuple[Pass, ...] = (
     data.drop_claims,
@@ -46,6 +46,17 @@ FINE: tuple[Pass, ...] = (
     ir.plainer_ops,
     ir.plainer_types,
 )
+IR_ALONE: tuple[Pass, ...] = (
+    ir.erase_ops,
+    functions.isolate_ops,
+    ir.hoist_contents,
+    functions.return_nothing,
+    functions.results_to_arguments,
+    ir.erase_blocks,
+    ir.merge_blocks,
+    ir.bypass_ops,
+    ir.drop_values,
+)
 
 
 def reduce(
@@ -62,6 +73,42 @@ def reduce(
         while search.run(COARSE) or (not roughly and search.run(FINE)):
             pass
     return search.best
+
+
+def reduce_ir(case: Case, still_fails: Callable[[Case], bool], seconds: float) -> Case:
+    """As `reduce`, for a case whose patterns are at fault, and so must stay as they are.
+
+    An unregistered op has rules that we do not know, so it keeps its shape too.
+    """
+    known = set(functions.shapes(case))
+
+    def is_alike_and_fails(candidate: Case) -> bool:
+        return known.issuperset(functions.shapes(candidate)) and still_fails(candidate)
+
+    return _exhaust(IR_ALONE, case, is_alike_and_fails, seconds)
+
+
+def drop_rules(case: Case, still_fails: Callable[[Case], bool], seconds: float) -> Case:
+    """Only whole patterns, rules and claims go."""
+    passes = data.drop_claims, data.drop_patterns, data.drop_rules
+    return _exhaust(passes, case, still_fails, seconds)
+
+
+def _exhaust(
+    passes: Sequence[Pass], case: Case, still_fails: Callable[[Case], bool], seconds: float
+) -> Case:
+    search = _Search(case, still_fails, time.monotonic() + seconds, _Filter(case, roughly=True))
+    with suppress(_OutOfTime):
+        while search.run(passes):
+            pass
+    return search.best
+
+
+def single_ops(case: Case) -> Iterator[Case]:
+    """For each op in a function, the case in which that function has no other."""
+    cuts = functions.isolate_ops(case)
+    made = (cuts.make(slice(number, number + 1)) for number in range(cuts.count))
+    return filter(_Filter(case, roughly=True), made)
 
 
 def neighbours(case: Case, roughly: bool = False) -> Iterator[Case]:

@@ -3,6 +3,7 @@
 import os
 import re
 import shlex
+import shutil
 import sys
 from pathlib import Path
 
@@ -39,6 +40,25 @@ def test_the_examples_run(page, monkeypatch):
         arguments += ["-n", 0] * (command in ("run", "fuzz", "diff"))
         result = cli(command, *arguments)
         assert result.exit_code == int(line.partition("# Exit status")[2] or 0), result.output
+
+
+def test_the_tutorial_tells_what_happens(monkeypatch):
+    """A `diff` block is an edit to the case. A `text` block is a part of the last output."""
+    monkeypatch.setenv("MLIR_DIR", "none")
+    case, output = Path(shutil.copy(ROOT / "examples/complex-lowering.mlir", "lowering.mlir")), ""
+    text = (ROOT / "docs/tutorial.md").read_text()
+    for kind, block in re.findall(r"^```(\w+)\n(.*?)^```", text, re.MULTILINE | re.DOTALL):
+        lines = block.splitlines(keepends=True)
+        if kind == "diff":
+            old, new = ("".join(each[1:] for each in lines if each[0] != sign) for sign in "+-")
+            assert old in case.read_text()
+            case.write_text(case.read_text().replace(old, new))
+        assert kind != "text" or block in output
+        for line in lines if kind == "sh" else ():
+            result = cli(*shlex.split(line, comments=True)[1:])
+            output = result.output
+            assert result.exit_code == int(line.partition("# Exit status")[2] or 0), output
+    assert output.endswith(": 0 changes\n")
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,1 @@
+"""Work on a case that a user wrote, in which the patterns are the suspects."""
