@@ -1,6 +1,5 @@
 """Runs a command of the suite, and measures it from outside. Linux only."""
 
-import contextlib
 import json
 import resource
 import subprocess
@@ -16,17 +15,6 @@ class Measured(NamedTuple):
     status: int
     seconds: float
     cpu_seconds: float  # Of all its processes.
-    memory: list[tuple[float, float]]  # Seconds since the start, and MiB in all its processes.
-
-
-def resident_mib(pid):
-    total = 0
-    with contextlib.suppress(OSError):
-        process = Path(f"/proc/{pid}")
-        total += int((process / "statm").read_text().split()[1]) * resource.getpagesize() / 2**20
-        for children in process.glob("task/*/children"):
-            total += sum(map(resident_mib, children.read_text().split()))
-    return total
 
 
 def cpu_seconds():
@@ -41,12 +29,9 @@ def session(command, *arguments, quiet=True):
     with tempfile.TemporaryDirectory() as scratch:
         out = arguments[arguments.index("--out") + 1] if "--out" in arguments else scratch
         words = [sys.executable, "-P", "-m", "conformance", command, "--out", out, *arguments]
-        started, cpu, memory = time.monotonic(), cpu_seconds(), []
+        started, cpu = time.monotonic(), cpu_seconds()
         output = subprocess.DEVNULL if quiet else None
-        with subprocess.Popen(words, stdout=output) as process:
-            while process.poll() is None:
-                memory.append((time.monotonic() - started, resident_mib(process.pid)))
-                time.sleep(0.25)
+        process = subprocess.run(words, stdout=output)
         seconds = time.monotonic() - started
         report = json.loads(Path(out, "report.json").read_text())
-        return Measured(report, process.returncode, seconds, cpu_seconds() - cpu, memory)
+        return Measured(report, process.returncode, seconds, cpu_seconds() - cpu)
