@@ -20,6 +20,7 @@ from conformance.laws import LAWS
 from conformance.triage.emulation import EMULATED, Emulator, explain
 from refmodel.capabilities import required
 from strategies import Profile, seeded_case
+from strategies.sources import FEATURES
 
 PATIENCE = 2
 
@@ -83,6 +84,8 @@ if __name__ == "__main__":
     parser.add_argument("--on", nargs="+", default=[], help="features of the generator to force")
     parser.add_argument("--save", type=Path, help="a folder for the cases that differ")
     options = parser.parse_args()
+    if unknown := set(options.on).difference(known := FEATURES[options.driver]):
+        parser.error(f"unknown feature {min(unknown)!r}: choose from {', '.join(sorted(known))}")
     collect_garbage_rarely()
     with start(options.impl) as implementation:
         measure(implementation, options)

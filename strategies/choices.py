@@ -1,17 +1,18 @@
 """The random choices that a case is made from, whether Hypothesis or a seed supplies them.
 
-Each decision reads a stream that is named for it, and a stream's bytes depend only on the seed and
-that name. So adding a feature, or forcing one, leaves all other decisions as they were. Any seeds
-give a case, a seed of zeros gives the first option everywhere, and deleting one op's seed changes
-little else. That is what lets Hypothesis shrink a case.
+Each decision reads a byte from a stream that is named for it, and a zero gives the first option.
+From a seed, a stream's bytes depend only on the seed and that name. So adding a feature, or forcing
+one, leaves all other decisions as they were. Any bytes give a case, and deleting one op's bytes
+changes little else. That is what lets Hypothesis shrink a case.
 """
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
 from hashlib import blake2s
-from itertools import repeat
+from itertools import chain, count, repeat
 from typing import NamedTuple, TypeVar
 
 from refmodel.capabilities import ALL, Capabilities, granted
@@ -53,6 +54,23 @@ class Stream:
         return options[self.below(len(options))]
 
 
+class Tape(Stream):
+    """A stream whose bytes, and those of the streams within it, are taken in turn from a supply."""
+
+    def __init__(self, key: str, byte_at: Callable[[str, int], int]) -> None:
+        self._key, self._byte_at = key, byte_at
+        self._bytes = (byte_at(key, position) for position in count())
+
+    def __getitem__(self, name: object) -> Stream:
+        return Tape(f"{self._key}/{name}", self._byte_at)
+
+    @staticmethod
+    def of(first: bytes, more: Callable[[], bytes]) -> Tape:
+        """A stream that is asked for again repeats its decisions, and takes no more bytes."""
+        supply = chain(first, chain.from_iterable(iter(more, None)))
+        return Tape("", cache(lambda key, position: next(supply)))
+
+
 @dataclass(frozen=True)
 class Choices:
     """Streams by name for what concerns the whole case, and a stream for each op and pattern."""
@@ -63,7 +81,10 @@ class Choices:
 
     @staticmethod
     def from_seed(seed: int | str) -> Choices:
-        root = Stream(f"seed {seed!r}")
+        return Choices.from_stream(Stream(f"seed {seed!r}"))
+
+    @staticmethod
+    def from_stream(root: Stream) -> Choices:
         ops = _mostly_few(root["op count"], 2, AVERAGE_OPS)
         patterns = _mostly_few(root["pattern count"], 1, AVERAGE_PATTERNS)
         return Choices(

@@ -1,9 +1,4 @@
-"""Cases for the verifier: about half are valid, and most of the others have exactly one fault.
-
-The features that a profile can force are `fault`, one of its kinds (`isolation`, `dominance`,
-`structure`), `near-misses`, `rewired` (random operands, which may make any number of faults), and
-those in `SHAPE`.
-"""
+"""Cases for the verifier: about half are valid, and most of the others have exactly one fault."""
 
 from __future__ import annotations
 
@@ -19,6 +14,8 @@ from strategies.programs import Shape, build_program
 KINDS = ("op", "op", "pure", "copy", "const", "add", "cast")
 SHAPE = {"regions": 75, "isolated": 60, "graphs": 45, "blocks": 70, "unreachable": 50}
 SHAPE |= {"cycles": 50, "jumps": 20, "top_level": 25}
+FEATURES = {*SHAPE, "fault", *faults.FAULTS, "near-misses", "rewired"}
+"""`rewired` gives ops random operands, which may make any number of faults."""
 
 
 def generate(choices: Choices, profile: Profile) -> Drawn:

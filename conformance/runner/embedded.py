@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
+from hypothesis import settings
 
 from conformance.errors import ConformanceError
 from conformance.implementations import Implementation, start
@@ -56,17 +57,21 @@ def check(case: Case | Name, driver: object) -> list[Violation]:
 
 
 def law_tests(
-    driver: object, examples: int = DEFAULT_EXAMPLES, known: Name | Iterable[Name] | None = None
+    driver: object, examples: int | None = None, known: Name | Iterable[Name] | None = None
 ) -> Callable[..., None]:
-    """A pytest test for each contract law. Assign it to a name that starts with `test_`."""
+    """A pytest test for each contract law. Assign it to a name that starts with `test_`.
+
+    The tests follow Hypothesis's profile, whose `max_examples` is the default for `examples`.
+    """
     names = [known] if isinstance(known, str | os.PathLike) else known or ()
     failures = [known_failures.load(os.fspath(name)) for name in names]
 
     @pytest.mark.parametrize("law", select("", exact=False), ids=lambda law: law.id)
-    def test_law(law: Law) -> None:
+    def test_law(law: Law, request: pytest.FixtureRequest) -> None:
+        count, key = examples or settings().max_examples, request.node.nodeid
         try:
             with _started(driver, failures) as implementation:
-                complaints = _complaints(implementation, law, examples, failures)
+                complaints = _complaints(implementation, law, count, failures, key)
         except ConformanceError as error:
             complaints = [str(error)]
         if complaints:
@@ -86,7 +91,7 @@ def _started(
 
 
 def _complaints(
-    implementation: Implementation, law: Law, examples: int, known: list[KnownFailures]
+    implementation: Implementation, law: Law, examples: int, known: list[KnownFailures], key: str
 ) -> list[str]:
     if why := lacks(implementation, law):
         pytest.skip(f"unsupported: {why}")
@@ -96,7 +101,9 @@ def _complaints(
     pipeline.try_known_failures(law.id)
     report = results.report
     report.runs = [Run(id=law.id, examples=examples)]
-    sources.run_law(pipeline, law, examples, seed="0", until=lambda: bool(report.findings))
+    sources.run_law(
+        pipeline, law, examples, seed=None, until=lambda: bool(report.findings), key=key
+    )
     tally.flush()
     if results.exit_status == 0:
         for remark in view.remarks(report):

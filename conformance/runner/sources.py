@@ -5,10 +5,12 @@ from __future__ import annotations
 import time
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from itertools import count
 from random import Random
 
-import hypothesis
+from hypothesis import Phase, find, settings
+from hypothesis.errors import NoSuchExample
 
 import strategies
 from conformance.errors import InputError
@@ -31,58 +33,67 @@ DRAWN_AHEAD = 24
 MAX_DRAWS = 50
 
 
-class _Enough(BaseException):
-    """Leaves Hypothesis's loop. It is no `Exception`, which Hypothesis would try to shrink."""
-
-
 def for_each_case(
-    law: Law, capabilities: Capabilities, examples: int, seed: str, visit: Callable[[Case], bool]
+    law: Law,
+    capabilities: Capabilities,
+    examples: int,
+    seed: str | None,
+    visit: Callable[[Case], bool],
+    key: str = "",
 ) -> None:
     """Visit the cases that Hypothesis draws for a law, for as long as `visit` returns true.
 
-    Hypothesis only generates: a violation must be reduced as a case before it can be told from
+    With no `seed`, Hypothesis's profile applies. Its database keeps the case that ended the search
+    under `key`, and tries that case first the next time.
+
+    Hypothesis does not shrink: a violation must be reduced as a case before it can be told from
     the known ones, and the search must go on afterwards.
     """
+    errors: list[Exception] = []
+    has_ended = False
 
-    @hypothesis.seed(f"{seed}/{law.id}")
-    @hypothesis.settings(
-        max_examples=examples,
-        phases=[hypothesis.Phase.generate],
-        database=None,
-        deadline=None,
-        derandomize=False,
-        suppress_health_check=list(hypothesis.HealthCheck),
-    )
-    @hypothesis.given(strategies.cases(law.driver, law.profile(capabilities), shrinks=False))
-    def search(case: Case) -> None:
+    def ends_search(case: Case) -> bool:
+        nonlocal has_ended  # Hypothesis tries the last case once more, and wants the same answer.
         try:
-            go_on = visit(case)
+            has_ended = has_ended or not visit(case)
         except Exception as error:
-            raise _Enough from error
-        if not go_on:
-            raise _Enough
+            errors.append(error)
+            has_ended = True
+        return has_ended
 
-    try:
-        search()
-    except _Enough as end:
-        if end.__cause__ is not None:
-            raise end.__cause__ from None
+    profile = settings() if seed is None else settings.get_profile("default")
+    phases = {Phase.reuse, Phase.generate}.intersection(profile.phases)
+    with suppress(NoSuchExample):
+        find(
+            strategies.cases(law.driver, law.profile(capabilities), shrinks=False),
+            ends_search,
+            settings=settings(profile, max_examples=examples, phases=phases, deadline=None),
+            random=None if seed is None else Random(f"{seed}/{law.id}"),
+            database_key=key.encode(),
+        )
+    if errors:
+        raise errors[0]
 
 
 def run_law(
-    pipeline: Pipeline, law: Law, examples: int, seed: str, until: Callable[[], bool] = bool
+    pipeline: Pipeline,
+    law: Law,
+    examples: int,
+    seed: str | None,
+    until: Callable[[], bool] = bool,
+    key: str = "",
 ) -> None:
     """Check a law on cases drawn for it, and on the way every law that needs no further run."""
     laws = [each for each in pipeline.laws if each is law or not each.rerun]
     enough = pipeline.deaths + ENOUGH_DEATHS
 
     def visit(case: Case) -> bool:
-        if pipeline.deaths >= enough or pipeline.tally.gives_up(law.driver) or until():
+        if pipeline.tally.gives_up(law.driver):
             return False
         pipeline.process(case, laws, focus=law)
-        return True
+        return pipeline.deaths < enough and not until()
 
-    for_each_case(law, pipeline.capabilities, examples, seed, visit)
+    for_each_case(law, pipeline.capabilities, examples, seed, visit, key)
 
 
 def case_of(seed: str, capabilities: Capabilities) -> Case:

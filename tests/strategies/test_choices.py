@@ -6,7 +6,7 @@ from hypothesis import Phase, find, settings
 import refmodel
 from refmodel.case import DRIVERS, ConversionConfig
 from strategies import Profile, cases, seeded_case
-from strategies.choices import Stream
+from strategies.choices import Stream, Tape
 from strategies.conversion import features as conversion
 from strategies.greedy import cases as greedy
 from strategies.sources import seeded
@@ -25,6 +25,19 @@ def test_reading_one_stream_leaves_the_others_alone():
     used = Stream("key")
     some(used), some(used["a"])
     assert some(used["b"]) == some(Stream("key")["b"]) != some(used["a"])
+
+
+def test_each_decision_takes_one_byte_of_a_tape_and_a_stream_repeats_itself():
+    tape = Tape.of(bytes([1, 2]), lambda: bytes([3, 4]))
+    first, again = tape["a"], tape["a"]
+    assert [first.below(9), tape["b"].below(9), first.below(9)] == [1, 2, 3]
+    assert [again.below(9) for _ in range(4)] == [1, 3, 4, 3]
+
+
+def test_an_unknown_feature_is_an_error():
+    for profile in Profile(on=frozenset({"legalize"})), Profile(off=frozenset({"legalize"})):
+        with pytest.raises(ValueError, match=r"unknown feature 'legalize'.* legalizing,"):
+            seeded_case("conversion", 0, profile)
 
 
 @pytest.mark.parametrize("driver, module", [("conversion", conversion), ("greedy", greedy)])

@@ -2,13 +2,18 @@
 
 import subprocess
 import sys
+from contextlib import suppress
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
+from hypothesis import settings
+from hypothesis.database import InMemoryExampleDatabase
 
 import conformance
 import refmodel
 from conformance.implementations import in_process
+from conformance.laws import LAWS
 from harness_kit import CAPTURING, LOWERED, ROOT, VALID, Emulating, faulty
 
 USERS_TESTS = """
@@ -41,6 +46,58 @@ def test_a_driver_that_does_nothing_fails_with_the_reduced_case():
     assert "FAILED test_mine.py::test_laws[greedy.fixed-point]" in output
     assert "there is more to rewrite" in output
     assert "//@ driver greedy" in output
+
+
+class Recorder:
+    capabilities = frozenset({"verify"})
+
+    def __init__(self, answer):
+        self.answer, self.seen = answer, []
+
+    def run(self, case):
+        self.seen.append(case)
+        return self.answer(case)
+
+
+@pytest.fixture
+def law_test():
+    """Runs a test of `law_tests` under a profile with 30 examples, and returns the cases."""
+    default, database = settings.get_profile("default"), InMemoryExampleDatabase()
+    settings.register_profile("users", default, max_examples=30, database=database)
+    settings.load_profile("users")
+
+    def run(law, answer):
+        driver = Recorder(answer)
+        request = SimpleNamespace(node=SimpleNamespace(nodeid=f"test_laws[{law}]"))
+        with suppress(pytest.fail.Exception):
+            conformance.law_tests(driver)(LAWS[law], request)
+        return driver.seen
+
+    yield run
+    settings.load_profile("project")
+
+
+def test_law_tests_follow_the_profile_and_the_seed(law_test, monkeypatch):
+    def cases():
+        return law_test("verify.no-crash", refmodel.run)
+
+    first = cases()
+    assert len(first) == 30 and first != cases()
+    monkeypatch.setattr("hypothesis.core.global_force_seed", 7)  # As --hypothesis-seed does.
+    assert cases() == cases()
+
+
+def test_each_law_tries_its_own_earlier_failure_first(law_test):
+    def is_large(case):
+        return case.ir.count("\n") > 8
+
+    def crashes_if_large(case):
+        return 1 / 0 if is_large(case) else refmodel.run(case)
+
+    before = law_test("verify.no-crash", crashes_if_large)
+    assert not is_large(before[0])
+    assert not is_large(law_test("verify.terminates", refmodel.run)[0])
+    assert law_test("verify.no-crash", refmodel.run)[0] == next(filter(is_large, before))
 
 
 class Verifier:
