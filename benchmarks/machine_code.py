@@ -26,6 +26,7 @@ UTILITIES = (
     "replaceAllUsesInRegionWith|UsedValuesDefinedAbove|makeRegionIsolatedFromAbove"
     "|moveOperationDependencies|moveValueDefinitions|convertOpResultTypes|convertTypeAttribute"
     "|AttributeConversionResult|AnyFunctionOpInterface|tryToFold|etOrCreateConstant"
+    "|processFoldResults|OperationFolder::clear|eraseOpResults|^reconcileUnrealizedCasts"
     "|walkAllPatterns|::dump\\(|::print\\("
 )
 LEFT_OUT = re.compile(f"PDL|::~|{UTILITIES}")

@@ -13,7 +13,7 @@ from strategies.programs import Shape, build_program
 
 KINDS = ("op", "op", "pure", "copy", "const", "add", "cast")
 SHAPE = {"regions": 75, "isolated": 60, "graphs": 45, "blocks": 70, "unreachable": 50}
-SHAPE |= {"cycles": 50, "jumps": 20, "top_level": 25}
+SHAPE |= {"cycles": 50, "jumps": 20, "top_level": 25, "wide": 3}
 FEATURES = {*SHAPE, "fault", *faults.FAULTS, "near-misses", "rewired"}
 """`rewired` gives ops random operands, which may make any number of faults."""
 

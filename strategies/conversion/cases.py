@@ -19,7 +19,8 @@ from strategies.conversion.patterns import DEAD_END, PatternSet
 from strategies.programs import Shape, build_program
 
 LEGAL, ILLEGAL = Legality("legal"), Legality("illegal")
-SHAPE = ("regions", "graphs", "blocks", "unreachable", "cycles", "jumps")
+IF_TYPES_ARE_LEGAL = Legality("dynamic", types=("operands", "results"))
+SHAPE = ("regions", "graphs", "blocks", "unreachable", "cycles", "jumps", "wide")
 
 
 def generate(choices: Choices, profile: Profile) -> Drawn:
@@ -121,6 +122,8 @@ def _draw_target_and_routes(choices: Choices, ops: list[Operation], patterns: Pa
     dialects = {"lo": LEGAL} | {
         name: ILLEGAL for name in ("hi", "mid") if not draw[name].chance(15)
     }
+    if "dynamic-dialect" in features and "renames" not in features:
+        dialects["hi"] = IF_TYPES_ARE_LEGAL
     rules = {MODULE: LEGAL}
     if "casts" in features and draw["casts"].chance(50):
         rules[CAST] = LEGAL
@@ -131,7 +134,7 @@ def _draw_target_and_routes(choices: Choices, ops: list[Operation], patterns: Pa
         name = f"{draw.pick(['lo', 'mid'])}.{draw.pick(kinds or ['scope'])}"
         rules[name] = Legality("legal", recursive=True)
     if "dynamic" in features and draw["dynamic"].chance(12):
-        rules["lo.op"] = Legality("dynamic", types=("operands", "results"))
+        rules["lo.op"] = IF_TYPES_ARE_LEGAL
     examples = {_likeness(op): op for op in ops if _can_lower(op) and op.name[:3] != "lo."}
     doomed = _draw_doomed(draw["doomed"], ops) if "doomed" in features and ops else None
     for example in examples.values():
@@ -143,14 +146,14 @@ def _draw_target_and_routes(choices: Choices, ops: list[Operation], patterns: Pa
         if rule is not None:
             rules.setdefault(example.name, rule)
         patterns.add_route(route, example, in_place=rule is not None and rule.attribute == DONE)
-    if "unknown-rule" in features:
+    if features & {"unknown-rule", "dynamic-dialect"}:
         rules[DEAD_END] = ILLEGAL  # Or a decoy, which need not preserve meaning, could last.
     return Target(rules, dialects, _draw_unknown(draw["unknown"], features))
 
 
 def _draw_unknown(draw: Stream, features: Features) -> Legality | None:
     """As in most real lowerings, an op that no rule lists may be legal if its types are."""
-    rules = Legality("dynamic"), Legality("dynamic", types=("operands", "results"))
+    rules = Legality("dynamic"), IF_TYPES_ARE_LEGAL
     return draw.pick(rules) if "unknown-rule" in features else None
 
 

@@ -44,6 +44,7 @@ FEATURES: FeatureTable = {
     "generated": (20,),
     "any-op": (12, "any-op"),
     "dynamic": (50,),
+    "dynamic-dialect": (6,),  # An op of `hi` is legal if its types are.
     "recursive": (30,),
     "signatures": (75,),
     "replace-uses": (15, "conversion:replace-uses"),
@@ -69,6 +70,7 @@ FEATURES: FeatureTable = {
     "unreachable": (15,),
     "cycles": (35,),
     "top-level": (15,),
+    "wide": (3,),
     "mixed-dialects": (15,),
 }
 

@@ -39,6 +39,7 @@ class Shape:
     top_level: bool = False  # Ops stand in the module itself, not in one function.
     foldable: bool = False  # Both operands of an `add` are new constants.
     twins: bool = False  # Pairs of blocks that are alike, and so may be merged.
+    wide: bool = False  # Ops have many operands and results, and blocks many arguments.
 
     def supported(self) -> Shape:
         """This shape, less the parts of the dialect that its capabilities lack."""
@@ -54,6 +55,10 @@ class Shape:
     @property
     def properties(self) -> bool:
         return optional.PROPERTIES in self.capabilities
+
+    def how_many(self, draw: Stream, counts: Sequence[int]) -> int:
+        """MLIR stores up to about six values in place, and takes other paths for more."""
+        return draw.pick(counts) * (4 if self.wide else 1)
 
 
 @dataclass
@@ -107,14 +112,14 @@ def tag(number: int) -> Attributes:
 
 
 def draw_types(draw: Stream, shape: Shape, counts: Sequence[int]) -> list[Type]:
-    return [draw.pick(shape.types) for _ in range(draw.pick(counts))]
+    return [draw.pick(shape.types) for _ in range(shape.how_many(draw, counts))]
 
 
 def add_op(draw: Stream, shape: Shape, at: Cursor) -> None:
     kind, prefix = draw["kind"].pick(shape.kinds), draw["dialect"].pick(shape.dialects)
     draw = draw["op"]
     slot, attributes = draw.below(SLOTS), tag(draw.below(TAGS))
-    operands = at.read(draw, draw.pick((1, 1, 1, 1, 2, 2, 0, 3)))
+    operands = at.read(draw, shape.how_many(draw, (1, 1, 1, 1, 2, 2, 0, 3)))
     types = draw_types(draw, shape, (1, 1, 1, 1, 1, 0, 0, 2) if kind == "op" else (1, 1, 1, 1, 2))
     scalars = [value for value in at.visible(draw.below(SLOTS)) if value.type in dialect.SCALARS]
     name = {"cast": CAST, "unregistered": "unreg.op"}.get(kind, f"{prefix}.{kind}")

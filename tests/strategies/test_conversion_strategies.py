@@ -1,3 +1,4 @@
+from refmodel import parse
 from refmodel.conversion.target import ConversionTarget
 from refmodel.ir.core import Operation
 from strategies import Profile, seeded_case
@@ -9,3 +10,9 @@ def test_no_rule_for_unknown_ops_makes_a_decoys_dead_end_legal():
         case = seeded_case("conversion", seed, Profile(on=frozenset({"unknown-rule"})))
         assert case.target.unknown
         assert not ConversionTarget(case).is_legal(Operation(DEAD_END))
+
+
+def test_some_ops_are_wide_and_some_dialects_dynamic():
+    cases = [seeded_case("conversion", seed) for seed in range(200)]
+    assert any(len(op.results) > 6 for case in cases for op in parse(case.ir).walk())
+    assert any(rule.action == "dynamic" for case in cases for rule in case.target.dialects.values())
