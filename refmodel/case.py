@@ -30,7 +30,7 @@ class Legality(Data, frozen=True):
 
     A `dynamic` op is legal if it has `attribute` (when given) and the converter keeps every type
     of the parts listed in `types`; otherwise it is illegal. `arguments` are those of every block
-    of its regions, and `signature` is the `function_type` of a `func.func`. `recursive`, for a rule
+    of its regions, and `signature` is the `function_type` of a function. `recursive`, for a rule
     on one op, makes all within a legal instance legal.
     """
 

@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 from refmodel.conversion.cost import CostModel
-from refmodel.conversion.immediate import ImmediateRewriter
-from refmodel.ir.core import Block
 from refmodel.observers.listener import Listener
 from refmodel.patterns.language import Pattern
 from refmodel.rewriting.events import PatternEnded, RolledBack
@@ -34,11 +32,4 @@ class FailureIsReportedTwice(Listener):
             super().pattern_ended(event)
 
 
-class RedirectedBranchesAreUnheard(ImmediateRewriter):
-    """Without rollback, the listener does not hear of the branches to a converted block."""
-
-    def redirect_branches(self, old: Block, new: Block) -> None:
-        old.replace_all_uses_with(new)
-
-
-ALL = RedirectedBranchesAreUnheard, RuledOutPatternsGoFirst, FailureIsReportedTwice
+ALL = RuledOutPatternsGoFirst, FailureIsReportedTwice

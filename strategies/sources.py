@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from hypothesis.lowlevel import many
 
 from refmodel.case import Case, Driver
-from strategies import verify, walk
+from strategies import composer, verify, walk
 from strategies.choices import AVERAGE_OPS, AVERAGE_PATTERNS, Choices, Drawn, Profile, Tape
 from strategies.conversion import cases as conversion
 from strategies.conversion import features
@@ -18,15 +18,15 @@ from strategies.greedy import cases as greedy
 
 GENERATORS: dict[Driver, Callable[[Choices, Profile], Drawn]] = {
     "verify": verify.generate,
-    "conversion": conversion.generate,
-    "greedy": greedy.generate,
-    "walk": walk.generate,
+    "conversion": composer.composing(conversion.generate),
+    "greedy": composer.composing(greedy.generate),
+    "walk": composer.composing(walk.generate),
 }
 FEATURES: dict[Driver, Collection[str]] = {
     "verify": verify.FEATURES,
-    "conversion": features.FEATURES,
-    "greedy": {*greedy.FEATURES, "ops", "terminating"},
-    "walk": walk.FEATURES,
+    "conversion": {*features.FEATURES, *composer.FEATURES},
+    "greedy": {*greedy.FEATURES, "ops", "terminating", *composer.FEATURES},
+    "walk": {*walk.FEATURES, *composer.FEATURES},
 }
 _OF_ANY_DRIVER = frozenset[str]().union(*FEATURES.values())
 ANY = Profile()

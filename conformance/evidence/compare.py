@@ -79,7 +79,7 @@ class _Sources:
         return narrows(self.numbers, other.numbers) or narrows(other.numbers, self.numbers)
 
 
-def without_casts(top: Operation) -> object:
+def without_casts(top: Operation) -> list[object]:
     """A form of the IR that is blind to the number, place and length of chains of casts."""
     ops = [op for op in top.walk() if not is_bridge(op)]
     numbers: dict[Value | Block | None, int] = {}

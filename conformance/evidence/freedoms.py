@@ -1,4 +1,4 @@
-"""What other correct conversion drivers might do with a case.
+"""What other correct drivers might do with a case.
 
 MLIR's documentation leaves open in which order blocks are visited, whether unreachable ones are,
 which of two equally good patterns goes first, and whether casts are reused. These choices can
@@ -19,6 +19,7 @@ from refmodel.conversion.cost import CostModel
 from refmodel.conversion.mapping import ValueMapping, Values
 from refmodel.conversion.target import ConversionTarget
 from refmodel.errors import CaseError
+from refmodel.greedy.worklist import Worklist
 from refmodel.ir.core import Block, Operation, Region, Value, types_of
 from refmodel.ir.dominance import reachable_blocks
 from refmodel.outcome import Outcome
@@ -74,6 +75,23 @@ def permitted_runs(case: Case) -> Iterator[PermittedRun]:
         yield _observed(run, *_choosing(run, Random(seed)))
         if not run.had_choice:
             return
+
+
+def in_other_orders(case: Case) -> Iterator[Outcome | None]:
+    """The model's outcomes in other orders that a driver may take. None stands for misuse."""
+    if case.driver == "conversion":
+        yield from (run.outcome for run in permitted_runs(case))
+    for seed in range(SAMPLES if case.driver == "greedy" else 0):
+        yield _observed(PermittedRun(case), _any_op_next(Random(seed))).outcome
+
+
+def _any_op_next(random: Random) -> type:
+    class AnyOpNext(Worklist):
+        def pop(self) -> Operation:
+            self.remove(op := random.choice(list(self.ops)))
+            return op
+
+    return AnyOpNext
 
 
 def _observed(run: PermittedRun, *overrides: type) -> PermittedRun:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from itertools import groupby
+from itertools import dropwhile, groupby
 
 from rpds import HashTrieMap
 
@@ -24,16 +24,7 @@ from refmodel.ir.traits import CAST
 from refmodel.observers.trace import traced
 from refmodel.outcome import Attempt, Event, Outcome, TracedValue
 from refmodel.patterns import references as ref
-from refmodel.patterns.language import (
-    Create,
-    EraseOperands,
-    Fail,
-    GetRemapped,
-    Modify,
-    Pattern,
-    ReplaceUsesExcept,
-    ReplaceUsesIf,
-)
+from refmodel.patterns.language import GetRemapped, Pattern
 
 Operands = list[TracedValue]
 
@@ -116,20 +107,20 @@ class History:
             key(op): traced(op.operands) for op in self._before.walk()
         }
         for call in self.lasting:
-            attempt, steps = call.attempt, call.pattern.steps
-            rewired = [s for s in steps if isinstance(s, Modify) and s.operands is not None]
-            if any(not isinstance(step.op, ref.Root | ref.Created) for step in rewired):
+            attempt, effects = call.attempt, call.pattern.effects
+            rewired = [
+                each.modifies for each in effects if each.modifies and each.operands is not None
+            ]
+            meddles = any(not isinstance(op, ref.Root | ref.Created) for op in rewired)
+            if meddles or any(each.picks_uses for each in effects):
                 return {}
-            if any(isinstance(s, ReplaceUsesIf | ReplaceUsesExcept | EraseOperands) for s in steps):
-                return {}
-            for index, step in enumerate(steps):
-                if isinstance(step, Create):
-                    made = f"{attempt.op}/{attempt.pattern}.{index}", step.name
+            for index, each in enumerate(effects):
+                if each.makes and not each.folds:
+                    made = f"{attempt.op}/{attempt.pattern}.{index}", each.makes
                     unclear = rewired or made in given
-                    given[made] = None if unclear else _operands_from(call, step.operands)
-                elif isinstance(step, Modify) and step.op == ref.ROOT and step in rewired:
-                    clear = len(rewired) == 1 and not step.cancel
-                    operands = _operands_from(call, step.operands) if clear else None
+                    given[made] = None if unclear else _operands_from(call, each.operands)
+                elif each.modifies == ref.ROOT and each.operands is not None:
+                    operands = _operands_from(call, each.operands) if len(rewired) == 1 else None
                     given[attempt.op, attempt.name] = operands
         return given | {(each.op, each.name): None for each in self._trace if each.pattern is None}
 
@@ -194,7 +185,7 @@ def _undecided(running: Iterable[Try]) -> frozenset[Key]:
 
 
 def mutated(pattern: Pattern, attempt: Attempt) -> bool:
-    return attempt.result != "no-match" and pattern.steps[:1] != (Fail(),)
+    return attempt.result != "no-match" and not any(each.fails for each in pattern.effects[:1])
 
 
 def _operands_from(call: Application, values: tuple[ref.Values, ...] | None) -> Operands | None:
@@ -226,10 +217,18 @@ def _unseen_ids(case: Case, before: Operation, trace: list[Attempt]) -> set[str]
     ids = {op.id for op in before.walk() if op.name == CAST or is_bridge(op)}
     ids.update(attempt.op.rpartition("/")[2] for attempt in trace if attempt.pattern is None)
     for pattern in case.patterns:
-        for index, step in enumerate(pattern.steps):
-            if isinstance(step, Create) and step.name in (CAST, *dialect.MATERIALIZATIONS):
+        for index, step in enumerate(pattern.effects):
+            if step.makes in (CAST, *dialect.MATERIALIZATIONS):
                 ids.add(f"{pattern.name}.{index}")
-    return ids
+    reusing = {p.name for p in case.patterns if not case.conversion.rollback and _may_reuse(p)}
+    olds = (each.old for call in trace if call.pattern in reusing for each in call.replacements)
+    return ids | {old.id.rpartition("/")[2] for old in olds}
+
+
+def _may_reuse(pattern: Pattern) -> bool:
+    """Without rollback, a value whose uses were replaced is still there, and may get new ones."""
+    later = dropwhile(lambda step: not step.redirects_uses or step.removes_block, pattern.effects)
+    return any(step.operands or step.redirects_uses or step.replaces for step in list(later)[1:])
 
 
 def _shared_ids(trace: list[Attempt]) -> set[str]:

@@ -9,8 +9,8 @@ from refmodel.case import Case
 from refmodel.dialect.folders import has_folder
 from refmodel.ir.core import Block, Operation, Region
 from refmodel.ir.dominance import reachable_blocks
-from refmodel.patterns.language import Create, CreateOrFold, Erase, Pattern, Replace, Step
-from refmodel.patterns.references import ROOT
+from refmodel.patterns.effects import Effects
+from refmodel.patterns.language import Pattern
 
 T = TypeVar("T")
 OpKey = tuple[str, str]
@@ -63,26 +63,19 @@ def pattern_named(case: Case, name: str | None) -> Pattern:
     raise Violation("unknown-pattern", f"the reply names a pattern '{name}', which the case lacks")
 
 
-def steps_of(case: Case) -> list[Step]:
-    return [step for pattern in case.patterns for step in pattern.steps]
+def effects_of(case: Case) -> list[Effects]:
+    return [each for pattern in case.patterns for each in pattern.effects]
 
 
-def created_names(steps: Iterable[Step]) -> set[str]:
-    return {step.name for step in steps if isinstance(step, Create | CreateOrFold)}
-
-
-def with_step_on_root(case: Case, *kinds: type[Erase | Replace]) -> set[str]:
-    """The names of the patterns that erase, or that replace, their root."""
-    steps = ((pattern.name, step) for pattern in case.patterns for step in pattern.steps)
-    return {name for name, step in steps if isinstance(step, kinds) and step.op == ROOT}
+def created_names(effects: Iterable[Effects]) -> set[str]:
+    return {each.makes for each in effects if each.makes}
 
 
 def may_fold(case: Case, top: Operation) -> bool:
     """Whether an op with a folder may be folded, by a conversion or as a pattern creates it."""
-    names = {op.name for op in top.walk()} | created_names(steps_of(case))
-    folders = any(map(has_folder, names))
-    patterns_fold = any(isinstance(step, CreateOrFold) for step in steps_of(case))
-    return folders and (patterns_fold or case.conversion.folding != "never")
+    effects = effects_of(case)
+    folders = any(map(has_folder, {op.name for op in top.walk()} | created_names(effects)))
+    return folders and (case.conversion.folding != "never" or any(each.folds for each in effects))
 
 
 def closure(starts: Iterable[T], successors: Callable[[T], Sequence[T]]) -> Iterator[T]:

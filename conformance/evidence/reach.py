@@ -16,7 +16,7 @@ from refmodel.case import Case, GreedyConfig
 from refmodel.greedy.run import Extent
 from refmodel.ir.core import Operation, Region
 from refmodel.outcome import Attempt, Event
-from refmodel.patterns.language import Fail, Pattern
+from refmodel.patterns.language import Pattern
 from refmodel.patterns.matcher import Matcher
 
 
@@ -42,6 +42,13 @@ def afterwards(trial: Trial, region: Region | None) -> Region | None:
     return found.regions[index] if found and index < len(found.regions) else None
 
 
+def in_scope_afterwards(trial: Trial) -> list[Operation]:
+    """The ops of the IR afterwards that are in the driver's scope."""
+    scope = extent(trial).scope
+    within = afterwards(trial, scope) if scope else trial.after
+    return within.walk() if within else []
+
+
 def converged_region(trial: Trial) -> Region | None:
     """The region afterwards, if the region driver ran on it until nothing changed."""
     if not trial.succeeded or trial.case.greedy.max_iterations == 0:
@@ -60,7 +67,7 @@ def rooted_at(case: Case, name: str) -> list[Pattern]:
 def applicable(case: Case, op: Operation) -> Iterator[Pattern]:
     """The patterns that would succeed on the op."""
     matcher = Matcher(case, op)
-    return (each for each in case.patterns if matcher.matches(each) and Fail() not in each.steps)
+    return (each for each in case.patterns if matcher.matches(each) and not each.fails)
 
 
 def rewrites(trial: Trial) -> list[Attempt]:

@@ -7,6 +7,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from conformance.errors import ConformanceError
+from conformance.evidence.calls import calls_in_common
+from conformance.evidence.freedoms import SAMPLES, in_other_orders
 from conformance.evidence.trial import Trial
 from conformance.implementations.model import OutOfTime, cpu_limit
 from refmodel.case import Case
@@ -25,6 +27,19 @@ def screen_case(trial: Trial) -> None:
     """Raise `CaseError` if the case is at fault. No implementation is blamed for such a case."""
     with running_the_model(trial.case):
         trial.model  # noqa: B018
+
+
+def is_misuse_in_its_order(trial: Trial) -> bool:
+    """Whether the implementation's own order of visits may have made the patterns misbehave.
+
+    The model has checked one order. If the trace shows another, or there is no trace, the patterns
+    must be lawful in a sample of all that a driver may take.
+    """
+    ours, model = trial.outcome.trace, trial.model.trace
+    if trial.finished and calls_in_common(ours, model) == len(ours) == len(model):
+        return False
+    with running_the_model(trial.case, runs=SAMPLES):
+        return any(not each or each.verifies is False for each in in_other_orders(trial.case))
 
 
 def screen_reply(trial: Trial, expected: str | None = None) -> None:

@@ -6,8 +6,8 @@ from collections import Counter
 from collections.abc import Callable
 from itertools import pairwise
 
-from conformance.evidence import compare, reach
-from conformance.evidence.queries import OpKey, blocks_in, by_key, key, label, with_step_on_root
+from conformance.evidence import compare
+from conformance.evidence.queries import OpKey, blocks_in, by_key, key, label
 from conformance.evidence.trial import Trial
 from conformance.evidence.values import Key, key_of
 from conformance.evidence.violation import Violation
@@ -21,7 +21,6 @@ from refmodel.capabilities.waivers import (
 )
 from refmodel.ir.core import Operation
 from refmodel.ir.traits import CAST, traits
-from refmodel.patterns.language import Replace
 
 SOURCE = "`ConversionConfig::listener`, `GreedyRewriteConfig::listener`: told of all IR changes"
 GREEDY = "`GreedyRewriteConfig::listener`: it 'should be notified about IR modifications'"
@@ -165,12 +164,11 @@ def _was_moved_alone(trial: Trial, old: Operation, new: Operation) -> bool:
     return all(event.kind != "block-moved" for event in trial.outcome.events)
 
 
-@law("greedy.events-add-up", source=GREEDY, needs=["listener", "trace"], on=["listener"])
+@law("greedy.events-add-up", source=GREEDY, needs=["listener"], on=["listener"])
 def events_add_up(trial: Trial) -> bool:
     """For each op name, the input's count plus insertions less erasures is the result's count.
 
     Constants are not exempt. The same goes for blocks, if the listener can hear of their erasure.
-    When a pattern replaces its root, the listener hears of a replacement.
     """
     if not trial.case.listener or trial.after is None:
         return False
@@ -179,16 +177,7 @@ def events_add_up(trial: Trial) -> bool:
         _check_count(trial, "ops", after[name] - before[name], name)
     if BLOCK_ERASURE_EVENTS in trial.capabilities:
         _check_count(trial, "blocks", len(blocks_in(trial.after)) - len(blocks_in(trial.before)))
-    _check_replacements(trial)
     return trial.rewrote
-
-
-def _check_replacements(trial: Trial) -> None:
-    replacers = with_step_on_root(trial.case, Replace)
-    heard = {event.op for event in trial.outcome.events if event.kind == "replaced"}
-    for attempt in reach.rewrites(trial):
-        if attempt.pattern in replacers and attempt.op not in heard:
-            raise Violation("replacements", f"op '{attempt.op}' was replaced without an event")
 
 
 @law(

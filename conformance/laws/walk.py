@@ -13,8 +13,8 @@ from refmodel.capabilities.waivers import SKIPPED_BLOCKS
 from refmodel.ir.core import Operation
 from refmodel.ir.dominance import reachable_blocks
 from refmodel.outcome import Attempt
-from refmodel.patterns import language as lang
 from refmodel.patterns import references as ref
+from refmodel.patterns.effects import Effects
 
 HEADER = "WalkPatternRewriteDriver.h"
 
@@ -71,23 +71,22 @@ def _visits(trace: list[Attempt]) -> Iterator[str]:
 
 
 def _disturbs_the_walk(trial: Trial, attempt: Attempt) -> bool:
-    steps = pattern_named(trial.case, attempt.pattern).steps
+    steps = pattern_named(trial.case, attempt.pattern).effects
     root = next((op for op in trial.before.walk() if op.id == attempt.op), None)
     return bool(root and root.successors) or any(map(_reaches_ahead, steps))
 
 
-def _reaches_ahead(step: lang.Step) -> bool:
-    match step:
-        case (
-            lang.Create() | lang.CreateOrFold() | lang.Clone() | lang.Insert() | lang.InlineBlock()
-        ):
-            in_new_block = isinstance(getattr(step.at, "block", None), ref.CreatedBlock)
-            return step.at != ref.BEFORE_ROOT and not in_new_block
-        case lang.CreateBlock(op=home) | lang.InlineRegion(into=home) | lang.CloneRegion(into=home):
-            return step.before is not None or not isinstance(home, ref.Created)
-        case lang.Modify():
-            return step.successors is not None
-    return isinstance(step, lang.MoveOp | lang.SplitBlock | lang.MoveBlock)
+def _reaches_ahead(step: Effects) -> bool:
+    """Only the place before the root, and what the pattern has made, are behind the walk."""
+    in_new_block = isinstance(getattr(step.places_at, "block", None), ref.CreatedBlock)
+    places_ahead = step.places_at not in (None, ref.BEFORE_ROOT) and not in_new_block
+    adds_blocks = step.adds_blocks is not None and not isinstance(step.adds_blocks, ref.Created)
+    redirects = step.modifies and step.successors
+    return bool(places_ahead or adds_blocks or redirects or step.moves or _takes_blocks(step))
+
+
+def _takes_blocks(step: Effects) -> bool:
+    return step.changes_blocks and step.reaches_beyond_root
 
 
 @law(

@@ -151,6 +151,8 @@ class Attribution:
                 found = self.failure(law.id, result, trial)
             found.after = like.after
             alike = (found.bug, found.signature) == (like.bug, like.signature)
-            return found if alike and (not kept or model_keeps(law, trial)) else None
+            if not alike or (kept and not model_keeps(law, trial)):
+                return None
+            return None if found.is_misuse_in_its_order > like.is_misuse_in_its_order else found
 
         return probe

@@ -21,6 +21,7 @@ from refmodel.ir.verifier import verify
 from refmodel.outcome import Attempt, FailureClass, Status
 from refmodel.patterns import language as steps
 from refmodel.patterns.language import Pattern
+from refmodel.patterns.references import Here, nodes_in
 
 Facts = frozenset[str]
 
@@ -58,6 +59,7 @@ DESCRIPTIONS = {
     "pattern:bounded": "A pattern may recurse",
     "pattern:cast": "A pattern creates a cast of its own",
     **{f"step:{step.tag()}": f"A `{step.tag()}` step" for step in get_args(steps.Step)},
+    "place:here": "A step uses the rewriter's own insertion point",
     "modify:operands": "A `modify` step sets operands",
     "modify:successors": "A `modify` step sets successors",
     "modify:cancel": "A `modify` step is cancelled",
@@ -71,6 +73,7 @@ DESCRIPTIONS = {
     "ir:carrying-add": "The input has a `carrying_add`",
     "ir:branch": "The input has an op with successors",
     "ir:producing-branch": "The input has a `producing_br`",
+    "ir:narrow-branch": "The input has a `narrow_br`",
     "ir:unregistered": "The input has an unregistered op",
     "ir:nested-region": "The input has a region below those of the top-level ops",
     "ir:nested-isolated": "The input has an isolated op below the top-level ones",
@@ -186,6 +189,7 @@ def _pattern(pattern: Pattern) -> Iterator[str]:
 
 def _step(step: steps.Step) -> Iterator[str]:
     yield f"step:{step.tag()}"
+    yield from _held("place", here=Here() in nodes_in(step))
     if isinstance(step, steps.Modify):
         yield from _held(
             "modify",
@@ -222,6 +226,7 @@ def _op(op: Operation, nested: bool) -> Iterator[str]:
         carrying_add=kind == "carrying_add",
         branch=op.successors,
         producing_branch=declared.produces,
+        narrow_branch=declared.refuses,
         unregistered=not declared.registered,
         nested_region=nested and op.regions,
         nested_isolated=nested and declared.isolated,

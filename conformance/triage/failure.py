@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from functools import cached_property
 
+from conformance.evidence.screening import is_misuse_in_its_order
 from conformance.evidence.timeouts import earlier_cases, was_cut_short
 from conformance.evidence.trial import Trial
 from conformance.implementations.model import Model
@@ -70,6 +71,12 @@ class Failure:
     @cached_property
     def digest(self) -> str:
         return digest(self.trial.case)
+
+    @cached_property
+    def is_misuse_in_its_order(self) -> bool:
+        """An emulation has checked the very order that the implementation took."""
+        runs = () if self.bug else self.trial.consulted_by(self.law)
+        return any(map(is_misuse_in_its_order, runs))
 
     def also_shows(self, other: Failure) -> bool:
         """Whether this run breaks the other failure's law too, in the same way."""

@@ -17,6 +17,7 @@ from conformance.triage.failure import Failure
 from conformance.triage.known import Entry, KnownFailures
 from conformance.triage.reduction import Probe, reduced
 from refmodel.case import Case
+from refmodel.errors import MisuseError
 
 AFTER_CORRUPTION = "after a case that may have corrupted memory"
 
@@ -71,7 +72,7 @@ class Judge:
         return judge
 
     def verdict(self, failure: Failure, is_reported: bool = False) -> Verdict:
-        """The cheap and exact tests come first. Raises `Unsettled` or `Unjudgeable`.
+        """The cheap and exact tests come first. Raises `Unsettled`, `Unjudgeable`, `CaseError`.
 
         `is_reported` says that a failure like this one has already turned out to be new.
         """
@@ -88,6 +89,8 @@ class Judge:
             if search.entry:
                 return Verdict("known", failure, search.entry)
             failure = search.smallest
+        if failure.is_misuse_in_its_order:
+            raise MisuseError("the patterns misuse the rewriter in another order of visits")
         if is_reported:
             return Verdict("new", failure)
         if doubt := failure.why_not_to_blame():

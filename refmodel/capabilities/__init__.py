@@ -14,7 +14,7 @@ from refmodel.case import Case, Converter, Driver, GreedyConfig
 from refmodel.dialect import DIALECTS, LATER_KINDS, kind_of
 from refmodel.ir.parser import ParseError, parse
 from refmodel.patterns.language import Create, CreateOrFold, Guard, Not, Pattern, Step
-from refmodel.patterns.references import Member, nodes_in
+from refmodel.patterns.references import Here, Member, nodes_in
 
 Capabilities = frozenset[str]
 
@@ -31,6 +31,11 @@ DESCRIPTIONS = {
     "dialect:producing-branch": "The kind `producing_br`",
     "dialect:constant-barrier": "The kind `barrier_scope`",
     "never-inserted": "A detached op may be left without a place",
+    "reference:here": "The place `here`, which is the rewriter's own insertion point",
+    "detached-blocks": "`create_block` may be `detached`",
+    "greedy:top-op": "The op-based driver may be given the top op",
+    "dialect:narrow-branch": "The kind `narrow_br`",
+    "dialect:kernel": "The kind `kernel`",
     "reference:member": "The reference `member`",
     "verify:locations": "Outcomes have `faulty_op`",
     **{capability: switch.meaning for capability, switch in BY_CAPABILITY.items()},
@@ -130,8 +135,9 @@ def required_by_pattern(pattern: Pattern, driver: str) -> Iterator[str]:
         yield from ("conversion:several-converters", *_converter(pattern.own_converter))
     if pattern.leaves_op_detached:
         yield "never-inserted"
-    if any(isinstance(node, Member) for node in nodes_in((pattern.guards, pattern.steps))):
-        yield "reference:member"
+    for node in nodes_in((pattern.guards, pattern.steps)):
+        if isinstance(node, Member | Here):
+            yield f"reference:{node.tag()}"
     for guard in pattern.guards:
         while isinstance(guard, Not):
             yield "guard:not"
@@ -147,6 +153,12 @@ def required_by_pattern(pattern: Pattern, driver: str) -> Iterator[str]:
 
 def _patterns(case: Case) -> set[str]:
     return {need for each in case.patterns for need in required_by_pattern(each, case.driver)}
+
+
+def _greedy(case: Case) -> set[str]:
+    """The last location in the text is the top op's."""
+    top = case.ir.rpartition('loc("')[2].rpartition('"')[0]
+    return _patterns(case) | ({"greedy:top-op"} if top in (case.greedy.ops or ()) else set())
 
 
 def _conversion(case: Case) -> set[str]:
@@ -173,7 +185,7 @@ def _converter(converter: Converter) -> Iterator[str]:
 
 _BY_DRIVER: dict[Driver, Callable[[Case], set[str]]] = {
     "verify": lambda case: set(),
-    "greedy": _patterns,
+    "greedy": _greedy,
     "walk": _patterns,
     "conversion": _conversion,
 }

@@ -75,7 +75,7 @@ def used_by_pattern(pattern: lang.Pattern) -> Iterator[str]:
                 filled[op, region] += 1
                 if filled[op, region] > 1 or not _starts_empty(op, pattern):
                     yield SEVERAL_BLOCKS
-            case _ if step.adds_block:
+            case _ if step.effects.adds_blocks:
                 yield SEVERAL_BLOCKS
 
 

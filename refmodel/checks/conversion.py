@@ -31,6 +31,9 @@ class ConversionChecker(Checker):
         """Other patterns run, and then the checks of this one go on."""
         own = any(op in roots for op in self.root.ancestors())
         self.require(not own, "a pattern cannot have its own root legalized")
+        self.remapped(
+            [value for root in roots for op in root.walk() for value in op.operands], None
+        )
         state = dict(vars(self))
         yield
         vars(self).update(state, legalized=True)
@@ -43,6 +46,12 @@ class ConversionChecker(Checker):
         super().clone(op)
         stale = any(self.rewriter.is_gone(each) or is_driver_cast(each) for each in op.walk())
         self.require(not stale, "the op holds half-converted IR")
+
+    def remapped(self, values: Sequence[Value], user: Operation | None) -> None:
+        """The driver may have to put a cast after each value."""
+        resolve = self.rewriter.mapping.resolve
+        placed = all(each.block for value in values for each in resolve([value]))
+        self.require(placed, "the driver cannot cast a result of a detached op")
 
     def cancel(self, step: Modify) -> None:
         if not self.rewriter.can_roll_back:
@@ -78,6 +87,7 @@ class ConversionChecker(Checker):
         self.require(old not in self.behind(new), "a value cannot be replaced with itself")
         if not self.rewriter.can_roll_back:
             self.replaced_at_once.add(old)
+            self.remapped(new, None)
         self.will_use(old.users())
 
     def replace_uses_step(self, old: Value, new: Sequence[Value]) -> None:

@@ -10,10 +10,10 @@ from refmodel.checks.preconditions import Checker
 from refmodel.conversion.run import Conversion
 from refmodel.conversion.steps import ConversionRewrite
 from refmodel.ir.core import Operation
-from refmodel.ir.traits import FUNC
-from refmodel.outcome import Outcome
+from refmodel.ir.traits import traits
 from refmodel.patterns import language as lang
 from refmodel.patterns.matcher import item
+from refmodel.rewriting.parts import Context
 from refmodel.rewriting.rewriter import Rewriter
 from refmodel.rewriting.steps import Rewrite
 
@@ -44,9 +44,12 @@ class CheckedRewrite(Rewrite):
         vars(self.rewriter)["checker"] = self.check
         self.rewriter = cast(Rewriter, CheckedRewriter(self.check))
         self.check.start(self.pattern.name, self.find.root)
+
         applied = super().run_steps()
         for op in self.find.detached:
             self.check.never_inserted(op, applied)
+        for block in self.find.created_blocks.values() if applied else ():
+            self.check.require(block.parent or not block.region, "a new block stays detached")
         (self.check.success if applied else self.check.failure)()
         return applied
 
@@ -82,14 +85,14 @@ class CheckedConversionRewrite(ConversionRewrite):
     check: Checker
 
     def convert_function(self, step: lang.ConvertFunction) -> bool:
-        self.check.require(self.find.op(step.op).name == FUNC, f"the op is no {FUNC}")
+        self.check.require(traits(self.find.op(step.op)).function, "the op is no function")
         return super().convert_function(step)
 
 
 class CheckedConversion(Conversion):
-    def convert(self, top: Operation) -> Outcome:
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
         self.check = vars(self.rewriter)["checker"] = ConversionChecker(self.rewriter)
-        return super().convert(top)
 
     def legalize_for_pattern(self, pattern: lang.Pattern, roots: Sequence[Operation]) -> bool:
         with self.check.pattern_set_aside(roots):

@@ -58,7 +58,7 @@ class Checker:
 
     def change_region(self, region: Region) -> None:
         self.mutated = True
-        gone = region.parent is None or self.rewriter.is_gone(region.parent)
+        gone = region.parent is not None and self.rewriter.is_gone(region.parent)
         self.require(not gone, "nothing may move into or out of a replaced or erased op")
 
     def change_block(self, block: Block) -> None:
@@ -205,8 +205,7 @@ class Checker:
 
     def move_blocks(self, blocks: Sequence[Block], to: Region) -> None:
         self.change_region(to)
-        assert to.parent is not None
-        around = {op.block for op in to.parent.ancestors()}
+        around = {op.block for op in to.parent.ancestors()} if to.parent else set()
         for block in blocks:
             self.change_block(block)
             self.require(block not in around, "a block cannot move into itself")

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from refmodel.case import Converter
 from refmodel.conversion.rewriter import ConversionRewriter, Signature, converted_signature
 from refmodel.dialect.builtin import function_type, signature
-from refmodel.ir.core import Block, Value
+from refmodel.ir.core import Block, Operation, Value
 from refmodel.patterns import language as lang
 from refmodel.patterns.matcher import Groups, item, only
 from refmodel.rewriting.events import ReplacementAsked
@@ -35,7 +35,7 @@ class ConversionRewrite(Rewrite):
         super().inline_block(step)
 
     def replace_with_multiple(self, step: lang.ReplaceWithMultiple) -> None:
-        op = self.find.op(step.op)
+        op = self.leaving(step.op)
         groups = [group for values in step.values for group in self.find.groups(values)]
         self.note(op.results, groups)
         self.rewriter.replace_op_with_multiple(op, groups)
@@ -80,11 +80,16 @@ class ConversionRewrite(Rewrite):
             return False
         converted = Signature([(new[type] or (), ()) for type in inputs])
         for entry in function.regions[0].blocks[:1]:
-            self.note(entry.arguments, self.convert(entry, converted, converter))
+            self.note(entry.arguments, self.convert_inputs(entry, converted, converter))
         outputs = [each for type in results for each in new[type] or ()]
         type = function_type(converted.types, outputs)
         self.modify(lang.Modify(step.op, properties={"function_type": type}))
         return True
+
+    def convert_inputs(self, entry: Block, inputs: Signature, converter: Converter) -> Groups:
+        """Any arguments after the function's inputs are kept."""
+        kept = [([extra.type], ()) for extra in entry.arguments[len(inputs.arguments) :]]
+        return self.convert(entry, Signature([*inputs.arguments, *kept]), converter)
 
     def get_remapped(self, step: lang.GetRemapped) -> bool:
         groups = self.rewriter.remapped(self.find.values(step.values), None)
@@ -92,7 +97,11 @@ class ConversionRewrite(Rewrite):
         return groups is not None
 
     def legalize(self, step: lang.Legalize) -> bool:
-        return self.rewriter.legalize(self.pattern, [self.find.op(step.op)]) or step.optional
+        return self.have_legalized([self.find.op(step.op)]) or step.optional
+
+    def have_legalized(self, ops: Sequence[Operation]) -> bool:
+        self.find.here = None  # The other patterns may leave it anywhere.
+        return self.rewriter.legalize(self.pattern, ops)
 
     def legalize_region(self, step: lang.LegalizeRegion) -> bool:
         region = item(self.find.op(step.op).regions, step.region)
@@ -102,7 +111,7 @@ class ConversionRewrite(Rewrite):
             if (signature := converted_signature(entry, converter)) is None:
                 return step.optional
             self.note(entry.arguments, self.convert(entry, signature, converter))
-        return self.rewriter.legalize(self.pattern, ops) or step.optional
+        return self.have_legalized(ops) or step.optional
 
     def convert(self, block: Block, signature: Signature, converter: Converter | None) -> Groups:
         return self.rewriter.convert_signature(block, signature, converter)[1]

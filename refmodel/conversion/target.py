@@ -10,7 +10,7 @@ from refmodel.dialect.builtin import signature
 from refmodel.errors import CaseError
 from refmodel.ir.core import Block, Operation, Region, Value
 from refmodel.ir.dominance import reachable_blocks
-from refmodel.ir.traits import FUNC
+from refmodel.ir.traits import traits
 
 
 class ConversionTarget:
@@ -29,7 +29,7 @@ class ConversionTarget:
             return rule is not None and rule.action == "legal"
         if rule.attribute is not None and rule.attribute not in op.attributes:
             return False
-        if "signature" in rule.types and op.name == FUNC and not self.has_legal_signature(op):
+        if "signature" in rule.types and traits(op).function and not self.has_legal_signature(op):
             return False
         return all(self.converter.convert_value(v) == (v.type,) for v in self.inspected(rule, op))
 

@@ -42,6 +42,13 @@ def _test_func(op: Operation) -> Iterator[str]:
     return check_signature(op, op.properties.get("function_type"))
 
 
+def _kernel(op: Operation) -> Iterator[str]:
+    declared = op.properties.get("function_type", "")
+    if not declared.startswith("(") or not op.regions[0].blocks:
+        yield "requires the property 'function_type', and a body"
+    yield from check_signature(op, declared, more=True)
+
+
 KINDS = {
     "op": Traits(),
     "pure": Traits(pure=True),
@@ -51,6 +58,8 @@ KINDS = {
     "unguarded_add": Traits(pure=True, operands=2, results=1),  # May fold to its own result.
     "carrying_add": Traits(pure=True, operands=2, results=2),  # The sum, and its unsigned carry.
     "func": Traits(isolated=True, regions=None, check=_test_func),
+    # Like `gpu.func`, it may have more entry arguments than inputs.
+    "kernel": Traits(isolated=True, function=True, operands=0, results=0, regions=1, check=_kernel),
     "scope": Traits(recursive_effects=True, regions=None),
     "barrier_scope": Traits(recursive_effects=True, keeps_constants=True, regions=None),
     "graph": Traits(graph=True, regions=None),
@@ -58,6 +67,7 @@ KINDS = {
     "br": Traits(terminator=True, branch=True, pure=True, results=0, successors=1),
     "cond_br": Traits(terminator=True, branch=True, pure=True, results=0, successors=2),
     "producing_br": Traits(terminator=True, branch=True, produces=1, results=0, successors=1),
+    "narrow_br": Traits(terminator=True, branch=True, refuses=("index",), results=0, successors=1),
     # No BranchOpInterface, so nothing checks what it passes: it stays valid when only one end
     # of an edge is converted.
     "jump": Traits(terminator=True, pure=True, results=0, successors=None),
@@ -72,6 +82,8 @@ LATER_KINDS = {
     "unguarded_add": "dialect:folders",
     "carrying_add": "dialect:folders",
     "producing_br": "dialect:producing-branch",
+    "narrow_br": "dialect:narrow-branch",
+    "kernel": "dialect:kernel",
     "barrier_scope": "dialect:constant-barrier",
 }
 """Only an implementation that declares the capability knows the kind. These names are unlike any

@@ -16,7 +16,7 @@ def function_type(inputs: Sequence[Type], results: Sequence[Type] = ()) -> str:
 
 
 def signature(function: Operation) -> tuple[Sequence[Type], Sequence[Type]]:
-    """The inputs and results of a valid `func.func`."""
+    """The inputs and results of a valid function."""
     scanner = Scanner((function.attributes | function.properties)["function_type"])
     inputs = split(scanner.group())
     scanner.accept("->")
@@ -59,10 +59,13 @@ def _symbol(op: Operation) -> Iterator[str]:
         yield "symbol's parent must have the SymbolTable trait"
 
 
-def check_signature(op: Operation, declared: str | None) -> Iterator[str]:
+def check_signature(op: Operation, declared: str | None, more: bool = False) -> Iterator[str]:
+    """With `more`, the entry block may have further arguments after the inputs."""
     if declared is not None and op.regions and op.regions[0].blocks:
         inputs = _inputs(declared)
-        arguments = types_of(op.regions[0].blocks[0].arguments)
+        arguments = types_of(op.regions[0].blocks[0].arguments)[
+            : len(inputs or ()) if more else None
+        ]
         if inputs is None or not same_types(", ".join(inputs), ", ".join(arguments)):
             yield "entry block arguments must match 'function_type'"
 
@@ -76,6 +79,6 @@ def _inputs(function_type: str) -> tuple[str, ...] | None:
 
 BUILTIN = {
     MODULE: Traits(isolated=True, graph=True, operands=0, results=0, regions=1, check=_module),
-    FUNC: Traits(isolated=True, operands=0, results=0, regions=1, check=_func),
+    FUNC: Traits(isolated=True, function=True, operands=0, results=0, regions=1, check=_func),
     CAST: Traits(pure=True, check=_cast),
 }

@@ -139,7 +139,7 @@ class _Machine:
                 return _arbitrary(_tag(op), *inputs)
             case "scope" | "barrier_scope":
                 return self.run_regions(op, inputs)
-            case "func":
+            case "func" | "kernel":
                 # Unknown callers supply the arguments, and see what is returned.
                 inputs = self.run_regions(op, tuple(islice(_arbitrary(_tag(op), *inputs), 32)))
         self.effects.append(Effect(_tag(op), inputs))

@@ -68,8 +68,13 @@ class BlockMerger(BranchEditor):
 
     def can_merge(self, cluster: Sequence[Block]) -> bool:
         """What differs must be passed in, and only a branch can be made to pass more."""
-        only_branches = all(traits(op).branch for block in cluster for op in block.users())
-        return only_branches or not self.differences(cluster)
+        values = [column[0] for _, column in self.differences(cluster)]
+        branches = (op for block in cluster for op in block.users())
+        return not values or all(self.can_pass(branch, values) for branch in branches)
+
+    def can_pass(self, branch: Operation, values: Sequence[Value]) -> bool:
+        kind = traits(branch)
+        return kind.branch and all(value.type not in kind.refuses for value in values)
 
     def merge(self, cluster: Sequence[Block]) -> None:
         """The first block stands for all, and takes what differs as new arguments."""

@@ -9,26 +9,31 @@ from refmodel.ir.traits import traits
 
 
 class Extent:
-    """`ops` are those that the driver starts from. `region` is None for the op-based driver."""
+    """`ops` are those that the driver starts from. `region` is None for the op-based driver.
+
+    `scope` is None if that driver is given the top op, which is in no region.
+    """
 
     def __init__(self, config: GreedyConfig, module: Operation) -> None:
         self.all_ops = module.walk()
         self.by_id = {op.id: op for op in self.all_ops}
         self.region: Region | None = None
+        self.scope: Region | None = None
         if config.ops is None:
             named = config.region
             self.region = self._isolated_region(named) if named else module.regions[0]
             self.ops = self.region.walk()
         else:
             self.ops = [self._op(id) for id in config.ops]
-        if module in self.ops:
-            raise CaseError(f"the greedy config lists the top op '{module.id}', in no region")
         if config.scope is not None:
             self.scope = self._region(config.scope)
-        else:
+        elif module not in self.ops:
             self.scope = self.region or self.closest_common_region() or module.regions[0]
-        if self.region is None and not all(map(self.scope.contains, self.ops)):
+        if self.region is None and not all(map(self.in_scope, self.ops)):
             raise CaseError("the greedy config lists an op that is outside its scope")
+
+    def in_scope(self, op: Operation) -> bool:
+        return self.scope is None or self.scope.contains(op)
 
     def _op(self, id: str) -> Operation:
         if id not in self.by_id:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from refmodel.greedy.extent import Extent
 from refmodel.ir.core import Operation, Value
-from refmodel.rewriting.events import OpErased, OpInserted, OpModified, OpMoved
+from refmodel.rewriting.events import BlockMoved, OpErased, OpInserted, OpModified, OpMoved
 from refmodel.rewriting.parts import Context
 
 
@@ -45,18 +45,22 @@ class Scheduler:
         context.on(OpInserted, lambda event: self.op_inserted(event.op))
         context.on(OpMoved, lambda event: self.op_moved(event.op))
         context.on(OpModified, lambda event: self.op_modified(event.op))
+        context.on(BlockMoved, lambda event: self.attached(event.block.walk()))
         context.on(OpErased, lambda event: self.op_erased(event.op))
 
     def op_inserted(self, op: Operation) -> None:
         self.admit_new(op)
         self.enqueue(op)
-        for nested in self.changed_while_detached(op):
-            self.enqueue(nested)
+        self.attached(op.walk()[1:])
 
-    def changed_while_detached(self, op: Operation) -> list[Operation]:
-        """What it holds was out of scope until now. The region driver's next round finds that."""
+    def attached(self, ops: list[Operation]) -> None:
+        for op in self.changed_while_detached(ops):
+            self.enqueue(op)
+
+    def changed_while_detached(self, ops: list[Operation]) -> list[Operation]:
+        """These were out of scope until now. The region driver's next iteration finds them."""
         is_op_based = self.case.greedy.ops is not None
-        return [each for each in op.walk()[1:] if each in self.out_of_scope] if is_op_based else []
+        return [op for op in ops if op in self.out_of_scope] if is_op_based else []
 
     def op_moved(self, op: Operation) -> None:
         self.enqueue(op)

@@ -45,3 +45,5 @@ def _branch(op: Operation) -> Iterator[str]:
         produced, taken = traits(op).produces, types_of(successor.arguments)
         if len(taken) < produced or not same_types(", ".join(passed), ", ".join(taken[produced:])):
             yield f"passes operands that do not match the arguments of successor #{index}"
+        if any(type in traits(op).refuses for type in passed):
+            yield f"cannot pass a value of that type to successor #{index}"

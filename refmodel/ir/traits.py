@@ -21,6 +21,8 @@ class Traits:
     terminator: bool = False
     branch: bool = False  # BranchOpInterface: `forwarded` says what each successor gets.
     produces: int = 0  # How many of its successor's first arguments a branch makes itself.
+    refuses: tuple[str, ...] = ()  # The types that a branch cannot pass.
+    function: bool = False  # FunctionOpInterface: it has a `function_type`.
     pure: bool = False
     recursive_effects: bool = False  # It has the effects of the ops within it, and no others.
     constant: bool = False

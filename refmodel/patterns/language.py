@@ -10,10 +10,13 @@ from typing import Annotated, ClassVar, Literal
 import msgspec
 
 from refmodel.patterns.converter import Converter
+from refmodel.patterns.effects import Effects
 from refmodel.patterns.references import (
     BEFORE_ROOT,
     ROOT,
+    Arguments,
     BlockRef,
+    Body,
     Data,
     Node,
     OpRef,
@@ -80,11 +83,10 @@ class Call:
     __slots__ = ()
     defines: ClassVar[Literal["op", "block", "values"] | None] = None  # For later steps.
     conversion_only: ClassVar[bool] = False
-    erases_op: ClassVar[bool] = False  # Its field `op` is gone afterwards.
-    changes_blocks: ClassVar[bool] = False  # It adds, removes or reorders a region's blocks.
-    adds_block: ClassVar[bool] = False  # Some region gains a block.
-    converts_signature: ClassVar[bool] = False
-    legalizes: ClassVar[bool] = False  # Other patterns may run before it returns.
+
+    @property
+    def effects(self) -> Effects:
+        return Effects()
 
     def needs(self, driver: str) -> list[str]:
         """The capabilities that it needs besides `step:KIND`."""
@@ -115,6 +117,15 @@ class Create(Node, Call, frozen=True):
     def needs(self, driver: str) -> list[str]:
         return ["step:insert"] if self.detached else []
 
+    @property
+    def effects(self) -> Effects:
+        return Effects(
+            makes=self.name,
+            places_at=None if self.detached else self.at,
+            operands=self.operands,
+            successors=self.successors,
+        )
+
 
 class CreateOrFold(Node, Call, frozen=True):
     """`createOrFold` an op without regions. Its values are the results, or what they fold to."""
@@ -125,12 +136,20 @@ class CreateOrFold(Node, Call, frozen=True):
     types: tuple[Types, ...] = ()
     at: Place = BEFORE_ROOT
 
+    @property
+    def effects(self) -> Effects:
+        return Effects(makes=self.name, folds=True, places_at=self.at)
+
 
 class Insert(Node, Call, frozen=True):
     """`insert` an op that an earlier step created detached."""
 
     op: OpRef
     at: Place = BEFORE_ROOT
+
+    @property
+    def effects(self) -> Effects:
+        return Effects(places_at=self.at)
 
 
 class Clone(Node, Call, frozen=True):
@@ -143,21 +162,32 @@ class Clone(Node, Call, frozen=True):
     op: OpRef = ROOT
     at: Place = BEFORE_ROOT
 
+    @property
+    def effects(self) -> Effects:
+        return Effects(copies=self.op, places_at=self.at)
+
 
 class Replace(Node, Call, frozen=True):
     """`replaceOp`: one value for each result."""
 
-    erases_op = True
     values: tuple[Values, ...] = ()
     op: OpRef = ROOT
+
+    @property
+    def effects(self) -> Effects:
+        return Effects(removes=self.op, replaces=True)
 
 
 class ReplaceWithMultiple(Node, Call, frozen=True):
     """`replaceOpWithMultiple`: one group for each result."""
 
-    conversion_only = erases_op = True
+    conversion_only = True
     values: tuple[Values, ...] = ()
     op: OpRef = ROOT
+
+    @property
+    def effects(self) -> Effects:
+        return Effects(removes=self.op, replaces=True)
 
 
 class ReplaceUses(Node, Call, frozen=True):
@@ -168,6 +198,10 @@ class ReplaceUses(Node, Call, frozen=True):
 
     def needs(self, driver: str) -> list[str]:
         return ["conversion:replace-uses"] if driver == "conversion" else []
+
+    @property
+    def effects(self) -> Effects:
+        return Effects(redirects_uses=self.value)
 
 
 class ReplaceUsesIf(Node, Call, frozen=True):
@@ -180,6 +214,10 @@ class ReplaceUsesIf(Node, Call, frozen=True):
     def needs(self, driver: str) -> list[str]:
         return ["conversion:replace-uses"] if driver == "conversion" else []
 
+    @property
+    def effects(self) -> Effects:
+        return Effects(redirects_uses=self.value, picks_uses=True)
+
 
 class ReplaceUsesExcept(Node, Call, frozen=True):
     """`replaceAllUsesExcept`, with one new value and one spared `op`. Rollback mode forbids it."""
@@ -191,12 +229,19 @@ class ReplaceUsesExcept(Node, Call, frozen=True):
     def needs(self, driver: str) -> list[str]:
         return ["conversion:replace-uses"] if driver == "conversion" else []
 
+    @property
+    def effects(self) -> Effects:
+        return Effects(redirects_uses=self.value, picks_uses=True)
+
 
 class Erase(Node, Call, frozen=True):
     """`eraseOp`."""
 
-    erases_op = True
     op: OpRef = ROOT
+
+    @property
+    def effects(self) -> Effects:
+        return Effects(removes=self.op)
 
 
 class EraseOperands(Node, Call, frozen=True):
@@ -204,6 +249,10 @@ class EraseOperands(Node, Call, frozen=True):
 
     indices: tuple[Annotated[int, msgspec.Meta(ge=0)], ...] = ()
     op: OpRef = ROOT
+
+    @property
+    def effects(self) -> Effects:
+        return Effects(modifies=self.op, picks_uses=True)
 
 
 class Modify(Node, Call, frozen=True):
@@ -221,6 +270,12 @@ class Modify(Node, Call, frozen=True):
     sync_function_type: bool = False
     cancel: bool = False
 
+    @property
+    def effects(self) -> Effects:
+        if self.cancel:
+            return Effects()
+        return Effects(modifies=self.op, operands=self.operands, successors=self.successors or ())
+
 
 class MoveOp(Node, Call, frozen=True):
     """`moveOpAfter` for a place after an op, and otherwise `moveOpBefore`."""
@@ -228,62 +283,91 @@ class MoveOp(Node, Call, frozen=True):
     to: Place
     op: OpRef = ROOT
 
+    @property
+    def effects(self) -> Effects:
+        return Effects(moves=self.op, places_at=self.to)
+
 
 class CreateBlock(Node, Call, frozen=True):
     """`createBlock` before the block `before`, or else at the end of a region of `op`.
 
-    Its arguments have the id `ROOT/PATTERN.STEP`.
+    Its arguments have the id `ROOT/PATTERN.STEP`. A `detached` block is made in a new region that
+    no op holds, and a later step must move, inline or erase it.
     """
 
     defines = "block"
-    changes_blocks = adds_block = True
     op: OpRef = ROOT
     region: int = 0
     before: BlockRef | None = None
     types: tuple[Types, ...] = ()
+    detached: bool = False
+
+    def needs(self, driver: str) -> list[str]:
+        return ["detached-blocks"] if self.detached else []
+
+    @property
+    def effects(self) -> Effects:
+        return Effects(adds_blocks=None if self.detached else self.before or self.op)
 
 
 class EraseBlock(Node, Call, frozen=True):
     """`eraseBlock`."""
 
-    changes_blocks = True
     block: BlockRef
+
+    @property
+    def effects(self) -> Effects:
+        return Effects(removes_block=self.block)
 
 
 class SplitBlock(Node, Call, frozen=True):
     """`splitBlock`: the ops from `at` on go to a new block."""
 
     defines = "block"
-    changes_blocks = adds_block = True
     at: Place = BEFORE_ROOT
+
+    @property
+    def effects(self) -> Effects:
+        return Effects(adds_blocks=self.at)
 
 
 class InlineBlock(Node, Call, frozen=True):
     """`inlineBlockBefore`. At the end of a block, this is `mergeBlocks`."""
 
-    changes_blocks = True
     block: BlockRef
     arguments: tuple[Values, ...] = ()
     at: Place = BEFORE_ROOT
+
+    @property
+    def effects(self) -> Effects:
+        uses = Arguments(self.block)
+        return Effects(places_at=self.at, redirects_uses=uses, removes_block=self.block)
 
 
 class MoveBlock(Node, Call, frozen=True):
     """`moveBlockBefore`."""
 
-    changes_blocks = adds_block = True
     block: BlockRef
     before: BlockRef
+
+    @property
+    def effects(self) -> Effects:
+        return Effects(adds_blocks=self.before, moves_blocks=self.block)
 
 
 class InlineRegion(Node, Call, frozen=True):
     """`inlineRegionBefore` the block `before`, or else the end of a region of `into`."""
 
-    changes_blocks = adds_block = True
     op: OpRef = ROOT
     region: int = 0
     into: OpRef = ROOT
     into_region: int = 0
     before: BlockRef | None = None
+
+    @property
+    def effects(self) -> Effects:
+        first = Body(self.op, self.region)
+        return Effects(adds_blocks=self.before or self.into, moves_blocks=first)
 
 
 class CloneRegion(Node, Call, frozen=True):
@@ -292,12 +376,15 @@ class CloneRegion(Node, Call, frozen=True):
     Each op and block argument of the copy has the id `ROOT/PATTERN.STEP/`, then its original's.
     """
 
-    changes_blocks = adds_block = True
     op: OpRef = ROOT
     region: int = 0
     into: OpRef = ROOT
     into_region: int = 0
     before: BlockRef | None = None
+
+    @property
+    def effects(self) -> Effects:
+        return Effects(copies=self.op, adds_blocks=self.before or self.into)
 
 
 class Retype(Node, frozen=True):
@@ -319,7 +406,7 @@ class ConvertSignature(Node, Call, frozen=True):
     """
 
     defines = "block"
-    conversion_only = converts_signature = True
+    conversion_only = True
     block: BlockRef
     arguments: tuple[Retype | Remap, ...] = ()
     append: tuple[Types, ...] = ()
@@ -328,23 +415,35 @@ class ConvertSignature(Node, Call, frozen=True):
         to_many = any(isinstance(each, Remap) and len(each.values) > 1 for each in self.arguments)
         return ["conversion:remap-to-n"] if to_many else []
 
+    @property
+    def effects(self) -> Effects:
+        return Effects(converts=self.block)
+
 
 class ConvertRegionTypes(Node, Call, frozen=True):
     """`convertRegionTypes` with the case's converter. If that fails, so does the pattern."""
 
-    conversion_only = converts_signature = True
+    conversion_only = True
     op: OpRef = ROOT
     region: int = 0
 
+    @property
+    def effects(self) -> Effects:
+        return Effects(converts=Body(self.op, self.region))
+
 
 class ConvertFunction(Node, Call, frozen=True):
-    """MLIR's own pattern for a `func.func`: it converts the type and the entry block's arguments.
+    """MLIR's own pattern for a function: it converts the type and the entry block's arguments.
 
     If a type fails to convert, so does the pattern.
     """
 
-    conversion_only = converts_signature = True
+    conversion_only = True
     op: OpRef = ROOT
+
+    @property
+    def effects(self) -> Effects:
+        return Effects(modifies=self.op, converts=Body(self.op))
 
 
 class GetRemapped(Node, Call, frozen=True):
@@ -361,22 +460,34 @@ class GetRemapped(Node, Call, frozen=True):
 class Legalize(Node, Call, frozen=True):
     """`legalize` an op and all within it. Unless it is `optional`, a failure fails the pattern."""
 
-    conversion_only = legalizes = True
+    conversion_only = True
     op: OpRef = ROOT
     optional: bool = False
+
+    @property
+    def effects(self) -> Effects:
+        return Effects(legalizes=True)
 
 
 class LegalizeRegion(Node, Call, frozen=True):
     """`legalize` each op of a region, once the pattern's converter has converted its entry."""
 
-    conversion_only = converts_signature = legalizes = True
+    conversion_only = True
     op: OpRef = ROOT
     region: int = 0
     optional: bool = False
 
+    @property
+    def effects(self) -> Effects:
+        return Effects(converts=Body(self.op, self.region), legalizes=True)
+
 
 class Fail(Node, Call, frozen=True):
     """Return failure, whatever the earlier steps did."""
+
+    @property
+    def effects(self) -> Effects:
+        return Effects(fails=True)
 
 
 Step = (
@@ -431,8 +542,16 @@ class Pattern(Data, frozen=True):
     own_converter: Converter | None = None
 
     @property
+    def effects(self) -> list[Effects]:
+        return [step.effects for step in self.steps]
+
+    @property
     def legalizes(self) -> bool:
-        return any(step.legalizes for step in self.steps)
+        return any(each.legalizes for each in self.effects)
+
+    @property
+    def fails(self) -> bool:
+        return any(each.fails for each in self.effects)
 
     @property
     def leaves_op_detached(self) -> bool:

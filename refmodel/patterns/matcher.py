@@ -56,6 +56,7 @@ class Matcher:
         self.detached: set[Operation] = set()  # The created ops that wait to be inserted.
         self.created_blocks: dict[int, Block] = {}
         self.produced: dict[int, Sequence[Value]] = {}
+        self.here = InsertPoint(root.block, root) if root.block else None
 
     def matches(self, pattern: lang.Pattern) -> bool:
         return pattern.root in (None, self.root.name) and all(map(self.holds, pattern.guards))
@@ -125,6 +126,10 @@ class Matcher:
                 return InsertPoint.start(self.block(place.block))
             case ref.End():
                 return InsertPoint(self.block(place.block))
+            case ref.Here():
+                block, before = here = present(self.here)
+                is_intact = block.region and (before is None or before.block is block)
+                return present(here if is_intact else None)
 
     def values(self, values: Iterable[ref.Values]) -> list[Value]:
         return [value for each in values for group in self.groups(each) for value in group]

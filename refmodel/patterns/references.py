@@ -204,5 +204,11 @@ class End(Node, frozen=True):
     block: BlockRef
 
 
-Place = Before | After | Start | End
+class Here(Node, frozen=True):
+    """The rewriter's own insertion point: before the root, then where a step last inserted an op,
+    or at the end of a block that was just created. It outlives the op that it stands before.
+    """
+
+
+Place = Before | After | Start | End | Here
 BEFORE_ROOT = Before()

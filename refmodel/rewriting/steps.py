@@ -10,7 +10,7 @@ from itertools import accumulate, pairwise
 from refmodel import dialect
 from refmodel.dialect.builtin import function_type
 from refmodel.errors import MisuseError
-from refmodel.ir.core import Attributes, Block, Operation, Region, clone, types_of
+from refmodel.ir.core import Attributes, Block, InsertPoint, Operation, Region, clone, types_of
 from refmodel.ir.traits import segments, segments_attribute
 from refmodel.patterns import language as lang
 from refmodel.patterns import references as ref
@@ -67,6 +67,17 @@ class Rewrite:
             rule = "a reference names nothing, or an op that was already replaced or erased"
         raise MisuseError(misuse(self.pattern.name, (self.index, step), self.find.root, rule))
 
+    def go_to(self, place: ref.Place) -> InsertPoint:
+        self.find.here = self.find.place(place)
+        return self.find.here
+
+    def leaving(self, reference: ref.OpRef) -> Operation:
+        """An op that is about to be removed. An insertion point before it moves on."""
+        op = self.find.op(reference)
+        if self.find.here and self.find.here.op is op:
+            self.find.here = InsertPoint(self.find.here.block, op.next)
+        return op
+
     def create(self, step: lang.Create) -> None:
         like = self.find.op(step.like) if step.like else Operation("")
         successors = [self.find.block(block) for block in step.successors] or like.successors
@@ -83,22 +94,22 @@ class Rewrite:
         if step.detached:
             self.find.detached.add(op)
         else:
-            self.rewriter.insert_op(op, self.find.place(step.at))
+            self.rewriter.insert_op(op, self.go_to(step.at))
         self.find.created_ops[self.index] = op
 
     def create_or_fold(self, step: lang.CreateOrFold) -> None:
         operands, types = self.find.values(step.operands), self.find.types(step.types)
-        op, at = Operation(step.name, operands, types, id=self.new_id), self.find.place(step.at)
+        op, at = Operation(step.name, operands, types, id=self.new_id), self.go_to(step.at)
         self.find.produced[self.index] = self.rewriter.insert_or_fold(op, at)
 
     def insert(self, step: lang.Insert) -> None:
         op = self.find.op(step.op)
-        self.rewriter.insert_detached(op, self.find.place(step.at))
+        self.rewriter.insert_detached(op, self.go_to(step.at))
         self.find.detached.discard(op)
 
     def clone(self, step: lang.Clone) -> None:
         copy = self._copy(self.find.op(step.op))
-        self.rewriter.insert_op(copy, self.find.place(step.at))
+        self.rewriter.insert_op(copy, self.go_to(step.at))
         self.find.created_ops[self.index] = copy
 
     def clone_region(self, step: lang.CloneRegion) -> None:
@@ -120,7 +131,7 @@ class Rewrite:
         return copy
 
     def replace(self, step: lang.Replace) -> None:
-        self.rewriter.replace_op(self.find.op(step.op), self.find.values(step.values))
+        self.rewriter.replace_op(self.leaving(step.op), self.find.values(step.values))
 
     def replace_uses(self, step: lang.ReplaceUses) -> None:
         old, new = item(self.find.values([step.value]), 0), self.find.values(step.values)
@@ -136,7 +147,7 @@ class Rewrite:
         self.rewriter.replace_uses_if(old, [new], lambda user: user is not spared)
 
     def erase(self, step: lang.Erase) -> None:
-        self.rewriter.erase_op(self.find.op(step.op))
+        self.rewriter.erase_op(self.leaving(step.op))
 
     def erase_operands(self, step: lang.EraseOperands) -> None:
         """To a driver, this is one modification in place."""
@@ -176,12 +187,13 @@ class Rewrite:
         self.rewriter.move_op(self.find.op(step.op), self.find.place(step.to))
 
     def create_block(self, step: lang.CreateBlock) -> None:
-        region, before = self._destination(step.op, step.region, step.before)
+        where = step.op, step.region, step.before
+        region, before = (Region(), None) if step.detached else self._destination(*where)
         block = Block()
         for type in self.find.types(step.types):
             block.add_argument(type, self.new_id)
         self.rewriter.insert_block(block, region, before)
-        self.find.created_blocks[self.index] = block
+        self.find.created_blocks[self.index], self.find.here = block, InsertPoint(block)
 
     def erase_block(self, step: lang.EraseBlock) -> None:
         self.rewriter.erase_block(self.find.block(step.block))
@@ -192,6 +204,8 @@ class Rewrite:
     def inline_block(self, step: lang.InlineBlock) -> None:
         block, at = self.find.block(step.block), self.find.place(step.at)
         self.rewriter.inline_block(block, at, self.find.values(step.arguments))
+        if self.find.here and self.find.here.block is block:
+            self.find.here = InsertPoint(at.block, self.find.here.op or at.op)
 
     def move_block(self, step: lang.MoveBlock) -> None:
         block, before = self.find.block(step.block), self.find.block(step.before)

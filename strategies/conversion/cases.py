@@ -29,7 +29,7 @@ def generate(choices: Choices, profile: Profile) -> Drawn:
     converter = draw_converter(choices.named("converter"), features, types)
     module = build_program(choices, _shape(features, types, profile))
     if has_functions := _has_functions(features, converter):
-        functions.make_real(choices.named("functions"), module)
+        functions.make_real(choices.named("functions"), module, "kernels" in features)
     ops = module.walk()[1:]
     if "cycles" in features:
         _mark_cycles(ops)
@@ -114,7 +114,7 @@ def _mark_cycles(ops: list[Operation]) -> None:
 
 def _can_lower(op: Operation) -> bool:
     """Not an unregistered op: no test op can have both its regions and its place in a block."""
-    return dialect.kind_of(op.name) is not None or op.name == CAST
+    return dialect.kind_of(op.name) not in (None, "kernel") or op.name == CAST
 
 
 def _draw_target_and_routes(choices: Choices, ops: list[Operation], patterns: PatternSet) -> Target:

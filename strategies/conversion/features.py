@@ -25,11 +25,11 @@ FEATURES: FeatureTable = {
     "several-materializers": (15, "conversion:several-materializers"),
     "several-converters": (12, "conversion:several-converters"),
     "functions": (8, "step:convert_function", optional.UNREGISTERED_OPS, optional.PROPERTIES),
+    "kernels": (30, "dialect:kernel"),  # Some functions have more entry arguments than inputs.
     "roots": (10, "conversion:ops"),
     "legalizing": (8, "step:legalize", "step:legalize_region"),  # Patterns convert ops early.
     "remapping": (20, "step:get_remapped"),  # Patterns ask for operands, and ignore the adaptor.
     "eager-folds": (30, "step:create_or_fold"),
-    "erased-operands": (20, "step:erase_operands"),  # Ops that stay lose an operand.
     "keep-casts": (25, "conversion:keep-casts"),
     "converterless": (45,),  # Some patterns have no converter.
     "no-rollback": (18, "conversion:no-rollback"),
@@ -59,8 +59,6 @@ FEATURES: FeatureTable = {
     "unknown": (50,),  # The target says nothing of unregistered ops.
     "unknown-rule": (12, "conversion:unknown-ops"),
     "some-uses": (50, "step:replace_uses_if"),  # Without rollback, only some uses are replaced.
-    "detached": (7, "step:insert"),  # Ops are filled before they are inserted.
-    "never-inserted": (50, "never-inserted"),  # A pattern may fail before that.
     "cloned-regions": (15, "step:clone_region"),
     "regions": (70,),
     "blocks": (55, optional.SEVERAL_BLOCKS),

@@ -13,10 +13,11 @@ from refmodel.patterns import references as ref
 from strategies.choices import Stream
 from strategies.conversion.pattern_builder import ADAPTOR, RESULTS
 
-CALL, RETURN = "func.call", "func.return"
+CALL, RETURN, KERNEL = "func.call", "func.return", "lo.kernel"
 
 RULES = {
     FUNC: Legality("dynamic", types=("signature",)),
+    KERNEL: Legality("dynamic", types=("signature",)),
     CALL: Legality("dynamic", types=("operands", "results")),
     RETURN: Legality("dynamic", types=("operands",)),
 }
@@ -30,17 +31,22 @@ def patterns(one_to_n: bool) -> list[lang.Pattern]:
     steps = call, several if one_to_n else lang.Replace((results,))
     return [
         lang.Pattern("function", FUNC, (lang.ConvertFunction(),), converter=True),
+        lang.Pattern("kernel", KERNEL, (lang.ConvertFunction(),), converter=True),
         lang.Pattern("call", CALL, steps, (convertible,), converter=True),
         lang.Pattern("return", RETURN, (lang.Modify(operands=(ADAPTOR,)),), converter=True),
     ]
 
 
-def make_real(draw: Stream, module: Operation) -> None:
+def make_real(draw: Stream, module: Operation, kernels: bool) -> None:
     """A call or a return in an unreachable block would keep its types, and the IR be invalid."""
     for function in module.children():
         if dialect.kind_of(function.name) == "func" and len(function.regions) == 1:
             body = function.regions[0]
-            if len(reachable_blocks(body)) == len(body.blocks):
+            if kernels:
+                inputs = types_of(body.blocks[0].arguments)
+                kept = inputs[: len(inputs) - draw["inputs"].pick((0, 0, 1))]
+                function.name, function.properties = KERNEL, {"function_type": function_type(kept)}
+            elif len(reachable_blocks(body)) == len(body.blocks):
                 _make_function(draw[function.id], function)
 
 

@@ -20,7 +20,6 @@ from refmodel.patterns import language as lang
 from refmodel.patterns import references as ref
 from strategies.choices import Stream
 from strategies.conversion import regions, signatures, templates
-from strategies.conversion.detached import with_detached_ops
 from strategies.conversion.features import Features
 from strategies.conversion.pattern_builder import (
     ADAPTOR,
@@ -57,16 +56,13 @@ UPDATING: tuple[Template, ...] = (
     templates.update_until_legal,
     templates.clone,
     templates.hoist,
-    templates.swap_successors,
     templates.split_edge,
     signatures.bind_argument,
-    regions.rearrange,
 )
 """These templates leave an op of the root's name, which only a dynamic rule can accept."""
 
 _SELDOM_SUITABLE = (
     templates.scatter,
-    templates.swap_successors,
     templates.split_edge,
     templates.fold_eagerly,
 )
@@ -173,8 +169,6 @@ class PatternSet:
             self._guard_regions(build)
             if not template(build):
                 continue
-            if "detached" in self.features:
-                build.steps = with_detached_ops(draw["detached"], build.steps)
             pattern = lang.Pattern(
                 f"p{len(self.patterns)}",
                 root or example.name,
@@ -231,22 +225,14 @@ def _spoiled(draw: Stream, build: PatternBuilder) -> tuple[lang.Step, ...]:
     """The steps, cut short by a failure or joined by an op that nothing can legalize."""
     steps = build.steps
     if draw.chance(55):
-        end = len(steps) - draw.below(len(steps) + 1)
-        while "never-inserted" not in build.features and _leaves_detached(steps[:end]):
-            end += 1
-        return (*steps[:end], lang.Fail())
+        return (*steps[: len(steps) - draw.below(len(steps) + 1)], lang.Fail())
     # No reference names the last step, so it can be pushed back.
     return (*steps[:-1], lang.Create(DEAD_END), steps[-1])
 
 
-def _leaves_detached(steps: list[lang.Step]) -> bool:
-    return lang.Pattern("p", None, tuple(steps)).leaves_op_detached
-
-
 def _declared(pattern: lang.Pattern) -> lang.Pattern:
     """Declare the ops that it makes, unless they may form a cycle, which MLIR ranks by address."""
-    makers = lang.Create | lang.CreateOrFold
-    made = dict.fromkeys(step.name for step in pattern.steps if isinstance(step, makers))
+    made = dict.fromkeys(step.makes for step in pattern.effects if step.makes)
     downhill = all(_level(name) > _level(pattern.root or "") or name == DEAD_END for name in made)
     return replace(pattern, generated=tuple(made)) if downhill else pattern
 

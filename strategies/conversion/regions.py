@@ -113,21 +113,3 @@ def discard_body(build: PatternBuilder) -> bool:
     new = build.create(lang.Create("lo.op", (ADAPTOR,), (ref.TypesOf(RESULTS),)))
     build.add(lang.Replace((ref.Results(new),)))
     return True
-
-
-def rearrange(build: PatternBuilder) -> bool:
-    """Reorder, split and merge blocks in ways that change nothing, then update the root."""
-    if build.kind not in ("func", "scope") or not build.example.regions:
-        return False
-    if not (blocks := len(build.example.regions[0].blocks)):
-        return False
-    if blocks > 2:
-        build.add(lang.MoveBlock(ref.Body(index=blocks - 1), ref.Body(index=1)))
-    tail = ref.CreatedBlock(build.add(lang.SplitBlock(ref.Before(ref.Last(BODY)))))
-    build.add(lang.InlineBlock(tail, at=ref.End(BODY)))
-    if build.draw.chance(40):
-        spare = ref.CreatedBlock(build.add(lang.CreateBlock(types=("i32",))))
-        build.add(lang.Create("hi.yield", (ref.Arguments(spare),), at=ref.End(spare)))
-        build.add(lang.EraseBlock(spare))
-    build.mark_done()
-    return True

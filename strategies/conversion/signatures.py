@@ -34,7 +34,7 @@ def _may_repeat(build: PatternBuilder) -> bool:
 
 
 def sync_function_type(build: PatternBuilder, op: ref.OpRef) -> None:
-    changed = any(step.converts_signature for step in build.steps)
+    changed = any(step.effects.converts for step in build.steps)
     if changed and "function_type" in build.example.properties and build.example.regions[0].blocks:
         build.add(lang.Modify(op, sync_function_type=True))
 

@@ -88,17 +88,7 @@ def update_in_place(build: PatternBuilder) -> bool:
     if build.draw.chance(25) and build.kind is not None and "properties" in build.features:
         build.add(lang.Modify(properties={"note": dialect.integer(1)}))
     build.mark_done(build.operands())
-    _erase_first_operand(build)
     return True
-
-
-def _erase_first_operand(build: PatternBuilder) -> None:
-    """The op has just got the adaptor's values, the original ones or the remapped ones."""
-    wanted = "erased-operands" in build.features and build.draw["erase"].chance(60)
-    is_free = build.kind in ("op", "pure", "copy") and not (build.keep_meaning or build.general)
-    if wanted and is_free and build.example.operands:
-        build.guard(exists(ADAPTOR), exists(OPERANDS))
-        build.add(lang.EraseOperands((0,)))
 
 
 def update_until_legal(build: PatternBuilder) -> bool:
@@ -244,16 +234,6 @@ def hoist(build: PatternBuilder) -> bool:
         return False
     build.guard(lang.Not(exists(OPERANDS)))
     build.add(lang.MoveOp(ref.Start(ref.BlockOf())))
-    build.mark_done()
-    return True
-
-
-def swap_successors(build: PatternBuilder) -> bool:
-    if build.kind != "jump" or len(build.example.successors) != 2 or build.keep_meaning:
-        return False
-    first, second, third = (ref.Successor(index=index) for index in range(3))
-    build.guard(_is_block(second), lang.Not(_is_block(third)))
-    build.add(lang.Modify(successors=(second, first)))
     build.mark_done()
     return True
 

@@ -17,6 +17,8 @@ from strategies.greedy.diamonds import add_diamonds
 from strategies.greedy.patterns import PatternSet
 from strategies.greedy.programs import (
     add_barriers,
+    add_dead_cycles,
+    add_narrow_branches,
     fork,
     produce_arguments,
     rotate,
@@ -38,7 +40,7 @@ CONFLUENT = (
 )
 """Templates that commute with each other and with erasing dead ops, if their guards stay true."""
 FEATURES: FeatureTable = {
-    "confluent": (6, "greedy:no-fold", "greedy:keep-constants"),
+    "confluent": (6,),
     "meaning": (35,),  # Every pattern preserves meaning.
     "listener": (40, "listener"),
     "benefit": (50, "benefit"),
@@ -47,11 +49,11 @@ FEATURES: FeatureTable = {
     "forks": (40, optional.SEVERAL_BLOCKS),  # Some blocks are nearly alike.
     "diamonds": (3, optional.SEVERAL_BLOCKS),  # Whole chains of blocks are nearly alike.
     "producing": (15, "dialect:producing-branch"),
+    "narrow": (8, "dialect:narrow-branch", optional.SEVERAL_BLOCKS),
+    "top-op": (12, "greedy:top-op"),  # The op-based driver is given the module too.
     "barriers": (10, "dialect:constant-barrier"),
     "few-patterns": (8,),
-    "detached": (30, "step:insert"),  # A new op gets its regions before it is inserted.
     "cloned-regions": (20, "step:clone_region"),  # Regions are copied, and not moved.
-    "erased-operands": (60, "step:erase_operands"),  # Operands go by `eraseOperands`.
     "inner-scope": (100, optional.INNER_SCOPE),  # A scope may lie within the driver's region.
     "constants": (10,),
     "casts": (10,),
@@ -65,7 +67,7 @@ OPPOSITES = {"top-down": "bottom-up", "fold": "no-fold", "merge-constants": "kee
 SHAPE = {"regions": 65, "isolated": 35, "graphs": 25, "blocks": 55, "unreachable": 25}
 SHAPE |= {"cycles": 30, "jumps": 15, "top_level": 20, "twins": 50, "wide": 3}
 FEATURES |= {name: (percent,) for name, percent in SHAPE.items()}
-NOT_CONFLUENT = {"ops", "unreachable", *CONFIG} - {"limits", "top-down", "simplify"}
+NOT_CONFLUENT = {"ops", "unreachable", "scope", "strictness", "cse"}
 Features = set[str]
 
 
@@ -98,7 +100,7 @@ def draw_shape(choices: Choices, features: Features, able: Capabilities) -> Shap
     kinds += ("cast",) * 3 * ("casts" in features)
     kinds += ("unguarded_add", "carrying_add") * 2 * ("adders" in features)
     kinds += ("unregistered",) * ("unregistered" in features)
-    types = choices.named("types").pick(TYPE_MIXES)
+    types = ("index", "i32") if "narrow" in features else choices.named("types").pick(TYPE_MIXES)
     dialects = choices.named("dialects").pick(DIALECT_MIXES)
     return Shape(types, kinds, dialects, able, **{name: name in features for name in SHAPE})
 
@@ -163,6 +165,8 @@ def draw_ops(draw: Stream, features: Features, module: Operation) -> Selection:
     share, backwards = draw.pick((100, 60, 35)), draw.chance(50)
     within = by_id[home.op].regions[home.region].walk()
     ids = [op.id for op in within if draw.chance(share)]
+    if "top-op" in features and "scope" not in features:
+        ids.insert(0, module.id)
     return tuple(ids[::-1] if backwards else ids), None, scope if "scope" in features else None
 
 
@@ -203,6 +207,10 @@ def draw_program(choices: Choices, features: Features, able: Capabilities) -> Op
         add_diamonds(choices.named("diamonds"), module)
     if "producing" in features:
         produce_arguments(choices.named("producing"), module)
+    if "narrow" in features:
+        add_narrow_branches(choices.named("narrow"), module)
+    if {"cycles", "unreachable"} <= features and optional.SEVERAL_BLOCKS in able:
+        add_dead_cycles(choices.named("dead cycles"), module)
     if "barriers" in features:
         add_barriers(choices.named("barriers"), module)
     return module

@@ -66,14 +66,10 @@ class PatternSet:
         rewrite = template.rewrite
         if not isinstance(rewrite, Rewrite):
             rewrite = rewrite(site, draw["steps"])
-        if "erased-operands" in self.features and not template.keeps_meaning:
-            rewrite = templates.erase_operands(site, draw["erased"]) or rewrite
         if not all(map(Matcher(NO_CASE, site.op).holds, rewrite.guards)):
             return None
         if "cloned-regions" in self.features and draw["cloned"].chance(60):
             rewrite = templates.with_cloned_regions(rewrite, site)
-        if "detached" in self.features and draw["detached"].chance(60):
-            rewrite = templates.with_detached_holder(rewrite)
         pattern = with_mark(rewrite, f"p{len(self.patterns)}", site.name)
         if "benefit" in self.features:
             pattern = replace(pattern, benefit=benefit)
@@ -150,8 +146,7 @@ def with_mark(rewrite: Rewrite, name: str, root: str) -> lang.Pattern:
 
 
 def settles_root(step: lang.Step) -> bool:
-    changes_root = isinstance(step, lang.Modify | lang.Replace | lang.Erase) and step.op == ref.ROOT
-    return changes_root or isinstance(step, lang.Fail)
+    return ref.ROOT in (step.effects.modifies, step.effects.removes) or step.effects.fails
 
 
 def for_any_op(pattern: lang.Pattern, roots: tuple[str, ...]) -> lang.Pattern:

@@ -6,7 +6,7 @@ from refmodel import dialect
 from refmodel.ir.core import Block, Operation, Value, clone
 from refmodel.ir.traits import segments_attribute, traits
 from strategies.choices import Stream
-from strategies.programs.ops import blocks_of
+from strategies.programs.ops import blocks_of, tag
 
 LONGEST_TAIL = 4
 
@@ -30,6 +30,34 @@ def produce_arguments(draw: Stream, module: Operation) -> None:
         if successor.arguments:
             op.name = f"{dialect.dialect_of(op.name)}.producing_br"
             op.set_operands(op.operands[1:])
+
+
+def add_narrow_branches(draw: Stream, module: Operation) -> None:
+    """Some edges lead through a branch that cannot pass every type, as `llvm.invoke` cannot."""
+    for op in module.walk():
+        for index, successor in enumerate(op.successors):
+            if op.region and not successor.arguments and draw.chance(50):
+                op.region.insert(between := Block())
+                between.insert(Operation("hi.op", attributes=tag(index), id=f"{op.id}m{index}"))
+                between.insert(
+                    Operation("hi.narrow_br", successors=[successor], id=f"{op.id}n{index}")
+                )
+                op.set_successor(index, between)
+
+
+def add_dead_cycles(draw: Stream, module: Operation) -> None:
+    """Add an unreachable block with copies of some ops, each of which takes its own results."""
+    if not (blocks := branching_blocks(module)) or not (region := draw.pick(blocks).region):
+        return
+    dead = Block()
+    for op in region.ops():
+        own = {result.type: result.index for result in op.results}
+        if op.operands and not op.regions and all(value.type in own for value in op.operands):
+            dead.insert(copy := clone(op))
+            copy.id = f"{op.id}z"
+            copy.set_operands([copy.results[own[value.type]] for value in op.operands])
+    dead.insert(Operation("hi.yield", [op.results[0] for op in dead.ops()], id="z"))
+    region.insert(dead)
 
 
 def add_barriers(draw: Stream, module: Operation) -> None:

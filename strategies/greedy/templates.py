@@ -15,7 +15,7 @@ from msgspec import structs
 
 from refmodel import dialect
 from refmodel.ir.core import Operation
-from refmodel.ir.traits import FUNC, forwarded, segments
+from refmodel.ir.traits import FUNC, forwarded
 from refmodel.patterns import language as lang
 from refmodel.patterns import references as ref
 from strategies.choices import Stream
@@ -108,15 +108,6 @@ def with_cloned_regions(rewrite: Rewrite, site: Site) -> Rewrite:
         for step in rewrite.steps
     ]
     return replace(rewrite, steps=steps)
-
-
-def with_detached_holder(rewrite: Rewrite) -> Rewrite:
-    """The same rewrite, but a new op with regions is inserted only before it replaces the root."""
-    match rewrite.steps:
-        case [lang.Create() as holder, *filling, lang.Replace() as last] if holder.regions:
-            detached = structs.replace(holder, detached=True)
-            return replace(rewrite, steps=[detached, *filling, lang.Insert(ref.Created(0)), last])
-    return rewrite
 
 
 def rename(site: Site, draw: Stream) -> Rewrite:
@@ -271,20 +262,6 @@ def take_branch(site: Site, draw: Stream) -> Rewrite:
 def swap_successors(site: Site, draw: Stream) -> Rewrite:
     alike = same_types(ref.Arguments(FIRST), ref.Arguments(SECOND))
     return Rewrite([lang.Modify(successors=(SECOND, FIRST))], [alike], ref.ROOT)
-
-
-def erase_operands(site: Site, draw: Stream) -> Rewrite | None:
-    """Now and then, some operands of a variadic op or the condition of a branch. Else None."""
-    if not draw.chance(40):
-        return None
-    if site.kind == "cond_br" and segments(site.op)[0]:
-        guard = lang.HasAttribute("segments", site.op.attributes["segments"])
-        return Rewrite([lang.EraseOperands((0,))], [guard])
-    chosen = tuple(index for index in range(len(site.op.operands)) if draw.chance(60))
-    if site.kind not in VARIADIC or not chosen:
-        return None
-    last = ref.Pick(OPERANDS, chosen[-1])
-    return Rewrite([lang.EraseOperands(chosen)], [lang.Overlap(last, last)])
 
 
 def give_up(site: Site, draw: Stream) -> Rewrite:

@@ -48,7 +48,7 @@ class Dialects:
             any(op.properties for op in ops)
             or any(step.properties for step in steps if isinstance(step, Create | Modify))
             or any(step.sync_function_type for step in steps if isinstance(step, Modify))
-            or not {"const", "cond_br"}.isdisjoint(self.ops.values())
+            or not {"const", "cond_br", "kernel"}.isdisjoint(self.ops.values())
         )
         self.base = "TestOp" if self.has_properties else "Op"
 

@@ -112,6 +112,8 @@ class Expressions:
 
     def place(self, place: ref.Place) -> str:
         """Two arguments: a block and an iterator into it."""
+        if isinstance(place, ref.Here):
+            return "rewriter.getInsertionBlock(), rewriter.getInsertionPoint()"
         if isinstance(place, ref.Start | ref.End):
             block = self.block(place.block)
             return f"{block}, {block}->{'begin' if isinstance(place, ref.Start) else 'end'}()"

@@ -58,7 +58,7 @@ class Step:
             find.detached.append(f"op{self.n}")
             yield f"{self._declare('Operation', 'op')} = Operation::create({state});"
         else:
-            yield self._move_to(step.at)
+            yield from self._move_to(step.at)
             yield f"{self._declare('Operation', 'op')} = rewriter.create({state});"
         if segments.has_segments(step.name):
             yield f"swapSegments(op{self.n});"
@@ -67,7 +67,7 @@ class Step:
         state, operands = f"state{self.n}", self.find.values(step.operands)
         parts = f"{literal(step.name)}, {operands}, {self.find.types(step.types)}"
         yield f"OperationState {state}(loc, {parts});"
-        yield self._move_to(step.at)
+        yield from self._move_to(step.at)
         yield self._declare_values()
         yield f"rewriter.createOrFold<NamedLater>(values{self.n}, loc, {state});"
 
@@ -77,19 +77,20 @@ class Step:
 
     def insert(self, step: lang.Insert) -> Iterator[str]:
         op = self.find.op(step.op)
-        yield self._move_to(step.at)
+        yield from self._move_to(step.at)
         yield f"rewriter.insert({op});"
         self.find.detached = [each for each in self.find.detached if each != op]
 
     def clone(self, step: lang.Clone) -> Iterator[str]:
-        yield self._move_to(step.at)
+        yield from self._move_to(step.at)
         original = self.find.op(step.op)
         yield f"{self._declare('Operation', 'op')} = rewriter.clone(*{original});"
 
-    def _move_to(self, place: ref.Place) -> str:
+    def _move_to(self, place: ref.Place) -> Iterator[str]:
         if isinstance(place, ref.Before):
-            return f"rewriter.setInsertionPoint({self.find.op(place.op)});"
-        return f"rewriter.setInsertionPoint({self.find.place(place)});"
+            yield f"rewriter.setInsertionPoint({self.find.op(place.op)});"
+        elif place != ref.Here():
+            yield f"rewriter.setInsertionPoint({self.find.place(place)});"
 
     def _copied(self, values: tuple[ref.Values, ...]) -> str:
         """A range of operands or arguments is copied, as it may change while it is read."""
@@ -182,7 +183,11 @@ class Step:
 
     def create_block(self, step: lang.CreateBlock) -> Iterator[str]:
         n = self.n
-        region, before = self._destination(step.op, step.region, step.before)
+        if step.detached:
+            yield f"Region &spare{n} = *new Region; // The driver's log may outlive the pattern."
+            region, before = f"spare{n}", f"spare{n}.end()"
+        else:
+            region, before = self._destination(step.op, step.region, step.before)
         arguments = ""
         if step.types:
             yield f"SmallVector<Type> types{n}(TypeRange({self.find.types(step.types)}));"
@@ -258,9 +263,9 @@ class Step:
 
     def convert_function(self, step: lang.ConvertFunction) -> Iterator[str]:
         own, op = f"builtIn{self.n}", self.find.op(step.op)
-        populate = "populateFunctionOpInterfaceTypeConversionPattern<func::FuncOp>"
+        populate = "populateFunctionOpInterfaceTypeConversionPattern"
         yield f"RewritePatternSet {own}(context);"
-        yield f"{populate}({own}, *{self.find.converter});"
+        yield f"{populate}({op}->getName().getStringRef(), {own}, *{self.find.converter});"
         yield from _tried(f"{own}.getNativePatterns().front()->matchAndRewrite({op}, rewriter)")
 
     def get_remapped(self, step: lang.GetRemapped) -> Iterator[str]:

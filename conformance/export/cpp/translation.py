@@ -27,6 +27,7 @@ HEADERS = {
     "IR/Verifier.h": "",
     "Interfaces/ControlFlowInterfaces.h": "BranchOpInterface",
     "Interfaces/FoldInterfaces.h": "DialectFoldInterface",
+    "Interfaces/FunctionInterfaces.h": "FunctionOpInterface",
     "Interfaces/SideEffectInterfaces.h": "Effect",
     "Parser/Parser.h": "",
     "Transforms/DialectConversion.h": "Conver",

@@ -5,7 +5,7 @@ from __future__ import annotations
 from msgspec.structs import replace
 
 from conformance.evidence import compare
-from conformance.evidence.queries import bridges_in, closure, created_names, may_fold, steps_of
+from conformance.evidence.queries import bridges_in, closure, created_names, effects_of, may_fold
 from conformance.evidence.trial import Trial
 from conformance.evidence.violation import Violation
 from conformance.laws.law import HISTORY, REGISTRY, REPACKING, law
@@ -67,7 +67,7 @@ def materializers_respected(trial: Trial) -> bool:
     case = trial.case
     if not (trial.succeeded and case.conversion.build_materializations) or trial.after is None:
         return False
-    made = created_names(steps_of(case))
+    made = created_names(effects_of(case))
     if bridges_in(trial.before) or not made.isdisjoint(dialect.MATERIALIZATIONS):
         return False
     replaced = {each.old.type for attempt in trial.outcome.trace for each in attempt.replacements}

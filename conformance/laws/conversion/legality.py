@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from conformance.evidence.calls import calls_in_common
 from conformance.evidence.freedoms import may_fail_for_dead_code
-from conformance.evidence.queries import created_names, key, label, steps_of
+from conformance.evidence.queries import created_names, effects_of, key, label
 from conformance.evidence.trial import Trial
 from conformance.evidence.violation import Violation
 from conformance.laws.law import converted, law
@@ -14,8 +15,10 @@ from refmodel.case import Case
 from refmodel.conversion.target import ConversionTarget
 from refmodel.dialect import is_bridge
 from refmodel.ir.core import Operation
+from refmodel.outcome import Attempt
 from refmodel.patterns import language as lang
 from refmodel.patterns import references as ref
+from refmodel.patterns.effects import Effects
 from refmodel.patterns.matcher import Matcher
 
 MODES = 'Dialect Conversion, "Modes of Conversion"'
@@ -63,8 +66,7 @@ def _changed_from_within(case: Case, op: Operation) -> bool:
     rule = ConversionTarget(case).rule_for(op.name)
     if rule is None or "arguments" not in rule.types or not op.regions:
         return False
-    steps, adding = steps_of(case), lang.CreateBlock | lang.InlineRegion | lang.CloneRegion
-    return any(isinstance(s, adding) and s.before for s in steps)
+    return any(step.adds_blocks_beside for step in effects_of(case))
 
 
 @law(
@@ -98,23 +100,23 @@ def unlegalized_reported(trial: Trial) -> bool:
 def legal_ir_untouched(trial: Trial) -> bool:
     """No pattern is tried on a legal op, or within a recursively legal one.
 
-    An op that is legal only for now is exempt if a pattern on another op may have modified it,
-    or, without rollback, if its operands may have been replaced and a type rule sees values.
+    Exempt is an op that a pattern on another op modifies or has legalized. So is an op that is
+    legal by its types if it may get other blocks, or other operands that a type rule tells apart.
     """
     case, target = trial.case, ConversionTarget(trial.case)
     if not trial.finished:
         return False
-    protected = {op.id: op for op in _protected(case, trial.before)}
+    protected = set(map(key, _protected(case, trial.before)))
+    unprompted = {(attempt.op, attempt.name) for attempt in _unprompted(trial)}
     for attempt in trial.outcome.trace:
-        rule = target.rule_for(attempt.name)
-        original = attempt.op in protected and protected[attempt.op].name == attempt.name
-        if original or (rule is not None and rule.action == "legal"):
+        rule, tried_on = target.rule_for(attempt.name), (attempt.op, attempt.name)
+        if (tried_on in protected and tried_on in unprompted) or (rule and rule.action == "legal"):
             tried = attempt.pattern or "the folder"
             raise Violation("tried", f"{tried} was tried on op '{attempt.op}', which is legal")
-    if trial.succeeded and trial.after and not any(each.legalizes for each in case.patterns):
+    if trial.succeeded and trial.after:
         _check_moved_into_legal_op(trial, trial.after)
     roots = {pattern.root for pattern in case.patterns}
-    return any(op.name in roots for op in protected.values())
+    return any(name in roots for _, name in protected)
 
 
 @law(
@@ -127,38 +129,51 @@ def legal_ir_untouched(trial: Trial) -> bool:
 def roots_respected(trial: Trial) -> bool:
     """No pattern or folder is tried on an op of the input that is outside the roots.
 
-    A case is exempt if a pattern modifies an op other than its own, or has ops legalized. An op
-    that holds a root counts as modified if a pattern may change its blocks.
+    Exempt is an op that a pattern on another op modifies or has legalized. An op that holds a root
+    counts as modified if a pattern may change its blocks.
     """
     case = trial.case
-    if not trial.finished or _meddles(case) or any(each.legalizes for each in case.patterns):
+    if not trial.finished:
         return False
     roots = ConversionTarget(case).roots(trial.before)
     inside = {op for root in roots for op in root.walk()}
-    if any(map(_changes_blocks_around, steps_of(case))):
+    if any(
+        step.adds_blocks_beside or (step.places_at and step.removes_block)
+        for step in effects_of(case)
+    ):
         inside.update(root.parent for root in roots if root.parent)
     outside = {key(op) for op in trial.before.walk() if op not in inside}
-    for attempt in trial.outcome.trace:
+    for attempt in _unprompted(trial):
         if (attempt.op, attempt.name) in outside:
             raise Violation("outside", f"op '{attempt.op}' is outside the roots, and was tried")
     return any(name == pattern.root for _, name in outside for pattern in case.patterns)
 
 
-def _changes_blocks_around(step: lang.Step) -> bool:
-    if isinstance(step, lang.CreateBlock | lang.InlineRegion | lang.CloneRegion):
-        return step.before is not None
-    return isinstance(step, lang.InlineBlock | lang.SplitBlock | lang.MoveBlock)
+def _unprompted(trial: Trial) -> Iterator[Attempt]:
+    """The attempts for which no pattern on another op can have asked.
+
+    The trace does not name the ops that a pattern modifies. The model's run does show which ops
+    then come up, for as long as both runs make the same calls.
+    """
+    trace, prompted = trial.outcome.trace, set[str]()
+    meddlers = {each.name for each in trial.case.patterns if any(map(_meddles, each.effects))}
+    for position, attempt in enumerate(trace):
+        if attempt.op not in prompted:
+            yield attempt
+        if attempt.pattern in meddlers and attempt.result != "no-match":
+            if position >= calls_in_common(trace, trial.model.trace):
+                return
+            prompted.update(each.op for each in trial.model.trace[position:])
 
 
-def _meddles(case: Case) -> bool:
-    """A pattern that modifies an op other than its own has that op legalized, wherever it is."""
-    changes = (s for s in steps_of(case) if isinstance(s, lang.Modify | lang.EraseOperands))
-    return any(not isinstance(step.op, ref.Root | ref.Created) for step in changes)
+def _meddles(step: Effects) -> bool:
+    changes_other = step.modifies and not isinstance(step.modifies, ref.Root | ref.Created)
+    return bool(changes_other or step.legalizes or step.reaches_beyond_root)
 
 
 def _protected(case: Case, top: Operation) -> Iterator[Operation]:
     target = ConversionTarget(case)
-    for op in () if _meddles(case) else target.ops_to_convert(top):
+    for op in target.ops_to_convert(top):
         if target.is_recursively_legal(op):
             yield from op.walk()
         elif target.is_legal(op) and not _may_turn_illegal(case, op):
@@ -181,7 +196,7 @@ def _check_moved_into_legal_op(trial: Trial, after: Operation) -> None:
     """A pattern may move its root's body into a new, recursively legal op. The body is visited
     after the root, so it is legal by then.
     """
-    tried = {attempt.op for attempt in trial.outcome.trace if attempt.pattern is not None}
+    tried = {attempt.op for attempt in _unprompted(trial) if attempt.pattern is not None}
     target = ConversionTarget(trial.case)
     visited = {op.id: op for op in target.ops_to_convert(trial.before)}
     for op in after.walk():
@@ -229,7 +244,7 @@ def legalizable_succeeds(trial: Trial) -> bool:
 def _sure_names(case: Case) -> set[str]:
     """The ops that are legal, or that patterns without guards are sure to make legal."""
     target = ConversionTarget(case)
-    rules = {name: target.rule_for(name) for name in created_names(steps_of(case))}
+    rules = {name: target.rule_for(name) for name in created_names(effects_of(case))}
     sure = {name for name, rule in rules.items() if rule and rule.action == "legal"}
     unguarded = [p for p in case.patterns if not p.guards and p.root is not None]
     while more := {p.root or "" for p in unguarded if _cannot_fail(case, p, sure)} - sure:
@@ -245,19 +260,17 @@ def _is_stable(pattern: lang.Pattern) -> bool:
 
 
 def _cannot_fail(case: Case, pattern: lang.Pattern, sure: set[str]) -> bool:
-    made = created_names(pattern.steps)
+    made = created_names(pattern.effects)
     if not made <= sure or pattern.one_to_one or case.seen_by(pattern).converter.can_fail():
         return False
-    replaced = any(isinstance(s, lang.Replace | lang.ReplaceWithMultiple) for s in pattern.steps)
-    harmless = all(_is_harmless(step) for step in pattern.steps)
-    return replaced and harmless and made.issuperset(pattern.generated)
+    replaced = any(step.replaces for step in pattern.effects)
+    return replaced and all(map(_is_harmless, pattern.effects)) and made >= {*pattern.generated}
 
 
-def _is_harmless(step: lang.Step) -> bool:
+def _is_harmless(step: Effects) -> bool:
     """Whether the step leaves nothing to legalize but the ops that it creates by name."""
-    if isinstance(step, lang.Modify | lang.EraseOperands):
-        return isinstance(step.op, ref.Created)
-    if isinstance(step, lang.Replace | lang.ReplaceWithMultiple):
-        return step.op == ref.ROOT
-    makes_more = lang.Clone | lang.CloneRegion | lang.CreateOrFold | lang.ConvertFunction
-    return not (step.legalizes or isinstance(step, lang.Fail | makes_more))
+    if step.modifies:
+        return isinstance(step.modifies, ref.Created)
+    if step.replaces:
+        return step.removes == ref.ROOT
+    return not (step.legalizes or step.fails or step.copies or step.folds)

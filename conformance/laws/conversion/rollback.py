@@ -8,16 +8,17 @@ from msgspec.structs import replace
 
 from conformance.evidence import compare
 from conformance.evidence.history import mutated
-from conformance.evidence.queries import has_unreachable_block, may_fold
+from conformance.evidence.queries import has_unreachable_block
 from conformance.evidence.trial import Trial
 from conformance.evidence.violation import Violation
-from conformance.laws.law import HISTORY, law
+from conformance.laws.law import law
 from refmodel import dialect
 from refmodel.case import Case
 from refmodel.conversion.target import ConversionTarget
 from refmodel.ir.equivalence import canonical
 from refmodel.patterns import language as lang
 from refmodel.patterns import references as ref
+from refmodel.patterns.effects import Effects
 
 ROLLBACK = "`ConversionConfig::allowPatternRollback`"
 ANALYSIS = "`applyAnalysisConversion`"
@@ -84,15 +85,15 @@ def failed_pattern_invisible(trial: Trial) -> bool:
 
 
 def _is_hopeless(case: Case, pattern: lang.Pattern) -> bool:
-    if lang.Fail() in pattern.steps:
+    if pattern.fails:
         return True
     # Only the last step but one is sure not to be erased or hidden by a later one.
-    *_, made, last = (None, None, *pattern.steps)
-    if not isinstance(made, lang.Create) or made != lang.Create(made.name):
+    *_, made, last = (Effects(), Effects(), *pattern.effects)
+    if made.makes is None or made != Effects(made.makes, places_at=ref.BEFORE_ROOT, operands=()):
         return False
-    rule = ConversionTarget(case).rule_for(made.name)
-    rescued = any(_may_match(each, made.name) for each in case.patterns)
-    on_root = getattr(last, "op", None) == ref.ROOT
+    rule = ConversionTarget(case).rule_for(made.makes)
+    rescued = any(_may_match(each, made.makes) for each in case.patterns)
+    on_root = ref.ROOT in (last.removes, last.modifies)
     return on_root and not rescued and (rule is None or rule.action == "illegal")
 
 
@@ -160,53 +161,3 @@ def analysis_predicts(trial: Trial) -> bool:
         if ids:
             raise Violation(symptom, f"op '{min(ids)}' is {symptom.replace('-', ' ')}")
     return _tried_something(trial)
-
-
-@law(
-    "conversion.modes-agree",
-    source=f"{ROLLBACK} gives a fatal error 'instead of rolling back', and is 'not supported by "
-    "all lowering patterns'. We infer that the modes agree where no pattern can tell them apart",
-    rests_on_judgement=True,
-    needs=["conversion:rollback", "conversion:no-rollback", *HISTORY],
-    on=["types", "no-folding", "listener"],
-    off=["no-rollback", "decoys", "converterless", "declining", "doomed", "value-rules"],
-    since=22,
-    rerun=True,
-)
-def modes_agree(trial: Trial) -> bool:
-    """If nothing was rolled back, a run without rollback gives the same result, casts aside.
-
-    A case is exempt if an op may fold, a pattern lacks the converter or a type rule sees values,
-    since those see different values in the two modes. So is a run that calls a pattern which looks
-    at a neighbour: with rollback, an erased op "will stay visible to patterns and IR traversals",
-    and its users keep their operands. The modes need different casts, so either may fail to
-    materialize one.
-    """
-    case = trial.case
-    if not (case.conversion.rollback and trial.succeeded) or may_fold(case, trial.before):
-        return False
-    if not all(pattern.converter for pattern in case.patterns):
-        return False
-    if any(converter.sees_values() for converter in case.converters):
-        return False
-    if trial.history.rolled_back or not trial.history.is_certain:
-        return False
-    called = {attempt.pattern for attempt in trial.outcome.trace}
-    if any(_looks_at_neighbour(pattern) for pattern in case.patterns if pattern.name in called):
-        return False
-    other = trial.follow_up(replace(case, conversion=replace(case.conversion, rollback=False)))
-    if other is None or other.outcome.failure == "materialization":
-        return False
-    compare.require_same_result(trial, other, "without rollback", compare.without_casts)
-    return bool(trial.history.lasting)
-
-
-def _looks_at_neighbour(pattern: lang.Pattern) -> bool:
-    """Whether it reads what only rollback mode delays: which ops are gone, and who uses a value.
-
-    The ops in its root's own body have not had their turn yet, unless it has them legalized.
-    """
-    delayed = ref.Definer | ref.User | ref.Last | lang.Unused | lang.Overlap
-    own = () if pattern.legalizes else (ref.Last(ref.Body()),)
-    nodes = ref.nodes_in((pattern.guards, pattern.steps))
-    return any(isinstance(node, delayed) and node not in own for node in nodes)

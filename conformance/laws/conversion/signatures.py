@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 
 from conformance.evidence.history import Application
 from conformance.evidence.queries import blocks_in
@@ -11,10 +12,12 @@ from conformance.evidence.trial import Trial
 from conformance.evidence.violation import Violation
 from conformance.laws.law import HISTORY, converted, law
 from refmodel.case import Case
-from refmodel.ir.core import Block, Operation, types_of
-from refmodel.patterns import language as lang
-from refmodel.patterns import references as ref
-from refmodel.patterns.matcher import Matcher, UnresolvedError
+from refmodel.conversion.run import Conversion
+from refmodel.errors import CaseError
+from refmodel.ir.core import Block, Operation, clone, types_of
+from refmodel.patterns.language import Pattern
+from refmodel.rewriting.parts import Context
+from refmodel.run import CHECKED
 
 Arguments = list[tuple[str, str]]
 """The id and type of each argument. An appended one has no id."""
@@ -36,19 +39,22 @@ def signature_applied(trial: Trial) -> bool:
     if (after := converted(trial)) is None:
         return False
     lasting, exercised = trial.history.lasting, False
-    rewrites = Counter(call.attempt.op.partition("/")[0] for call in lasting if _reshapes(call))
-    originals = {op.id: op for op in trial.before.walk()}
-    homes = {argument.id: block for block in blocks_in(after) for argument in block.arguments}
-    for call in lasting:
-        if (root := call.attempt.op) not in originals or rewrites[root] != 1:
+    homes = _homes(after)
+    conversions = Counter(id for call in lasting for id in _replaced_arguments(call))
+    first_calls = {call.attempt.op: call for call in reversed(lasting)}
+    for root in trial.before.walk():
+        call = first_calls.get(root.id)
+        if not (call and any(step.converts for step in call.pattern.effects)):
             continue
-        for old, asked in _requests(trial.case, call.pattern, originals[root]):
+        own = _replaced_arguments(call)
+        for old, asked in _requests(trial.case, call.pattern, trial.before, root):
             new = next((homes[value.id] for value in old.arguments if value.id in homes), None)
-            if new is None or [type for _, type in asked] == types_of(old.arguments):
+            by_others = any(conversions[value.id] > (value.id in own) for value in old.arguments)
+            if new is None or by_others or [type for _, type in asked] == types_of(old.arguments):
                 continue
             found = [(argument.id, argument.type) for argument in new.arguments]
             if not _agree(found, asked):
-                raise Violation("arguments", f"a block of '{root}' has {found}, not {asked}")
+                raise Violation("arguments", f"a block of '{root.id}' has {found}, not {asked}")
             exercised = True
     return exercised
 
@@ -58,45 +64,25 @@ def _agree(found: Arguments, asked: Arguments) -> bool:
     return len(found) == len(asked) and all(a[1] == b[1] and b[0] in ("", a[0]) for a, b in pairs)
 
 
-def _reshapes(call: Application) -> bool:
-    """Whether the call converted a signature. On a new op, it must have replaced an argument."""
-    steps, attempt = call.pattern.steps, call.attempt
-    if "/" in attempt.op and not any(each.old.argument for each in attempt.replacements):
-        return False
-    return any(step.converts_signature for step in steps)
+def _replaced_arguments(call: Application) -> set[str]:
+    return {each.old.id for each in call.attempt.replacements if each.old.argument}
+
+
+def _homes(top: Operation) -> dict[str, Block]:
+    return {argument.id: block for block in blocks_in(top) for argument in block.arguments}
 
 
 def _requests(
-    case: Case, pattern: lang.Pattern, root: Operation
+    case: Case, pattern: Pattern, before: Operation, original: Operation
 ) -> Iterator[tuple[Block, Arguments]]:
-    """What the pattern asks of the root's own blocks, as far as the input can tell."""
+    """What the pattern alone makes of its root's own blocks, on a copy of the input."""
     if pattern.legalizes:  # That converts the entry block once more.
         return
-    find = Matcher(case := case.seen_by(pattern), root)
-    regions: dict[tuple[ref.OpRef, int], int] = {(ref.ROOT, i): i for i in range(len(root.regions))}
-    for step in pattern.steps:
-        match step:
-            case lang.InlineRegion(op=ref.Root(), before=None):
-                regions[step.into, step.into_region] = step.region
-            case lang.ConvertRegionTypes() if (step.op, step.region) in regions:
-                convert = case.converter.convert_value
-                for block in root.regions[regions[step.op, step.region]].blocks:
-                    yield block, [(v.id, t) for v in block.arguments for t in convert(v) or ()]
-            case lang.ConvertFunction(op=ref.Root()):
-                types = case.converter.convert
-                for block in root.regions[0].blocks[:1]:
-                    yield block, [(v.id, t) for v in block.arguments for t in types(v.type) or ()]
-            case lang.ConvertSignature(block=ref.Body(op=ref.Root())):
-                try:
-                    yield find.block(step.block), _asked(find, step)
-                except UnresolvedError:
-                    return
-            case lang.SplitBlock() | lang.CreateBlock() | lang.MoveBlock() | lang.EraseBlock():
-                return
-
-
-def _asked(find: Matcher, step: lang.ConvertSignature) -> Arguments:
-    fates = zip(find.block(step.block).arguments, step.arguments, strict=False)
-    kept = [(old, fate) for old, fate in fates if isinstance(fate, lang.Retype)]
-    asked = [(old.id, type) for old, fate in kept for type in find.types(fate.types)]
-    return asked + [("", type) for type in find.types(step.append)]
+    copy = clone(before)
+    root = next(op for op in copy.walk() if op.id == original.id)
+    with suppress(CaseError):
+        if CHECKED[Conversion](Context(case, CHECKED)).legalizer.apply(root, pattern):
+            homes = _homes(copy)
+            for old in (block for region in original.regions for block in region.blocks):
+                if new := next((homes[v.id] for v in old.arguments if v.id in homes), None):
+                    yield old, [(argument.id, argument.type) for argument in new.arguments]

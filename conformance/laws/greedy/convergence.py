@@ -8,13 +8,22 @@ from itertools import count
 from msgspec.structs import replace
 
 from conformance.evidence import reach
-from conformance.evidence.queries import OpKey, blocks_in, key, keys, label, pattern_named
+from conformance.evidence.queries import (
+    OpKey,
+    blocks_in,
+    created_names,
+    key,
+    keys,
+    label,
+    pattern_named,
+)
 from conformance.evidence.trial import Trial
 from conformance.evidence.violation import Violation
 from conformance.laws.greedy import GUIDE, HEADER
 from conformance.laws.law import law
 from refmodel.case import Case
-from refmodel.dialect.folders import fold, materialize
+from refmodel.dialect import kind_of
+from refmodel.dialect.folders import fold, has_folder, materialize
 from refmodel.greedy.dead_code import is_trivially_dead
 from refmodel.ir.core import Operation, Value, clone
 from refmodel.ir.equivalence import equivalent
@@ -46,12 +55,11 @@ def fixed_point(trial: Trial) -> bool:
 
 
 def _ops_at_rest(trial: Trial) -> list[Operation]:
-    config, extent = trial.case.greedy, reach.extent(trial)
-    region, scope = reach.converged_region(trial), reach.afterwards(trial, extent.scope)
-    if region is None or scope is None or config.max_rewrites == 0:
+    region = reach.converged_region(trial)
+    if region is None or trial.case.greedy.max_rewrites == 0:
         return []
-    admits = reach.admitted_by_strictness(trial)
-    return [op for op in region.walk() if scope.contains(op) and admits(key(op))]
+    admits, in_scope = reach.admitted_by_strictness(trial), set(reach.in_scope_afterwards(trial))
+    return [op for op in region.walk() if op in in_scope and admits(key(op))]
 
 
 def _folds(op: Operation) -> bool:
@@ -128,7 +136,6 @@ def converges(trial: Trial) -> bool:
     source=f"{HEADER} says that bottom-up 'may match larger patterns when given an ambiguous "
     "pattern set'. We infer that the order does not matter to an unambiguous set",
     rests_on_judgement=True,
-    needs=["greedy:no-fold", "greedy:keep-constants"],
     on=["confluent"],
     off=["limits"],
     rerun=True,
@@ -136,15 +143,16 @@ def converges(trial: Trial) -> bool:
 def confluent(trial: Trial) -> bool:
     """Patterns that are claimed confluent give one result, in either traversal and in any order.
 
-    The claim covers only the patterns and the erasure of dead code. So a run is exempt if it folds,
-    merges constants or blocks, or has a scope, a strict mode or a limit of 0.
+    The claim covers only the patterns and the erasure of dead code. So where the config would fold
+    an op or merge a constant, that op is first replaced with one that has no folder, and blocks are
+    not merged. A run with a scope, a strict mode or a limit of 0 is exempt.
     """
     config = trial.case.greedy
-    merges = config.fold or config.merge_constants or config.simplify == "aggressive"
     partial = config.scope or config.strictness != "any-op" or config.max_rewrites == 0
-    if "confluent" not in trial.case.claims or merges or partial:
+    if "confluent" not in trial.case.claims or partial or not trial.succeeded:
         return False
-    if reach.converged_region(trial) is None or trial.after is None:
+    plain = _with_nothing_to_merge(trial)
+    if plain is None or reach.converged_region(trial := plain) is None or trial.after is None:
         return False
     compared = False
     for order, case in _other_orders(trial.case):
@@ -154,6 +162,24 @@ def confluent(trial: Trial) -> bool:
                 raise Violation("differs", f"with {order}, the result is:\n{other.returned}")
             compared = True
     return compared and trial.rewrote
+
+
+def _with_nothing_to_merge(trial: Trial) -> Trial | None:
+    case, config, module = trial.case, trial.case.greedy, clone(trial.before)
+
+    def is_exempt(name: str) -> bool:
+        is_constant = kind_of(name) == "const"
+        return (config.fold and has_folder(name)) or (config.merge_constants and is_constant)
+
+    for op in module.walk():
+        if is_exempt(op.name):
+            op.name, op.properties = "lo.pure", {}
+    patterns = [p for p in case.patterns if not any(map(is_exempt, created_names(p.effects)))]
+    has_branches = any(not block.is_entry for block in blocks_in(module))
+    if has_branches and config.simplify == "aggressive":
+        config = replace(config, simplify="normal")
+    plain = replace(case, ir=print_op(module, ids=True), patterns=tuple(patterns), greedy=config)
+    return trial if plain == case else trial.follow_up(plain)
 
 
 def _other_orders(case: Case) -> Iterator[tuple[str, Case]]:

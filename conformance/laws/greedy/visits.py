@@ -9,12 +9,11 @@ from conformance.evidence import reach
 from conformance.evidence.queries import (
     OpKey,
     blocks_in,
+    effects_of,
     key,
     keys,
     label,
-    steps_of,
     unreachable_blocks,
-    with_step_on_root,
 )
 from conformance.evidence.trial import Trial
 from conformance.evidence.violation import Violation
@@ -24,8 +23,8 @@ from refmodel.capabilities.waivers import PATTERN_EVENTS
 from refmodel.dialect import kind_of
 from refmodel.greedy.dead_code import is_trivially_dead
 from refmodel.ir.core import Operation
-from refmodel.patterns import language as lang
 from refmodel.patterns import references as ref
+from refmodel.patterns.effects import Effects
 
 
 @law(
@@ -39,10 +38,8 @@ def scope(trial: Trial) -> bool:
 
     By default the scope is the driver's region, or the closest one around all listed ops.
     """
-    region = reach.extent(trial).scope
-    final = reach.afterwards(trial, region)
-    moved_in = keys(final.walk() if final else ())
-    outside = [op for op in trial.before.walk() if not region.contains(op)]
+    moved_in = keys(reach.in_scope_afterwards(trial))
+    outside = [op for op in trial.before.walk() if not reach.extent(trial).in_scope(op)]
     excluded = [op for op in outside if key(op) not in moved_in]
     seen = reach.visited(trial)
     for op in excluded:
@@ -97,7 +94,8 @@ def erased_never_visited(trial: Trial) -> bool:
 
 def _erased_in_trace(trial: Trial) -> bool:
     """Only the ids of the input are sure to stand for one op each."""
-    removers = with_step_on_root(trial.case, lang.Erase, lang.Replace)
+    patterns = trial.case.patterns
+    removers = {p.name for p in patterns if any(each.removes == ref.ROOT for each in p.effects)}
     original, gone = keys(trial.before.walk()), set[OpKey]()
     for attempt in trial.outcome.trace:
         op = attempt.op, attempt.name
@@ -145,12 +143,12 @@ def follows_changes(trial: Trial) -> bool:
     their block.
     """
     case, extent = trial.case, reach.extent(trial)
-    region = reach.afterwards(trial, extent.scope)
-    if case.greedy.ops is None or not case.listener or not trial.succeeded or region is None:
+    if case.greedy.ops is None or not case.listener or not trial.succeeded or not trial.after:
         return False
     listed, admits = keys(extent.ops), reach.admitted_by_strictness(trial)
     skipped = _possibly_unreachable(trial)
-    admitted = [op for op in region.walk() if admits(key(op)) and key(op) not in skipped]
+    in_scope = reach.in_scope_afterwards(trial)
+    admitted = [op for op in in_scope if admits(key(op)) and key(op) not in skipped]
     due = _due_for_a_visit(trial, listed)
     for op in admitted:
         if key(op) in due and reach.rooted_at(case, op.name):
@@ -169,19 +167,18 @@ def _possibly_unreachable(trial: Trial) -> set[OpKey]:
     assert trial.after is not None
     blocks = unreachable_blocks(trial.before) + unreachable_blocks(trial.after)
     applied = {attempt.pattern for attempt in reach.rewrites(trial)}
-    steps = (step for each in trial.case.patterns if each.name in applied for step in each.steps)
+    steps = (step for each in trial.case.patterns if each.name in applied for step in each.effects)
     if any(map(_may_reconnect, steps)):
         blocks += (block for block in blocks_in(trial.after) if not block.is_entry)
     return keys(op for block in blocks for op in block.walk())
 
 
-def _may_reconnect(step: lang.Step) -> bool:
+def _may_reconnect(step: Effects) -> bool:
     """A branch to a new block, or to a successor of the root, reconnects nothing."""
-    successors = step.successors if isinstance(step, lang.Create | lang.Modify) else None
     return any(
         not isinstance(block, ref.CreatedBlock)
         and not (isinstance(block, ref.Successor) and block.op == ref.ROOT)
-        for block in successors or ()
+        for block in step.successors
     )
 
 
@@ -202,8 +199,8 @@ def _due_for_a_visit(trial: Trial, listed: set[OpKey]) -> set[OpKey]:
 def _only_erasure_drops_uses(trial: Trial) -> bool:
     """If a pattern takes a use away in place, the driver does not revisit the value's definer."""
     return not any(
-        isinstance(step, lang.ReplaceUses | lang.ReplaceUsesIf | lang.ReplaceUsesExcept)
-        or (isinstance(step, lang.Modify) and step.operands is not None)
-        or isinstance(step, lang.EraseOperands)
-        for step in steps_of(trial.case)
+        step.picks_uses
+        or (step.redirects_uses and not step.removes_block)
+        or (step.modifies and step.operands is not None)
+        for step in effects_of(trial.case)
     )

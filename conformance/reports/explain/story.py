@@ -111,7 +111,7 @@ class Story:
         names = self.names
         maps = [f"{names.value(old)} becomes {names.values(new)}" for old, new in self.asked]
         if not event.succeeded:
-            why = "a legalization fails" if step.legalizes else "a type does not convert"
+            why = "a legalization fails" if step.effects.legalizes else "a type does not convert"
             did = "returns failure" if isinstance(step, Fail) else f"{did}, in which {why}"
             self.set_back(f"fails: {where} {did}")
         text = f"{where} {did}{': ' * bool(maps)}{'; '.join(maps)}"

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import NoReturn
 
 from conformance.implementations.interface import Build
+from refmodel.ir.core import Operation
 from refmodel.outcome import Attempt, Event, Outcome
 
 
@@ -28,6 +29,7 @@ class Run:
     fired: dict[str, None] = field(default_factory=dict)  # An ordered set.
     culprit: str = ""  # The last of them that changed more than what is reported.
     options: list[int] = field(default_factory=list)  # How many each choice had.
+    freed: set[Operation] = field(default_factory=set)  # By a rollback.
     merges_in_any_order: bool = False
 
 

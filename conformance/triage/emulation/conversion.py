@@ -18,7 +18,7 @@ from conformance.triage.emulation.bug import (
 from refmodel.conversion.casts import Casts
 from refmodel.conversion.immediate import ImmediateRewriter
 from refmodel.conversion.legalizer import FatalError, Legalizer
-from refmodel.ir.core import Operation, Value, types_of
+from refmodel.ir.core import Block, Operation, Value, types_of
 from refmodel.observers.listener import Listener
 from refmodel.outcome import Outcome
 from refmodel.rewriting.events import Event
@@ -26,6 +26,7 @@ from refmodel.rewriting.rewriter import UserFilter
 
 ABORT = "abort-reads-erased-op"
 UNHEARD = "no-rollback-replacement-unheard"
+REDIRECTED = "redirected-branch-unheard"
 NOTIFIES = "analysis-notifies"
 RING = "ring-of-casts-hangs"
 ORDER = "reconciliation-order-varies"
@@ -60,6 +61,15 @@ class ReplacedUsesAreUnheard(ImmediateRewriter):
         self.emit = emit
         if lost and self.context.case.listener:
             misreport(UNHEARD)
+
+
+class RedirectedBranchesAreUnheard(ImmediateRewriter):
+    """Without rollback, the listener does not hear of the branches to a converted block."""
+
+    def redirect_branches(self, old: Block, new: Block) -> None:
+        if old.uses and self.context.case.listener:
+            misreport(REDIRECTED)
+        old.replace_all_uses_with(new)
 
 
 class AnalysisNotifies(Listener):
@@ -160,6 +170,7 @@ def _orders(casts: list[Operation]) -> Iterator[Sequence[Operation]]:
 BUGS = [
     Bug(ABORT, (AbortNamesErasedOps,), by_address=True),
     Bug(UNHEARD, (ReplacedUsesAreUnheard,)),
+    Bug(REDIRECTED, (RedirectedBranchesAreUnheard,)),
     Bug(NOTIFIES, (AnalysisNotifies,)),
     Bug(RING, (RingOfCastsIsEndless,)),
     Bug(ONE_PASS, (ReconciledInOnePass,), by_address=True),

@@ -1,15 +1,19 @@
-"""The bug of MLIR's type converter."""
+"""The bugs of MLIR's type converter, and of its pattern for functions."""
 
 from itertools import takewhile
 
 from msgspec.structs import astuple, replace
 
-from conformance.triage.emulation.bug import Bug, fire
+from conformance.triage.emulation.bug import Bug, fire, undefined
+from refmodel.conversion.rewriter import Signature
 from refmodel.conversion.run import Conversion
-from refmodel.ir.core import Type
+from refmodel.conversion.steps import ConversionRewrite
+from refmodel.ir.core import Block, Type, types_of
 from refmodel.patterns.converter import Converted, Converter
+from refmodel.patterns.matcher import Groups
 from refmodel.rewriting.parts import Context
 
+EXTRA_ARGUMENT = "extra-entry-argument-unmapped"
 FAILURE_LOST = "failed-type-rule-drops-value"
 
 
@@ -41,4 +45,19 @@ class HasFaultyConverters(Conversion):
         super().__init__(context)
 
 
-BUGS = [Bug(FAILURE_LOST, (HasFaultyConverters,))]
+class SignatureHasOnlyTheInputs(ConversionRewrite):
+    """The signature has an entry for each input, and one is read for each argument of the block."""
+
+    def convert_inputs(self, entry: Block, inputs: Signature, converter: Converter) -> Groups:
+        if len(entry.arguments) > len(inputs.arguments):
+            if inputs.types != types_of(entry.arguments):
+                undefined(EXTRA_ARGUMENT)
+            fire(EXTRA_ARGUMENT)
+            return []
+        return super().convert_inputs(entry, inputs, converter)
+
+
+BUGS = [
+    Bug(FAILURE_LOST, (HasFaultyConverters,)),
+    Bug(EXTRA_ARGUMENT, (SignatureHasOnlyTheInputs,), ("idx < size()",)),
+]

@@ -12,6 +12,7 @@ from refmodel.greedy.driver import GreedyDriver, RegionDriver
 from refmodel.greedy.simplifier import Simplifier
 from refmodel.greedy.worklist import Scheduler
 from refmodel.ir.core import Block, Operation, Region, Use, Value
+from refmodel.ir.traits import traits
 from refmodel.observers.listener import Listener
 from refmodel.outcome import EventKind
 from refmodel.patterns.language import Pattern
@@ -29,6 +30,7 @@ BLOWS_UP = "merging-blows-up"
 DETACHED = "op-in-detached-op-unvisited"
 KEPT_DUPLICATE = "cse-counts-kept-duplicate"
 TWINS = "twins-stay-beside-a-third"
+REFUSED_TYPE = "merging-passes-refused-type"
 TIE = "root-wins-tie"
 ENDLESS = 1_000  # So many visits to ops in unreachable blocks are taken for a loop.
 
@@ -47,8 +49,8 @@ class MovedOpCountsAsNew(Scheduler):
 class DetachedContentsAreForgotten(Scheduler):
     """An op that is made within a detached one is out of scope then, and is not looked at again."""
 
-    def changed_while_detached(self, op: Operation) -> list[Operation]:
-        if any(map(self.admits, super().changed_while_detached(op))):
+    def changed_while_detached(self, ops: list[Operation]) -> list[Operation]:
+        if any(map(self.admits, super().changed_while_detached(ops))):
             fire(DETACHED)
         return []
 
@@ -156,6 +158,13 @@ class ClusterMergesWholeOrNotAtAll(BlockMerger):
         return []
 
 
+class AnyBranchPassesAnyType(BlockMerger):
+    def can_pass(self, branch: Operation, values: Sequence[Value]) -> bool:
+        if traits(branch).branch and not super().can_pass(branch, values):
+            fire(REFUSED_TYPE)
+        return traits(branch).branch
+
+
 class RootWinsTie(PatternApplicator):
     def patterns_for(self, op: Operation) -> list[Pattern]:
         listed = super().patterns_for(op)
@@ -201,6 +210,7 @@ class MergesInAnyOrder(BlockMerger):
 
 BUGS = [
     Bug(TWINS, (ClusterMergesWholeOrNotAtAll,)),
+    Bug(REFUSED_TYPE, (AnyBranchPassesAnyType,)),
     Bug(TIE, (RootWinsTie,)),
     Bug(MOVED_OP, (MovedOpCountsAsNew,)),
     Bug(DETACHED, (DetachedContentsAreForgotten,)),

@@ -10,6 +10,8 @@ from refmodel.ir.core import Value
 from refmodel.outcome import Event
 
 DETACHED = "rollback-loses-moved-block"
+CONVERTED = "converted-while-detached"
+MODIFIED = "modified-while-detached"
 FREED_TARGET = "rollback-leaves-freed-address"
 
 
@@ -28,6 +30,35 @@ class MovedBlockHasNoRegion(log.MoveBlock):
     def rollback(self, rewriter: ConversionRewriter) -> None:
         if self.block.region is None:
             undefined(DETACHED)
+        super().rollback(rewriter)
+
+
+class UndoneOpIsFreed(log.CreateOp):
+    """To undo an insertion frees the op, though older entries may be about it or its regions."""
+
+    def rollback(self, rewriter: ConversionRewriter) -> None:
+        super().rollback(rewriter)
+        RUN.get().freed.add(self.op)
+
+
+class ErasedBlockHasNoHome(log.EraseBlock):
+    def rollback(self, rewriter: ConversionRewriter) -> None:
+        if self.region.parent in RUN.get().freed:
+            undefined(CONVERTED)
+        super().rollback(rewriter)
+
+
+class MovedBlockHasNoHome(log.MoveBlock):
+    def rollback(self, rewriter: ConversionRewriter) -> None:
+        if self.region.parent in RUN.get().freed:
+            undefined(CONVERTED)
+        super().rollback(rewriter)
+
+
+class ModifiedOpIsGone(log.ModifyOp):
+    def rollback(self, rewriter: ConversionRewriter) -> None:
+        if self.op in RUN.get().freed:
+            undefined(MODIFIED)
         super().rollback(rewriter)
 
 
@@ -69,5 +100,7 @@ class AddressOfFreedTarget(Commit):
 
 BUGS = [
     Bug(DETACHED, (UndoneOpDropsItsBlocks, MovedBlockHasNoRegion)),
+    Bug(CONVERTED, (UndoneOpIsFreed, ErasedBlockHasNoHome, MovedBlockHasNoHome)),
+    Bug(MODIFIED, (UndoneOpIsFreed, ModifiedOpIsGone)),
     Bug(FREED_TARGET, (RollbackFreesTargets, AddressOfFreedTarget), by_address=True),
 ]

@@ -6,7 +6,7 @@ from refmodel.outcome import Outcome
 
 def legalizing(run):
     """The calls of patterns that had other ops legalized, and applied."""
-    names = {each.name for each in run.case.patterns if any(step.legalizes for step in each.steps)}
+    names = {each.name for each in run.case.patterns if each.legalizes}
     return [
         each for each in run.outcome.trace if each.pattern in names and each.result == "applied"
     ]

@@ -79,6 +79,8 @@ class References:
                 return InsertPoint.before(self.op(op))
             case ref.After(op):
                 return InsertPoint.after(self.op(op))
+            case ref.Here():
+                raise UnresolvedError
             case ref.Start(block):
                 return InsertPoint.at_start(self.block(block))
             case ref.End(block):

@@ -3,7 +3,7 @@
 #include "Dialects.h"
 #include "Release.h"
 #include "Rewrite.h"
-#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Interfaces/FunctionInterfaces.h"
 
 namespace adapter {
 
@@ -53,8 +53,9 @@ private:
 static bool hasLegalTypes(TypeConverter &converter, Operation *op,
                           StringRef part) {
   if (part == "signature") {
-    auto function = dyn_cast<func::FuncOp>(op);
-    return !function || converter.isSignatureLegal(function.getFunctionType());
+    auto function = dyn_cast<FunctionOpInterface>(op);
+    return !function || converter.isSignatureLegal(
+                            cast<FunctionType>(function.getFunctionType()));
   }
   Values values;
   if (part == "operands")

@@ -2,7 +2,7 @@
 
 #include "Release.h"
 #include "Rewrite.h"
-#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Interfaces/FunctionInterfaces.h"
 
 namespace adapter {
 
@@ -47,7 +47,7 @@ void Rewrite::convertSignature(Node step) {
     didConvert(old, converted, signature, remapped);
 }
 
-bool Rewrite::convertRegionTypes(Node step) {
+void Rewrite::convertRegionTypes(Node step) {
   present(conversion);
   Region &region = find.region(step["op"], step["region"]);
   std::vector<OldBlock> blocks;
@@ -57,40 +57,47 @@ bool Rewrite::convertRegionTypes(Node step) {
   auto result = conversion->convertRegionTypes(&region, converter);
   for (auto [before, block] : llvm::zip(blocks, region))
     mayHaveConverted(before, block);
-  return succeeded(result);
+  hasFailed = failed(result);
 }
 
 /// MLIR's own pattern runs within this one, so that the trace has the call.
-bool Rewrite::convertFunction(Node step) {
+void Rewrite::convertFunction(Node step) {
   present(conversion);
-  auto function = present(dyn_cast<func::FuncOp>(find.op(step["op"])));
+  auto function = present(dyn_cast<FunctionOpInterface>(find.op(step["op"])));
   std::optional<OldBlock> entry;
-  TypeConverter::SignatureConversion signature(function.getNumArguments());
-  if (!function.empty() && succeeded(converter.convertSignatureArgs(
-                               function.getArgumentTypes(), signature)))
-    entry = willConvert(function.front(), signature);
+  if (!function.empty()) {
+    // The arguments after the function's inputs are expected to stay.
+    Types types(function.front().getArgumentTypes());
+    TypeConverter::SignatureConversion signature(types.size());
+    if (succeeded(converter.convertSignatureArgs(function.getArgumentTypes(),
+                                                 signature))) {
+      for (size_t at = function.getNumArguments(); at < types.size(); ++at)
+        signature.addInputs(at, types[at]);
+      entry = willConvert(function.front(), signature);
+    }
+  }
   RewritePatternSet set(rewriter.getContext());
-  populateFunctionOpInterfaceTypeConversionPattern<func::FuncOp>(set,
-                                                                 converter);
+  populateFunctionOpInterfaceTypeConversionPattern(
+      function->getName().getStringRef(), set, converter);
   LogicalResult result =
       set.getNativePatterns().front()->matchAndRewrite(function, rewriter);
   if (entry)
     mayHaveConverted(*entry, function.front());
-  return succeeded(result);
+  hasFailed = failed(result);
 }
 
-bool Rewrite::getRemapped(Node step) {
+void Rewrite::getRemapped(Node step) {
   Values values = find.values(step["values"].items());
-  return succeeded(
+  hasFailed = failed(
       present(conversion)->getRemappedValues(values, find.produced[index]));
 }
 
-bool Rewrite::legalize(Node step) {
-  return release::legalize(*present(conversion), find.op(step["op"])) ||
-         step["optional"].flag();
+void Rewrite::legalize(Node step) {
+  hasFailed = !release::legalize(*present(conversion), find.op(step["op"])) &&
+              !step["optional"].flag();
 }
 
-bool Rewrite::legalizeRegion(Node step) {
+void Rewrite::legalizeRegion(Node step) {
   Region &region = find.region(step["op"], step["region"]);
   if (!region.empty() && pattern["converter"].flag()) {
     OldBlock entry = willConvert(
@@ -99,7 +106,7 @@ bool Rewrite::legalizeRegion(Node step) {
   }
   bool legalized = release::legalize(*present(conversion), &region);
   run.takePendingNote();
-  return legalized || step["optional"].flag();
+  hasFailed = !legalized && !step["optional"].flag();
 }
 
 Rewrite::OldBlock Rewrite::willConvert(

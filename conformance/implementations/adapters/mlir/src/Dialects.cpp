@@ -22,7 +22,8 @@ public:
     allowUnknownOperations();
     addInterfaces<KeepsConstants>();
     add<EffectOp, PureOp, ConstOp, AddOp, UnguardedAddOp, CarryingAddOp, FuncOp,
-        ScopeOp, GraphOp, YieldOp, JumpOp, BrOp, ProducingBrOp, CondBrOp>();
+        KernelOp, ScopeOp, GraphOp, YieldOp, JumpOp, BrOp, ProducingBrOp,
+        NarrowBrOp, CondBrOp>();
   }
 
   Operation *materializeConstant(OpBuilder &builder, Attribute value, Type type,

@@ -94,6 +94,8 @@ Region &Matcher::region(Node owner, Node index) {
 
 Place Matcher::place(Node reference) {
   StringRef kind = reference["kind"].text("before");
+  if (kind == "here")
+    return {present(builder.getInsertionBlock()), builder.getInsertionPoint()};
   if (kind == "start" || kind == "end") {
     Block *found = block(reference["block"]);
     return {found, kind == "start" ? found->begin() : found->end()};

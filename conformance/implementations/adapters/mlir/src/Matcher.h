@@ -22,8 +22,9 @@ struct Place {
 /// Every method throws `Unresolved` for a reference that names nothing.
 class Matcher {
 public:
-  Matcher(Run &run, TypeConverter &converter, Operation *root, Groups adaptor)
-      : run(run), converter(converter), root(root),
+  Matcher(Run &run, TypeConverter &converter, OpBuilder &builder,
+          Operation *root, Groups adaptor)
+      : run(run), converter(converter), builder(builder), root(root),
         adaptor(std::move(adaptor)) {}
 
   /// An unresolved reference makes a guard false.
@@ -55,6 +56,7 @@ private:
 
   Run &run;
   TypeConverter &converter;
+  OpBuilder &builder;
   Operation *root;
   Groups adaptor;
 };

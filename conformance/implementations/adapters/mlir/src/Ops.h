@@ -11,6 +11,7 @@
 #include "mlir/IR/RegionKindInterface.h"
 #include "mlir/Interfaces/ControlFlowInterfaces.h"
 #include "mlir/Interfaces/FoldInterfaces.h"
+#include "mlir/Interfaces/FunctionInterfaces.h"
 #include "mlir/Interfaces/SideEffectInterfaces.h"
 
 /// The class serves the ops of these kinds, in each of the test dialects.
@@ -226,6 +227,52 @@ struct FuncOp : TestOp<FuncOp, ZeroSuccessors, IsIsolatedFromAbove> {
   }
 };
 
+// A function without a name. Like `gpu.func`, it may have more entry arguments
+// than inputs.
+struct KernelOp
+    : TestOp<KernelOp, OneRegion, ZeroResults, ZeroSuccessors, ZeroOperands,
+             IsIsolatedFromAbove, SymbolOpInterface::Trait,
+#if LLVM_VERSION_MAJOR >= 22
+             ArgAndResultAttrsOpInterface::Trait,
+#endif
+             CallableOpInterface::Trait, FunctionOpInterface::Trait> {
+  KINDS("kernel")
+  // clang-format off
+  bool isOptionalSymbol() { return true; }
+  StringAttr getNameAttr() { return {}; }
+  void setSymbolName(StringAttr) {}
+  using Visibility = mlir::SymbolTable::Visibility;
+  Visibility getVisibility() { return Visibility::Public; }
+  void setVisibility(Visibility) {}
+  ArrayAttr getArgAttrsAttr() { return {}; }
+  ArrayAttr getResAttrsAttr() { return {}; }
+  void setArgAttrsAttr(ArrayAttr) {}
+  void setResAttrsAttr(ArrayAttr) {}
+  Attribute removeArgAttrsAttr() { return {}; }
+  Attribute removeResAttrsAttr() { return {}; }
+  Region *getCallableRegion() { return &(*this)->getRegion(0); }
+  ArrayRef<Type> getArgumentTypes() { return getFunctionType().getInputs(); }
+  ArrayRef<Type> getResultTypes() { return getFunctionType().getResults(); }
+  // clang-format on
+  FunctionType getFunctionType() {
+    auto holder = propertiesOf(*this).template getAs<TypeAttr>("function_type");
+    return holder ? dyn_cast<FunctionType>(holder.getValue()) : nullptr;
+  }
+  void setFunctionTypeAttr(TypeAttr type) {
+    setProperties(*this, withEntry(propertiesOf(*this), "function_type", type));
+  }
+  LogicalResult verifyBody() {
+    Region &body = *getCallableRegion();
+    if (!getFunctionType() || body.empty())
+      return emitOpError("requires the property 'function_type', and a body");
+    SmallVector<Type> types(body.getArgumentTypes());
+    if (ArrayRef(types).take_front(getArgumentTypes().size()) !=
+        getArgumentTypes())
+      return emitOpError("entry block arguments must match 'function_type'");
+    return success();
+  }
+};
+
 struct ScopeOp : TestOp<ScopeOp, ZeroSuccessors, HasRecursiveMemoryEffects> {
   KINDS("scope", "barrier_scope")
 };
@@ -270,6 +317,19 @@ struct ProducingBrOp
   KINDS("producing_br")
   SuccessorOperands getSuccessorOperands(unsigned) {
     return SuccessorOperands(1, MutableOperandRange(getOperation()));
+  }
+};
+
+// It cannot pass an `index`, like `llvm.invoke`.
+struct NarrowBrOp : TestOp<NarrowBrOp, ZeroRegions, ZeroResults, OneSuccessor,
+                           IsTerminator, BranchOpInterface::Trait> {
+  KINDS("narrow_br")
+  bool areTypesCompatible(Type a, Type b) { return a == b && !a.isIndex(); }
+  bool mayForwardTypeToSuccessor(unsigned, Type type) {
+    return !type.isIndex();
+  }
+  SuccessorOperands getSuccessorOperands(unsigned) {
+    return SuccessorOperands(MutableOperandRange(getOperation()));
   }
 };
 

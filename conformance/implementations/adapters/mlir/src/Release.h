@@ -14,7 +14,8 @@
 /// Defines the constant `name`: whether the expression compiles for `Class`,
 /// which it calls `T`. It may use `it`, an object of that class.
 #define DETECT(name, Class, ...)                                               \
-  template <typename T> auto name##Probe(T &it)->decltype(void(__VA_ARGS__));  \
+  template <typename T>                                                        \
+  auto name##Probe(T &it) -> decltype(void(__VA_ARGS__));                      \
   template <typename T>                                                        \
   using name##Use = decltype(name##Probe(std::declval<T &>()));                \
   constexpr bool name = llvm::is_detected<name##Use, Class>::value
@@ -67,12 +68,16 @@ constexpr int number = LLVM_VERSION_MAJOR;
 /// driver still delays every rewrite.
 constexpr bool hasNoRollback = hasRollbackSwitch && number >= 22;
 
+std::vector<StringRef> stepCapabilities();
+
 inline std::vector<StringRef> capabilities() {
   // clang-format off
   std::vector<StringRef> all = {
       "verify", "verify:locations", "greedy", "conversion", "trace", "listener",
       "benefit", "any-op", "dialect:folders", "dialect:producing-branch",
       "dialect:constant-barrier", "never-inserted", "reference:member",
+      "reference:here", "detached-blocks", "dialect:narrow-branch",
+      "dialect:kernel", "greedy:top-op",
 
       "greedy:ops", "greedy:top-down", "greedy:bottom-up", "greedy:strictness",
       "greedy:scope", "greedy:limits", "greedy:fold", "greedy:merge-constants",
@@ -85,15 +90,7 @@ inline std::vector<StringRef> capabilities() {
       "conversion:one-to-one-patterns",
 
       "guard:named", "guard:has_attribute", "guard:has_blocks",
-      "guard:same_types", "guard:overlap", "guard:unused", "guard:not",
-
-      "step:create", "step:clone", "step:replace", "step:replace_uses",
-      "step:erase", "step:modify", "step:move_op", "step:create_block",
-      "step:erase_block", "step:split_block", "step:inline_block",
-      "step:move_block", "step:inline_region", "step:convert_signature",
-      "step:convert_region_types", "step:fail", "step:insert",
-      "step:clone_region", "step:replace_uses_if", "step:replace_uses_except",
-      "step:get_remapped", "step:create_or_fold"};
+      "guard:same_types", "guard:overlap", "guard:unused", "guard:not"};
   // clang-format on
   auto add = [&](bool has, std::initializer_list<StringRef> names) {
     if (has)
@@ -102,7 +99,6 @@ inline std::vector<StringRef> capabilities() {
   add(hasFoldSwitch || hasSetters, {"greedy:no-fold", "greedy:keep-constants"});
   add(hasKeepCasts, {"conversion:keep-casts"});
   add(hasOneToN, {"conversion:one-to-n"});
-  add(hasReplaceWithMultiple, {"step:replace_with_multiple"});
   add(hasWalk, {"walk"});
   add(hasRemapToN, {"conversion:remap-to-n"});
   add(hasFoldingMode,
@@ -110,16 +106,12 @@ inline std::vector<StringRef> capabilities() {
   add(hasReplaceUses, {"conversion:replace-uses"});
   add(hasNoRollback, {"conversion:no-rollback"});
   add(hasValueRules, {"conversion:value-rules"});
-  add(hasLegalize, {"step:legalize"});
-  add(hasLegalizeRegion, {"step:legalize_region"});
   add(hasCSE, {"greedy:cse"});
-  add(hasEraseOperands, {"step:erase_operands"});
   // Older drivers convert a pattern's new blocks again after it has returned.
   add(number >= 22, {"conversion:convert-once"});
-  // The older pattern for functions converts all blocks, not only the first.
-  add(number >= 22, {"step:convert_function"});
   // The region driver asserts that the scope encloses its region.
   add(number >= 23, {"no:inner-scope"});
+  llvm::append_range(all, stepCapabilities());
   return all;
 }
 

@@ -9,7 +9,7 @@ Rewrite::Rewrite(Run &run, Node pattern, Operation *root, const Groups &adaptor,
                  PatternRewriter &rewriter,
                  ConversionPatternRewriter *conversion)
     : run(run), pattern(pattern), converter(run.converterOf(pattern)),
-      find(run, converter, root, adaptor), rewriter(rewriter),
+      find(run, converter, rewriter, root, adaptor), rewriter(rewriter),
       conversion(conversion),
       erasesAtOnce(!conversion ||
                    !run.input["conversion"]["rollback"].flag(true)),
@@ -51,44 +51,60 @@ bool Rewrite::performSteps() try {
   return false;
 }
 
+const llvm::StringMap<Rewrite::Call> &Rewrite::calls() {
+  using namespace release;
+  static const llvm::StringMap<Call> all = {
+      {"step:create", {&Rewrite::create}},
+      {"step:create_or_fold", {&Rewrite::createOrFold}},
+      {"step:insert", {&Rewrite::insert}},
+      {"step:clone", {&Rewrite::clone}},
+      {"step:clone_region", {&Rewrite::cloneRegion}},
+      {"step:replace", {&Rewrite::replace}},
+      {"step:replace_with_multiple",
+       {&Rewrite::replaceWithMultiple, hasReplaceWithMultiple}},
+      {"step:replace_uses", {&Rewrite::replaceUses}},
+      {"step:replace_uses_if", {&Rewrite::replaceUsesIf}},
+      {"step:replace_uses_except", {&Rewrite::replaceUsesExcept}},
+      {"step:erase", {&Rewrite::erase}},
+      {"step:erase_operands", {&Rewrite::eraseOperands, hasEraseOperands}},
+      {"step:modify", {&Rewrite::modify}},
+      {"step:move_op", {&Rewrite::moveOp}},
+      {"step:create_block", {&Rewrite::createBlock}},
+      {"step:erase_block", {&Rewrite::eraseBlock}},
+      {"step:split_block", {&Rewrite::splitBlock}},
+      {"step:inline_block", {&Rewrite::inlineBlock}},
+      {"step:move_block", {&Rewrite::moveBlock}},
+      {"step:inline_region", {&Rewrite::inlineRegion}},
+      {"step:convert_signature", {&Rewrite::convertSignature}},
+      {"step:convert_region_types", {&Rewrite::convertRegionTypes}},
+      // The older pattern for functions converts all blocks, not only the
+      // first.
+      {"step:convert_function", {&Rewrite::convertFunction, number >= 22}},
+      {"step:get_remapped", {&Rewrite::getRemapped}},
+      {"step:legalize", {&Rewrite::legalize, hasLegalize}},
+      {"step:legalize_region", {&Rewrite::legalizeRegion, hasLegalizeRegion}},
+      {"step:fail", {&Rewrite::fail}},
+  };
+  return all;
+}
+
+std::vector<StringRef> release::stepCapabilities() {
+  std::vector<StringRef> names;
+  for (const auto &call : Rewrite::calls())
+    if (call.second.isInThisBuild)
+      names.push_back(call.first());
+  return names;
+}
+
 bool Rewrite::perform(Node step) {
-  static const llvm::StringMap<void (Rewrite::*)(Node)> methods = {
-      {"create", &Rewrite::create},
-      {"create_or_fold", &Rewrite::createOrFold},
-      {"insert", &Rewrite::insert},
-      {"clone", &Rewrite::clone},
-      {"clone_region", &Rewrite::cloneRegion},
-      {"replace", &Rewrite::replace},
-      {"replace_with_multiple", &Rewrite::replaceWithMultiple},
-      {"replace_uses", &Rewrite::replaceUses},
-      {"replace_uses_if", &Rewrite::replaceUsesIf},
-      {"replace_uses_except", &Rewrite::replaceUsesExcept},
-      {"erase", &Rewrite::erase},
-      {"erase_operands", &Rewrite::eraseOperands},
-      {"modify", &Rewrite::modify},
-      {"move_op", &Rewrite::moveOp},
-      {"create_block", &Rewrite::createBlock},
-      {"erase_block", &Rewrite::eraseBlock},
-      {"split_block", &Rewrite::splitBlock},
-      {"inline_block", &Rewrite::inlineBlock},
-      {"move_block", &Rewrite::moveBlock},
-      {"inline_region", &Rewrite::inlineRegion},
-      {"convert_signature", &Rewrite::convertSignature},
-  };
-  static const llvm::StringMap<bool (Rewrite::*)(Node)> fallible = {
-      {"convert_region_types", &Rewrite::convertRegionTypes},
-      {"convert_function", &Rewrite::convertFunction},
-      {"get_remapped", &Rewrite::getRemapped},
-      {"legalize", &Rewrite::legalize},
-      {"legalize_region", &Rewrite::legalizeRegion},
-  };
-  StringRef kind = step["kind"].text();
-  if (kind == "fail")
-    return false;
-  if (auto method = fallible.lookup(kind))
-    return (this->*method)(step);
-  (this->*present(methods.lookup(kind)))(step);
-  return true;
+  Call call = calls().lookup(("step:" + step["kind"].text()).str());
+  (this->*present(call.method))(step);
+  return !hasFailed;
+}
+
+void Rewrite::goTo(Node place) {
+  Place at = find.place(place);
+  rewriter.setInsertionPoint(at.block, at.before);
 }
 
 void Rewrite::create(Node step) {
@@ -111,14 +127,14 @@ void Rewrite::create(Node step) {
     state.addSuccessors(like->getSuccessors());
   for (int64_t count = step["regions"].integer(); count > 0; --count)
     state.addRegion();
-  Place at = find.place(step["at"]);
+  if (!step["detached"].flag())
+    goTo(step["at"]);
 
   Operation *op = find.createdOps[index] = Operation::create(state);
   setProperties(op, properties);
   swapSegments(op);
   if (step["detached"].flag())
     return (void)detached.insert(op);
-  rewriter.setInsertionPoint(at.block, at.before);
   rewriter.insert(op);
 }
 
@@ -127,8 +143,7 @@ void Rewrite::createOrFold(Node step) {
   OperationState state(newLocation(), step["name"].text(),
                        find.values(step["operands"].items()),
                        find.types(step["types"].items()));
-  Place at = find.place(step["at"]);
-  rewriter.setInsertionPoint(at.block, at.before);
+  goTo(step["at"]);
   auto traceFold = std::exchange(onFold, [](Operation *, bool) {});
   rewriter.createOrFold<NamedLater>(find.produced[index], state.location,
                                     state);
@@ -136,8 +151,7 @@ void Rewrite::createOrFold(Node step) {
 }
 
 void Rewrite::insert(Node step) {
-  Place at = find.place(step["at"]);
-  rewriter.setInsertionPoint(at.block, at.before);
+  goTo(step["at"]);
   detached.erase(rewriter.insert(find.op(step["op"])));
 }
 
@@ -154,9 +168,8 @@ Operation *Rewrite::copyWithNewIds(Operation *original) {
 }
 
 void Rewrite::clone(Node step) {
-  Place at = find.place(step["at"]);
+  goTo(step["at"]);
   Operation *copy = copyWithNewIds(find.op(step["op"]));
-  rewriter.setInsertionPoint(at.block, at.before);
   find.createdOps[index] = rewriter.clone(*copy);
   copy->erase();
 }
@@ -262,8 +275,11 @@ void Rewrite::moveOp(Node step) {
 }
 
 void Rewrite::createBlock(Node step) {
+  // The new region is never freed, as the driver's log may still lead into it.
+  Region *spare = step["detached"].flag() ? new Region : nullptr;
   auto [region, before] =
-      destination(step["op"], step["region"], step["before"]);
+      spare ? std::pair(spare, spare->end())
+            : destination(step["op"], step["region"], step["before"]);
   Types types = find.types(step["types"].items());
   SmallVector<Location> locations(types.size(), newLocation());
   find.createdBlocks[index] =

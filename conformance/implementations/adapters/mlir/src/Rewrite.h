@@ -14,6 +14,13 @@ public:
 
   LogicalResult apply();
 
+  struct Call {
+    void (Rewrite::*method)(Node) = nullptr;
+    bool isInThisBuild = true;
+  };
+  /// Each kind of step, by its capability.
+  static const llvm::StringMap<Call> &calls();
+
 private:
   /// A block as it was before MLIR, on its own, may have converted it.
   struct OldBlock {
@@ -25,6 +32,7 @@ private:
   bool performSteps();
   bool perform(Node step);
 
+  void goTo(Node place);
   void create(Node step);
   void createOrFold(Node step);
   void insert(Node step);
@@ -46,11 +54,12 @@ private:
   void moveBlock(Node step);
   void inlineRegion(Node step);
   void convertSignature(Node step);
-  bool convertRegionTypes(Node step);
-  bool convertFunction(Node step);
-  bool getRemapped(Node step);
-  bool legalize(Node step);
-  bool legalizeRegion(Node step);
+  void convertRegionTypes(Node step);
+  void convertFunction(Node step);
+  void getRemapped(Node step);
+  void legalize(Node step);
+  void legalizeRegion(Node step);
+  void fail(Node) { hasFailed = true; }
 
   /// The location of what this step makes, from `original` if it is a copy.
   Location newLocation(std::optional<Location> original = std::nullopt);
@@ -84,6 +93,7 @@ private:
   bool erasesAtOnce;
   Attempt &attempt;
   int64_t index = 0;
+  bool hasFailed = false;
 };
 
 } // namespace adapter

@@ -1,0 +1,44 @@
+"""Composes patterns freely, where the templates only know each rewrite in its safe order.
+
+A generated case gets one more pattern, at first without steps. The model runs the case, and when
+its driver calls that pattern, the steps are drawn one by one and carried out on the real IR. If
+the model finds misuse, the step at fault is drawn again. What the model runs to its end is a case.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from strategies.choices import Choices, Drawn, FeatureTable, Profile
+from strategies.composer.improvisation import with_composed_pattern
+
+Generator = Callable[[Choices, Profile], Drawn]
+
+FEATURES: FeatureTable = {
+    "composed": (16, "guard:has_attribute", "step:modify"),
+    "detached": (20, "step:insert"),  # It builds an op apart from the IR, and inserts it later.
+    "untied": (30, "guard:same_types"),  # Outside a conversion, it applies to all ops that fit.
+}
+MOST_OPS, MOST_PATTERNS = 7, 2
+"""The rest of such a case is small, as the model runs it several times."""
+
+
+def composing(generate: Generator) -> Generator:
+    def generate_and_compose(choices: Choices, profile: Profile) -> Drawn:
+        features = profile.features(choices, FEATURES)
+        is_wanted = "composed" in features or not profile.on.isdisjoint(features)
+        if not is_wanted or profile.on & {"confluent", "functions"}:
+            return generate(choices, profile)
+        if "untied" in features and choices.named("tangled").chance(40):
+            # Whether such a pattern ends may rest on the IR having no cycle.
+            tangled = profile.on | {"cycles", "unreachable"}
+            profile = replace(profile, on=tangled - profile.off)
+        few = replace(
+            choices, ops=choices.ops[:MOST_OPS], patterns=choices.patterns[:MOST_PATTERNS]
+        )
+        # The model cannot tell what MLIR's verifier would say of a `func.func` that is taken apart.
+        drawn = generate(few, replace(profile, off=profile.off | {"confluent", "functions"}))
+        return with_composed_pattern(choices.named("composer"), drawn, features, profile)
+
+    return generate_and_compose

@@ -1,0 +1,225 @@
+"""Runs a case on the model, and draws the steps of its new pattern when the driver calls it."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
+from contextvars import ContextVar
+from dataclasses import dataclass, field
+
+from msgspec.structs import replace
+
+import refmodel
+from refmodel import checks, dialect
+from refmodel.capabilities import Capabilities, supports
+from refmodel.case import Case, Claim
+from refmodel.conversion.target import ConversionTarget
+from refmodel.errors import CaseError, MisuseError
+from refmodel.greedy.dead_code import is_trivially_dead
+from refmodel.greedy.extent import Extent
+from refmodel.ir.core import Operation, types_of
+from refmodel.ir.printer import print_op
+from refmodel.patterns import language as lang
+from refmodel.patterns import references as ref
+from refmodel.patterns.effects import Effects
+from refmodel.patterns.matcher import Matcher, UnresolvedError
+from refmodel.rewriting.steps import Rewrite
+from refmodel.run import RELEASE
+from strategies.choices import Drawn, Profile, Stream
+from strategies.composer import plans
+from strategies.composer.finishing import finish
+from strategies.composer.stage import DEFINERS, Stage, StepFailed
+from strategies.composer.steps import MOVES, Move
+
+NAME = "composed"
+TIE = "only"
+"""The attribute of the one op that a tied pattern is for. The pattern takes it away."""
+
+DONE = "composed"
+"""The attribute with which a pattern that is not tied may stop itself from applying again."""
+
+MOST_RUNS = 5
+MOST_APPLICATIONS = 12  # With more, the pattern is taken not to end.
+
+
+@dataclass
+class Improvisation:
+    draw: Stream
+    able: Capabilities
+    moves: list[Move]
+    is_tied: bool
+    redrawn: Counter[int] = field(default_factory=Counter)  # How often each move was at fault.
+    playing: int | None = None  # The move that is under way.
+    pattern: lang.Pattern | None = None  # It is known once the driver has called it.
+    applications: int = 0
+
+    def play(self, rewrite: Rewrite) -> bool:
+        stage = Stage(rewrite, self.able, not self.is_tied or self.draw["around"].chance(35))
+        guards = rewrite.pattern.guards or tuple(_likeness(stage))
+        try:
+            self._play_moves(stage)
+            finish(stage)
+            guards += tuple(self._settle_root(stage))
+            return True
+        except StepFailed:
+            return False
+        finally:
+            used = ref.nodes_in(tuple(stage.steps))
+            guards = tuple(each for each in guards if _is_about(each, used))
+            self.pattern = replace(rewrite.pattern, steps=tuple(stage.steps), guards=guards)
+
+    def _play_moves(self, stage: Stage) -> None:
+        for self.playing, move in enumerate(self.moves):  # noqa: B020
+            stage.draw = self.draw[self.playing][self.redrawn[self.playing]]
+            if self.redrawn[self.playing] < (1 if isinstance(move, plans.Borrowed) else 2):
+                move(stage)
+        self.playing, stage.draw = None, self.draw["finish"]
+
+    def _settle_root(self, stage: Stage) -> Iterator[lang.Guard]:
+        """A pattern must change its root, and must not match for ever."""
+        root = stage.find.root
+        if self.is_tied:
+            for name, op in list(stage.ops()):
+                if op.name == root.name and TIE in op.attributes:
+                    stage.add(lang.Modify(name, {TIE: None}))
+        elif not stage.is_gone(root):
+            is_rewired = stage.steps and stage.steps[-1].effects.operands is not None
+            if self.redrawn or not is_rewired:
+                stage.add(lang.Modify(attributes={DONE: "unit"}))
+                yield lang.Not(lang.HasAttribute(DONE))
+
+    def redraw(self, run: int) -> None:
+        """Misuse that shows only later is laid to each move in turn, from the last."""
+        last = len(self.moves) - 1
+        self.redrawn[max(last - run, 0) if self.playing is None else self.playing] += 1
+        self.playing, self.pattern, self.applications = None, None, 0
+
+
+def _likeness(stage: Stage) -> Iterator[lang.Guard]:
+    """Guards for ops that are like the root, and have neighbours like its own."""
+    root = stage.find.root
+    yield lang.HasBlocks(tuple(len(region.blocks) for region in root.regions))
+    for name, op in stage.ops():
+        yield lang.SameTypes((ref.TypesOf(ref.Operands(name)),), tuple(types_of(op.operands)))
+        yield lang.SameTypes((ref.TypesOf(ref.Results(name)),), tuple(types_of(op.results)))
+        if name not in (ref.ROOT, *DEFINERS):
+            yield lang.Named((op.name,), name)
+
+
+def _is_about(guard: lang.Guard, used: list[ref.Node]) -> bool:
+    named = (node for node in ref.nodes_in(guard) if isinstance(node, ref.OpRef))
+    return all(node == ref.ROOT or node in used for node in named)
+
+
+_CURRENT: ContextVar[Improvisation] = ContextVar("improvisation")
+
+
+class Improvising(Rewrite):
+    def run(self) -> bool:
+        if self.pattern.name != NAME:
+            return super().run()
+        current = _CURRENT.get()
+        self.pattern = current.pattern or self.pattern
+        applied = super().run()
+        current.applications += applied
+        if current.applications > MOST_APPLICATIONS:
+            raise MisuseError("the pattern does not end")
+        return applied
+
+    def run_steps(self) -> bool:
+        if self.pattern.name != NAME:
+            return super().run_steps()
+        current, top = _CURRENT.get(), list(self.find.root.ancestors())[-1]
+        applied = super().run_steps() if current.pattern else current.play(self)
+        # Only a conversion lets a later pattern mend the IR.
+        if self.context.case.driver != "conversion" and refmodel.verify(top):
+            raise MisuseError("the pattern leaves invalid IR")
+        return applied
+
+
+IMPROVISING = RELEASE.overridden(Improvising, *checks.MISUSE)
+
+
+def with_composed_pattern(
+    draw: Stream, drawn: Drawn, features: set[str], profile: Profile
+) -> Drawn:
+    """The case stays as it was if none of a few attempts gives a lawful pattern."""
+    case, module = drawn
+    roots, able = _possible_roots(case, module), profile.capabilities
+    holders = [op for op in roots if op.regions]
+    if not roots:
+        return drawn
+    is_tied = case.driver == "conversion" or "untied" not in features
+    wants_holder = is_tied and draw["holder"].chance(90 if "detached" in features else 35)
+    root = draw["root"].pick(holders if holders and wants_holder else roots)
+    is_detached = is_tied and "detached" in features
+    blank, moves = _plan(draw["plan"], case, root, able, is_tied, is_detached)
+    if is_tied:
+        root.attributes[TIE] = "unit"
+    trial = replace(case, ir=print_op(module, ids=True), patterns=(blank, *case.patterns))
+    pattern = _improvised(trial, Improvisation(draw["steps"], able, moves, is_tied))
+    if pattern:
+        claims = tuple(claim for claim in case.claims if _keeps(pattern, claim))
+        composed = replace(trial, patterns=(pattern, *case.patterns), claims=claims)
+        if supports(able, composed):
+            return Drawn(composed, module)
+    root.attributes.pop(TIE, None)
+    return drawn
+
+
+def _possible_roots(case: Case, module: Operation) -> list[Operation]:
+    """The test ops that the driver is likely to try a pattern on."""
+    if case.driver == "conversion":
+        target = ConversionTarget(case)
+        ops = [op for op in target.ops_to_convert(module) if not target.is_legal(op)]
+    else:
+        ops = [op for op in Extent(case.greedy, module).ops if not is_trivially_dead(op)]
+    return [op for op in ops if dialect.kind_of(op.name)]
+
+
+def _plan(
+    draw: Stream, case: Case, root: Operation, able: Capabilities, is_tied: bool, detached: bool
+) -> tuple[lang.Pattern, list[Move]]:
+    """A pattern without steps, which goes before all others, and the moves that will fill it."""
+    benefit = max((each.benefit for each in case.patterns), default=0) + 1
+    blank = lang.Pattern(
+        NAME,
+        root.name,
+        guards=(lang.HasAttribute(TIE),) if is_tied else (),
+        benefit=benefit if "benefit" in able else 1,
+        converter=any(each.converter for each in case.patterns) and not draw.chance(20),
+    )
+    kinds = plans.kinds_of_step(case, able)
+    sources = [each for each in case.patterns if Matcher(case.seen_by(each), root).matches(each)]
+    if sources and is_tied and (detached or draw.chance(30)):
+        first = draw.pick(sources)
+        blank = replace(blank, converter=first.converter, own_converter=first.own_converter)
+        moves = plans.varied_steps(draw, [first, *sources], kinds, detached)
+    else:
+        moves = [MOVES["insert"]] * detached + plans.new_steps(draw, kinds, is_tied)
+    return blank, moves + [MOVES["fail"]] * ("fail" in kinds and draw.chance(15))
+
+
+def _improvised(case: Case, improvisation: Improvisation) -> lang.Pattern | None:
+    _CURRENT.set(improvisation)
+    for run in range(MOST_RUNS):
+        with suppress(CaseError, UnresolvedError):
+            outcome = refmodel.run(case, IMPROVISING)
+            if outcome.status != "fatal" and outcome.verifies is not False:
+                return improvisation.pattern
+        improvisation.redraw(run)
+    return None
+
+
+def _keeps(pattern: lang.Pattern, claim: Claim) -> bool:
+    """The model has seen the pattern end. It keeps the meaning if it only adds idle code."""
+    if claim == "meaning-preserving":
+        return pattern.fails or all(map(_is_idle, pattern.effects))
+    return claim == "terminating"
+
+
+def _is_idle(step: Effects) -> bool:
+    is_pure = dialect.kind_of(step.makes or "") in ("pure", "copy", "const", "add")
+    only_marks = step == Effects(modifies=step.modifies)
+    return is_pure or only_marks
