@@ -18,7 +18,7 @@ from conformance.evidence.screening import running_the_model
 from conformance.evidence.stock_verifier import StockVerifier
 from conformance.implementations import Implementation, start
 from conformance.implementations.model import collect_garbage_rarely
-from conformance.laws import LAWS, Violation
+from conformance.laws import LAWS, Violation, sentence_for
 from conformance.laws.law import OUR_JUDGEMENT
 from conformance.reports import documents, terminal, view
 from conformance.reports.explain import explain as account_of
@@ -36,7 +36,6 @@ from conformance.storage.pretty import plural, printable
 from conformance.storage.source import Source
 from conformance.triage import known as known_failures
 from conformance.triage.failure import Failure
-from conformance.triage.harm import sentence_for
 from conformance.triage.reduction import reduced
 from conformance.triage.verdict import Judge
 from refmodel.case import Case

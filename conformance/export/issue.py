@@ -7,12 +7,11 @@ from collections.abc import Iterator, Sequence
 from conformance.export.cpp import export_cpp
 from conformance.export.cpp.transcript import transcript
 from conformance.implementations.interface import Implementation
-from conformance.laws import LAWS, Law
+from conformance.laws import LAWS, Law, sentence_for
 from conformance.laws.law import OUR_JUDGEMENT
 from conformance.storage.pretty import case_text, fenced, inline, printable
 from conformance.triage import known, triggers
 from conformance.triage.failure import Failure
-from conformance.triage.harm import sentence_for
 from conformance.triage.known.about import about, bullets
 from refmodel import __version__
 from refmodel.case import Case

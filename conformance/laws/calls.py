@@ -14,7 +14,7 @@ from conformance.evidence.freedoms import in_other_orders
 from conformance.evidence.queries import keys, label, unreachable_blocks
 from conformance.evidence.trial import Trial
 from conformance.evidence.violation import Violation
-from conformance.laws.law import law
+from conformance.laws.law import Harm, law
 from refmodel.capabilities.waivers import can_hear
 from refmodel.dialect import is_bridge
 from refmodel.greedy.dead_code import is_trivially_dead
@@ -28,6 +28,8 @@ LISTENER = "`RewriterBase::Listener`, `OpBuilder::Listener`: the comment on each
     "conversion.calls-take-effect",
     "greedy.calls-take-effect",
     "walk.calls-take-effect",
+    harm=Harm.WRONG_CODE,
+    if_broken="A call of the rewriter does not do what it says.",
     source=REWRITER,
     needs=["trace"],
     on=["composed"],
@@ -107,6 +109,8 @@ def _first_difference(trial: Trial, found: Operation, expected: Operation) -> st
     "conversion.calls-are-heard",
     "greedy.calls-are-heard",
     "walk.calls-are-heard",
+    harm=Harm.NOTIFICATION,
+    if_broken="The listener is not told of a call of the rewriter.",
     source=LISTENER,
     needs=["trace", "listener"],
     on=["composed", "listener"],

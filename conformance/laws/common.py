@@ -6,16 +6,27 @@ import refmodel.capabilities
 from conformance.evidence import compare
 from conformance.evidence.trial import Trial
 from conformance.evidence.violation import Violation
-from conformance.laws.law import law
+from conformance.laws.law import Harm, law
 from refmodel.case import DRIVERS
 
 SOUNDNESS = "Basic soundness"
+CRASHES = "The implementation crashes or aborts."
+HANGS = "The implementation does not finish."
+LEAVES_INVALID_IR = "The driver leaves invalid IR."
 MODEL = "The model, which follows MLIR 22"
 TANGLED = ("cycles", "graphs", "casts", "adders", "live")
 """Generator features for use-def cycles, which are what drivers most often crash or hang on."""
 
 
-@law("verify.no-crash", "greedy.no-crash", "walk.no-crash", source=SOUNDNESS, on=TANGLED)
+@law(
+    "verify.no-crash",
+    "greedy.no-crash",
+    "walk.no-crash",
+    harm=Harm.CRASH_OR_HANG,
+    if_broken=CRASHES,
+    source=SOUNDNESS,
+    on=TANGLED,
+)
 def no_crash(trial: Trial) -> bool:
     """The implementation neither crashes nor aborts."""
     outcome = trial.outcome
@@ -24,7 +35,14 @@ def no_crash(trial: Trial) -> bool:
     return outcome.status != "unsupported"
 
 
-@law("verify.terminates", "conversion.terminates", source=SOUNDNESS, on=TANGLED)
+@law(
+    "verify.terminates",
+    "conversion.terminates",
+    harm=Harm.CRASH_OR_HANG,
+    if_broken=HANGS,
+    source=SOUNDNESS,
+    on=TANGLED,
+)
 def terminates(trial: Trial) -> bool:
     """The run ends, within the limits on time and memory."""
     if trial.outcome.status == "out-of-memory":
@@ -34,13 +52,13 @@ def terminates(trial: Trial) -> bool:
     return trial.outcome.status != "unsupported"
 
 
-@law("walk.terminates", source=SOUNDNESS, on=TANGLED)
+@law("walk.terminates", harm=Harm.CRASH_OR_HANG, if_broken=HANGS, source=SOUNDNESS, on=TANGLED)
 def walk_terminates(trial: Trial) -> bool:
     """The run ends if the case claims that its patterns terminate."""
     return "terminating" in trial.case.claims and terminates(trial)
 
 
-@law("greedy.terminates", source=SOUNDNESS, on=TANGLED)
+@law("greedy.terminates", harm=Harm.CRASH_OR_HANG, if_broken=HANGS, source=SOUNDNESS, on=TANGLED)
 def greedy_terminates(trial: Trial) -> bool:
     """The run ends if its limits bound it, or if the case claims that its patterns terminate."""
     config = trial.case.greedy
@@ -49,7 +67,13 @@ def greedy_terminates(trial: Trial) -> bool:
     return (limited or "terminating" in trial.case.claims) and terminates(trial)
 
 
-@law(*(f"{driver}.deterministic" for driver in DRIVERS), source=SOUNDNESS, rerun=True)
+@law(
+    *(f"{driver}.deterministic" for driver in DRIVERS),
+    harm=Harm.WRONG_STATUS,
+    if_broken="Two runs of the same case give different results.",
+    source=SOUNDNESS,
+    rerun=True,
+)
 def deterministic(trial: Trial) -> bool:
     """A second run gives the same status, failure class and IR. Events may come in any order."""
     if trial.finished:
@@ -57,13 +81,24 @@ def deterministic(trial: Trial) -> bool:
     return trial.finished
 
 
-@law("conversion.output-verifies", source=SOUNDNESS)
+@law(
+    "conversion.output-verifies",
+    harm=Harm.INVALID_IR,
+    if_broken=LEAVES_INVALID_IR,
+    source=SOUNDNESS,
+)
 def conversion_output_verifies(trial: Trial) -> bool:
     """A conversion that succeeds leaves IR that both the model's verifier and its own accept."""
     return trial.succeeded and output_verifies(trial)
 
 
-@law("greedy.output-verifies", "walk.output-verifies", source=SOUNDNESS)
+@law(
+    "greedy.output-verifies",
+    "walk.output-verifies",
+    harm=Harm.INVALID_IR,
+    if_broken=LEAVES_INVALID_IR,
+    source=SOUNDNESS,
+)
 def output_verifies(trial: Trial) -> bool:
     """A run leaves IR that both the model's verifier and its own accept, even at a limit."""
     if not trial.finished:
@@ -83,7 +118,13 @@ class _Model:
     run = staticmethod(refmodel.run)
 
 
-@law(*(f"{driver}.matches-model" for driver in DRIVERS), kind="exact", source=MODEL)
+@law(
+    *(f"{driver}.matches-model" for driver in DRIVERS),
+    harm=Harm.WRONG_STATUS,
+    if_broken="The result differs from the reference model's.",
+    kind="exact",
+    source=MODEL,
+)
 def matches_model(trial: Trial) -> bool:
     """The status, the IR up to value names, and the order of patterns are the model's."""
     if trial.outcome.status == "unsupported":

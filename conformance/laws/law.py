@@ -5,6 +5,7 @@ from __future__ import annotations
 import inspect
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from enum import IntEnum
 from typing import Literal, cast
 
 from conformance.evidence.trial import Trial
@@ -24,11 +25,24 @@ REPACKING = ("meaning", "tuples", "one-to-n", "mixed-dialects")
 """Generator features for long chains of casts: tuples that pass from op to op, converted or not."""
 
 
+class Harm(IntEnum):
+    """How bad it is when a law breaks. Reports put the worst findings first."""
+
+    WRONG_CODE = 0
+    INVALID_IR = 1
+    CRASH_OR_HANG = 2
+    WRONG_STATUS = 3  # Or any other wrong behaviour that leaves correct code.
+    NOTIFICATION = 4
+    UNKNOWN = 5  # For a finding that names no law of this release.
+
+
 @dataclass(frozen=True)
 class Law:
     id: str
     check: Check
     kind: Literal["contract", "exact"]
+    harm: Harm
+    if_broken: str  # What went wrong, in words that need no knowledge of the suite.
     source: str  # The promise that it rests on.
     rests_on_judgement: bool  # Whether it asks for more than MLIR's own words in `source` do.
     needs: Capabilities
@@ -54,6 +68,8 @@ REGISTRY: dict[str, Law] = {}
 
 def law(
     *ids: str,
+    harm: Harm,
+    if_broken: str,
     source: str,
     rests_on_judgement: bool = False,
     kind: Literal["contract", "exact"] = "contract",
@@ -66,11 +82,20 @@ def law(
     """Register a check as a law, with one id for each driver. Its docstring is the statement."""
 
     def register(check: Check) -> Check:
-        features = frozenset(on), frozenset(off)
         for id in ids:
-            required = frozenset({id.partition(".")[0], *needs})
             REGISTRY[id] = Law(
-                id, check, kind, source, rests_on_judgement, required, *features, since, rerun
+                id=id,
+                check=check,
+                kind=kind,
+                harm=harm,
+                if_broken=if_broken,
+                source=source,
+                rests_on_judgement=rests_on_judgement,
+                needs=frozenset({id.partition(".")[0], *needs}),
+                on=frozenset(on),
+                off=frozenset(off),
+                since=since,
+                rerun=rerun,
             )
         return check
 

@@ -11,7 +11,7 @@ from conformance.evidence.queries import OpKey, blocks_in, by_key, key, label
 from conformance.evidence.trial import Trial
 from conformance.evidence.values import Key, key_of
 from conformance.evidence.violation import Violation
-from conformance.laws.law import converted, law
+from conformance.laws.law import Harm, converted, law
 from refmodel import dialect
 from refmodel.capabilities.waivers import (
     BLOCK_ERASURE_EVENTS,
@@ -30,6 +30,8 @@ GREEDY = "`GreedyRewriteConfig::listener`: it 'should be notified about IR modif
     "conversion.listener-passive",
     "greedy.listener-passive",
     "walk.listener-passive",
+    harm=Harm.WRONG_STATUS,
+    if_broken="Attaching a listener changes the result.",
     source=SOURCE,
     needs=["listener"],
     rerun=True,
@@ -41,7 +43,14 @@ def listener_passive(trial: Trial) -> bool:
     return trial.rewrote
 
 
-@law("conversion.listener-complete", source=SOURCE, needs=["listener"], on=["listener"])
+@law(
+    "conversion.listener-complete",
+    harm=Harm.NOTIFICATION,
+    if_broken="The listener is not told of a change.",
+    source=SOURCE,
+    needs=["listener"],
+    on=["listener"],
+)
 def conversion_listener_complete(trial: Trial) -> bool:
     """The listener hears of each op that is inserted, erased, modified or given another parent.
 
@@ -60,6 +69,8 @@ def conversion_listener_complete(trial: Trial) -> bool:
 
 @law(
     "conversion.analysis-is-silent",
+    harm=Harm.NOTIFICATION,
+    if_broken="The listener of an analysis is told of changes that never happen.",
     source="`ConversionConfig::listener`: in an analysis, 'no notifications are sent (apart from "
     "`notifyPatternBegin`/`notifyPatternEnd`)'",
     needs=["conversion:analysis", "listener", PATTERN_EVENTS],
@@ -75,7 +86,14 @@ def analysis_is_silent(trial: Trial) -> bool:
     return any(event.kind == "pattern-success" for event in trial.outcome.events)
 
 
-@law("greedy.listener-complete", source=SOURCE, needs=["listener"], on=["listener"])
+@law(
+    "greedy.listener-complete",
+    harm=Harm.NOTIFICATION,
+    if_broken="The listener is not told of a change.",
+    source=SOURCE,
+    needs=["listener"],
+    on=["listener"],
+)
 def greedy_listener_complete(trial: Trial) -> bool:
     """The listener hears of each op that is inserted, erased, modified or given another parent.
 
@@ -84,7 +102,14 @@ def greedy_listener_complete(trial: Trial) -> bool:
     return trial.case.listener and _all_heard(trial, lambda op: traits(op).constant)
 
 
-@law("walk.listener-complete", source=SOURCE, needs=["listener"], on=["listener"])
+@law(
+    "walk.listener-complete",
+    harm=Harm.NOTIFICATION,
+    if_broken="The listener is not told of a change.",
+    source=SOURCE,
+    needs=["listener"],
+    on=["listener"],
+)
 def walk_listener_complete(trial: Trial) -> bool:
     """The listener hears of each op that is inserted, erased, modified or given another parent."""
     return trial.case.listener and _all_heard(trial, lambda op: False)
@@ -116,6 +141,8 @@ def _all_heard(trial: Trial, exempt: Callable[[Operation], bool], ambiguous: str
 
 @law(
     "conversion.block-events-add-up",
+    harm=Harm.NOTIFICATION,
+    if_broken="The listener's insertions and erasures of blocks do not add up.",
     source=SOURCE,
     needs=["listener", BLOCK_ERASURE_EVENTS, "step:convert_signature"],
     on=["listener", "types", "signatures", "regions"],
@@ -164,7 +191,14 @@ def _was_moved_alone(trial: Trial, old: Operation, new: Operation) -> bool:
     return all(event.kind != "block-moved" for event in trial.outcome.events)
 
 
-@law("greedy.events-add-up", source=GREEDY, needs=["listener"], on=["listener"])
+@law(
+    "greedy.events-add-up",
+    harm=Harm.NOTIFICATION,
+    if_broken="The listener's insertions and erasures do not add up.",
+    source=GREEDY,
+    needs=["listener"],
+    on=["listener"],
+)
 def events_add_up(trial: Trial) -> bool:
     """For each op name, the input's count plus insertions less erasures is the result's count.
 
@@ -181,7 +215,12 @@ def events_add_up(trial: Trial) -> bool:
 
 
 @law(
-    "greedy.moves-reported", source=GREEDY, needs=["listener", MOVE_EVENTS], on=["listener", "live"]
+    "greedy.moves-reported",
+    harm=Harm.NOTIFICATION,
+    if_broken="The listener is not told that an op moved.",
+    source=GREEDY,
+    needs=["listener", MOVE_EVENTS],
+    on=["listener", "live"],
 )
 def moves_reported(trial: Trial) -> bool:
     """Ops of one block keep their order unless the listener hears of a move or an insertion.

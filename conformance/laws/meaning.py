@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from conformance.evidence.trial import Trial
 from conformance.evidence.violation import Violation
-from conformance.laws.law import REPACKING, law
+from conformance.laws.law import REPACKING, Harm, law
 from refmodel import dialect
 from refmodel.capabilities.optional import uses_ahead
 from refmodel.dialect.meaning import effects
@@ -20,6 +20,8 @@ SOURCE = "Basic soundness: a driver adds no meaning of its own to its patterns"
     "conversion.meaning-preserved",
     "greedy.meaning-preserved",
     "walk.meaning-preserved",
+    harm=Harm.WRONG_CODE,
+    if_broken="The program computes something else after the rewrite.",
     source=SOURCE,
     on=[*REPACKING, "forks"],
     off=["analysis", "doomed"],
@@ -37,6 +39,8 @@ def meaning_preserved(trial: Trial) -> bool:
 
 @law(
     "greedy.cleanup-preserves-meaning",
+    harm=Harm.WRONG_CODE,
+    if_broken="The driver's own cleanup changes what the program computes.",
     source=SOURCE,
     on=["simplify", "merge-blocks", "forks", "live"],
     off=["ops", "limits"],

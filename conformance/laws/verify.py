@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from conformance.evidence.trial import Trial
 from conformance.evidence.violation import Violation
-from conformance.laws.law import law
+from conformance.laws.law import Harm, law
 from refmodel.ir.verifier import stages, verify
 
 LANGUAGE = "LangRef.md"
@@ -20,6 +20,8 @@ def _rejects(trial: Trial, kind: str) -> bool:
 
 @law(
     "verify.isolation",
+    harm=Harm.WRONG_STATUS,
+    if_broken="The verifier accepts a use from outside an isolated op.",
     source="Traits.md, IsolatedFromAbove; its verifier checks each region by itself",
     on=["isolation"],
 )
@@ -31,7 +33,13 @@ def isolation(trial: Trial) -> bool:
     return _rejects(trial, "isolation")
 
 
-@law("verify.dominance", source=f"{LANGUAGE}, Value Scoping and SSACFG Regions", on=["dominance"])
+@law(
+    "verify.dominance",
+    harm=Harm.WRONG_STATUS,
+    if_broken="The verifier accepts a use that its definition does not dominate.",
+    source=f"{LANGUAGE}, Value Scoping and SSACFG Regions",
+    on=["dominance"],
+)
 def dominance(trial: Trial) -> bool:
     """A use that its definition does not dominate is rejected.
 
@@ -43,6 +51,8 @@ def dominance(trial: Trial) -> bool:
 
 @law(
     "verify.structure",
+    harm=Harm.WRONG_STATUS,
+    if_broken="The verifier accepts malformed IR.",
     source=f"{LANGUAGE}, Blocks, Regions and Graph Regions; BranchOpInterface",
     on=["structure"],
 )
@@ -51,7 +61,14 @@ def structure(trial: Trial) -> bool:
     return _rejects(trial, "structure")
 
 
-@law("verify.accepts-valid", source=LANGUAGE, on=["near-misses"], off=["fault"])
+@law(
+    "verify.accepts-valid",
+    harm=Harm.WRONG_STATUS,
+    if_broken="The verifier rejects valid IR.",
+    source=LANGUAGE,
+    on=["near-misses"],
+    off=["fault"],
+)
 def accepts_valid(trial: Trial) -> bool:
     """Valid IR is accepted, even if it looks like a fault, as a cycle in a graph region does."""
     if not trial.finished or verify(trial.before):
@@ -63,6 +80,8 @@ def accepts_valid(trial: Trial) -> bool:
 
 @law(
     "verify.locates-error",
+    harm=Harm.WRONG_STATUS,
+    if_broken="The verifier blames the wrong op.",
     source="Diagnostics.md: a diagnostic is emitted at the location of the op that it is about",
     needs=["verify:locations"],
     on=["fault"],

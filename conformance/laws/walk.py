@@ -8,7 +8,7 @@ from conformance.evidence import reach
 from conformance.evidence.queries import label, pattern_named
 from conformance.evidence.trial import Trial
 from conformance.evidence.violation import Violation
-from conformance.laws.law import law
+from conformance.laws.law import Harm, law
 from refmodel.capabilities.waivers import SKIPPED_BLOCKS
 from refmodel.ir.core import Operation
 from refmodel.ir.dominance import reachable_blocks
@@ -21,6 +21,8 @@ HEADER = "WalkPatternRewriteDriver.h"
 
 @law(
     "walk.visits-once",
+    harm=Harm.WRONG_STATUS,
+    if_broken="The walk does not visit each op once, from the inside out.",
     source=f"{HEADER}: it '*does not* visit modified or newly replaced ops'; "
     "PatternRewriter.md: a post-order traversal",
     needs=["trace"],
@@ -91,6 +93,8 @@ def _takes_blocks(step: Effects) -> bool:
 
 @law(
     "walk.no-cleanup",
+    harm=Harm.WRONG_STATUS,
+    if_broken="The walk folds or erases ops by itself.",
     source=f"{HEADER}: it '*does not* perform folding or dead-code elimination'",
     needs=["trace"],
     on=["few-patterns", "constants"],

@@ -7,8 +7,8 @@ from collections.abc import Mapping
 import msgspec
 from msgspec.structs import replace
 
+from conformance.laws import harm_of
 from conformance.reports.schema import Finding
-from conformance.triage.harm import harm_of
 from refmodel.case import Case
 from refmodel.outcome import is_assertion
 

@@ -7,14 +7,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import get_args
 
-from conformance.laws import LAWS
+from conformance.laws import LAWS, harm_of, sentence_for
 from conformance.laws.law import OUR_JUDGEMENT
 from conformance.reports import gate
 from conformance.reports.results import Results
 from conformance.reports.schema import Finding, LawCounts, Report, Result, Sighting
 from conformance.storage import pretty
 from conformance.storage.pretty import plural
-from conformance.triage.harm import harm_of, sentence_for
 from refmodel.case import Case
 
 PROGRAM = "mlir-conformance"

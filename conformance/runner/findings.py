@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from conformance.evidence.timeouts import restart
 from conformance.evidence.trial import Trial
 from conformance.implementations.interface import Implementation
+from conformance.laws import harm_of
 from conformance.reports.results import FINDINGS, Results
 from conformance.reports.schema import Finding
 from conformance.runner.tally import Tally
@@ -14,7 +15,6 @@ from conformance.storage.cases import count_ops
 from conformance.triage.baseline import NEW, OLD, Change, Comparison
 from conformance.triage.budget import Budget
 from conformance.triage.failure import Failure
-from conformance.triage.harm import harm_of
 from conformance.triage.smoke import smoke
 from conformance.triage.verdict import Judge
 from refmodel.outcome import Outcome

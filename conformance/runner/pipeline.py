@@ -6,13 +6,12 @@ from collections.abc import Sequence
 
 from conformance.evidence.timeouts import LONG_WAIT, SHORT_WAIT, new_trial, restart, was_cut_short
 from conformance.implementations.interface import Implementation
-from conformance.laws import LAWS, Law
+from conformance.laws import LAWS, Harm, Law
 from conformance.runner.findings import Findings, finding_of_change
 from conformance.runner.tally import Tally
 from conformance.triage.baseline import Comparison
 from conformance.triage.checking import Checks, check, lacks
 from conformance.triage.failure import Failure
-from conformance.triage.harm import Harm
 from conformance.triage.known import KnownFailures, is_shipped
 from conformance.triage.verdict import Judge, Unsettled
 from refmodel.capabilities import supports

@@ -9,11 +9,10 @@ from conformance.evidence.screening import is_misuse_in_its_order
 from conformance.evidence.timeouts import earlier_cases, was_cut_short
 from conformance.evidence.trial import Trial
 from conformance.implementations.model import Model
-from conformance.laws import LAWS, Violation
+from conformance.laws import LAWS, Harm, Violation, harm_of
 from conformance.storage.cases import digest
 from conformance.triage import checking
 from conformance.triage.facts import Facts, facts
-from conformance.triage.harm import Harm, harm_of
 from refmodel.case import Case
 
 

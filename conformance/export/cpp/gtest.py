@@ -16,8 +16,8 @@ from conformance.export.cpp.source import Lines, block, boolean, camel_case, lit
 from conformance.export.cpp.transcript import calls, events, legalizable
 from conformance.export.cpp.translation import USING, Translation, includes
 from conformance.implementations.adapters.mlir.build import POISON
+from conformance.laws import Harm, harm_of, sentence_for
 from conformance.storage.cases import digest
-from conformance.triage.harm import Harm, harm_of, sentence_for
 from refmodel.case import Case
 from refmodel.outcome import Outcome
 

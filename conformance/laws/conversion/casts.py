@@ -8,7 +8,7 @@ from conformance.evidence import compare
 from conformance.evidence.queries import bridges_in, closure, created_names, effects_of, may_fold
 from conformance.evidence.trial import Trial
 from conformance.evidence.violation import Violation
-from conformance.laws.law import HISTORY, REGISTRY, REPACKING, law
+from conformance.laws.law import HISTORY, REGISTRY, REPACKING, Harm, law
 from refmodel import dialect
 from refmodel.case import Converter
 from refmodel.ir.core import Operation, types_of
@@ -19,6 +19,8 @@ WITH_CASTS = "with casts for materializations"
 
 @law(
     "conversion.no-needless-casts",
+    harm=Harm.WRONG_STATUS,
+    if_broken="The conversion leaves casts that it could have removed.",
     source="`reconcileUnrealizedCasts` replaces a cast whose 'chain of input casts' reaches its "
     "own types. No header says that a conversion leaves no such cast, but each one that stays "
     "needs a materialization, which may fail",
@@ -52,6 +54,8 @@ def _feeding_cast(cast: Operation) -> list[Operation]:
 
 @law(
     "conversion.materializers-respected",
+    harm=Harm.WRONG_STATUS,
+    if_broken="The driver does not do what the materializers said.",
     source="`addSourceMaterialization`, `addTargetMaterialization`",
     needs=["conversion:types", "trace"],
     on=["types", "several-materializers"],
@@ -94,6 +98,8 @@ def _has_built(converter: Converter, op: Operation) -> bool:
 
 @law(
     "conversion.materializations-replace-casts",
+    harm=Harm.WRONG_STATUS,
+    if_broken="Building the materializations changes more than casts.",
     source="`ConversionConfig::buildMaterializations`",
     needs=["conversion:types", "conversion:keep-casts", *HISTORY],
     on=["types", "listener", "signatures"],

@@ -6,12 +6,14 @@ from conformance.evidence.freedoms import may_fail_for_dead_code, permitted_runs
 from conformance.evidence.parting import parting
 from conformance.evidence.trial import Trial
 from conformance.evidence.violation import Violation
-from conformance.laws.common import SOUNDNESS, TANGLED, no_crash
-from conformance.laws.law import law
+from conformance.laws.common import CRASHES, SOUNDNESS, TANGLED, no_crash
+from conformance.laws.law import Harm, law
 
 
 @law(
     "conversion.no-crash",
+    harm=Harm.CRASH_OR_HANG,
+    if_broken=CRASHES,
     source=f"{SOUNDNESS}; `ConversionConfig::allowPatternRollback` names the causes of an abort",
     on=TANGLED,
 )
@@ -32,6 +34,8 @@ def no_crash_in_conversion(trial: Trial) -> bool:
 
 @law(
     "conversion.failure-justified",
+    harm=Harm.WRONG_STATUS,
+    if_broken="A conversion fails that ought to succeed.",
     source="`applyPartialConversion`, `applyFullConversion`, `buildMaterializations`",
     on=["doomed"],
     off=["analysis"],

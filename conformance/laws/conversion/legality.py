@@ -9,7 +9,7 @@ from conformance.evidence.freedoms import may_fail_for_dead_code
 from conformance.evidence.queries import created_names, effects_of, key, label
 from conformance.evidence.trial import Trial
 from conformance.evidence.violation import Violation
-from conformance.laws.law import converted, law
+from conformance.laws.law import Harm, converted, law
 from refmodel.capabilities.optional import UNREGISTERED_OPS
 from refmodel.case import Case
 from refmodel.conversion.target import ConversionTarget
@@ -25,7 +25,13 @@ MODES = 'Dialect Conversion, "Modes of Conversion"'
 TARGET = 'Dialect Conversion, "Conversion Target" and "Recursive Legality"'
 
 
-@law("conversion.success-is-legal", source=MODES, off=["analysis"])
+@law(
+    "conversion.success-is-legal",
+    harm=Harm.WRONG_STATUS,
+    if_broken="The conversion reports success, though an illegal op is left.",
+    source=MODES,
+    off=["analysis"],
+)
 def success_is_legal(trial: Trial) -> bool:
     """A full conversion leaves only legal ops, and a partial one no illegal op.
 
@@ -71,6 +77,8 @@ def _changed_from_within(case: Case, op: Operation) -> bool:
 
 @law(
     "conversion.unlegalized-reported",
+    harm=Harm.WRONG_STATUS,
+    if_broken="The conversion lists the wrong ops as not legalized.",
     source="`ConversionConfig::unlegalizedOps`",
     needs=["conversion:analysis", UNREGISTERED_OPS],
     on=["unknown", "unregistered"],
@@ -96,7 +104,14 @@ def unlegalized_reported(trial: Trial) -> bool:
     return exercised
 
 
-@law("conversion.legal-ir-untouched", source=TARGET, needs=["trace"], on=["recursive", "regions"])
+@law(
+    "conversion.legal-ir-untouched",
+    harm=Harm.WRONG_STATUS,
+    if_broken="The conversion changes IR that was already legal.",
+    source=TARGET,
+    needs=["trace"],
+    on=["recursive", "regions"],
+)
 def legal_ir_untouched(trial: Trial) -> bool:
     """No pattern is tried on a legal op, or within a recursively legal one.
 
@@ -121,6 +136,8 @@ def legal_ir_untouched(trial: Trial) -> bool:
 
 @law(
     "conversion.roots-respected",
+    harm=Harm.WRONG_STATUS,
+    if_broken="The conversion touches an op outside its roots.",
     source="`applyPartialConversion`: it applies to the given operations and all nested ones",
     needs=["trace", "conversion:ops"],
     on=["roots"],
@@ -209,6 +226,8 @@ def _check_moved_into_legal_op(trial: Trial, after: Operation) -> None:
 
 @law(
     "conversion.legalizable-succeeds",
+    harm=Harm.WRONG_STATUS,
+    if_broken="The conversion misses a way to legalize an op.",
     source='Dialect Conversion, "Rewrite Pattern Specification": legalization is transitive',
     needs=["conversion:rollback"],
     on=["renames"],

@@ -9,7 +9,7 @@ from conformance.evidence.history import mutated
 from conformance.evidence.queries import may_fold
 from conformance.evidence.trial import Trial
 from conformance.laws.conversion.rollback import ROLLBACK
-from conformance.laws.law import HISTORY, law
+from conformance.laws.law import HISTORY, Harm, law
 from refmodel.case import Case, Converter, Legality
 from refmodel.patterns import language as lang
 from refmodel.patterns import references as ref
@@ -17,6 +17,8 @@ from refmodel.patterns import references as ref
 
 @law(
     "conversion.modes-agree",
+    harm=Harm.WRONG_STATUS,
+    if_broken="The result depends on whether rollback is allowed.",
     source=f"{ROLLBACK} gives a fatal error 'instead of rolling back', and is 'not supported by "
     "all lowering patterns'. We infer that the modes agree where no pattern can tell them apart",
     rests_on_judgement=True,

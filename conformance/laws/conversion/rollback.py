@@ -11,7 +11,7 @@ from conformance.evidence.history import mutated
 from conformance.evidence.queries import has_unreachable_block
 from conformance.evidence.trial import Trial
 from conformance.evidence.violation import Violation
-from conformance.laws.law import law
+from conformance.laws.law import Harm, law
 from refmodel import dialect
 from refmodel.case import Case
 from refmodel.conversion.target import ConversionTarget
@@ -26,6 +26,8 @@ ANALYSIS = "`applyAnalysisConversion`"
 
 @law(
     "conversion.rollback-restores-ir",
+    harm=Harm.WRONG_CODE,
+    if_broken="A conversion that failed has changed the IR.",
     source=f"{ROLLBACK}: only without it is the original IR not restored",
     needs=["conversion:rollback"],
     on=["doomed", "folders"],
@@ -56,6 +58,8 @@ def _tried_something(trial: Trial) -> bool:
 
 @law(
     "conversion.failed-pattern-invisible",
+    harm=Harm.WRONG_STATUS,
+    if_broken="A pattern that failed has changed the result.",
     source=f"{ROLLBACK}: a pattern that fails, or whose IR cannot be legalized, is rolled back",
     needs=["conversion:rollback", "trace"],
     on=["decoys"],
@@ -109,6 +113,8 @@ def _has_ties(patterns: tuple[lang.Pattern, ...]) -> bool:
 
 @law(
     "conversion.analysis-is-pure",
+    harm=Harm.WRONG_CODE,
+    if_broken="An analysis has changed the IR.",
     source=f"{ANALYSIS}: no actual rewrites are applied",
     needs=["conversion:analysis"],
     on=["analysis"],
@@ -124,6 +130,8 @@ def analysis_is_pure(trial: Trial) -> bool:
 
 @law(
     "conversion.analysis-predicts",
+    harm=Harm.WRONG_STATUS,
+    if_broken="An analysis is wrong about which ops can be legalized.",
     source=f"{ANALYSIS}: it finds the ops that a conversion would legalize",
     needs=["conversion:analysis"],
     on=["analysis"],

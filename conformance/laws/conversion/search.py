@@ -9,7 +9,7 @@ from conformance.evidence.queries import label
 from conformance.evidence.trial import Trial
 from conformance.evidence.values import key_of, resolve
 from conformance.evidence.violation import Violation
-from conformance.laws.law import HISTORY, law
+from conformance.laws.law import HISTORY, Harm, law
 from refmodel import dialect
 from refmodel.case import Case
 from refmodel.ir.core import Block, Operation
@@ -18,6 +18,8 @@ from refmodel.patterns.language import Pattern
 
 @law(
     "conversion.patterns-in-turn",
+    harm=Harm.WRONG_STATUS,
+    if_broken="The conversion skips a pattern, or tries them in the wrong order.",
     source='Pattern Rewriting, "Benefit" and "Application Recursion"',
     needs=HISTORY,
     on=["listener", "dynamic"],
@@ -69,6 +71,8 @@ def _may_lack_an_adaptor(case: Case, pattern: Pattern, visit: list[Try]) -> bool
 
 @law(
     "conversion.preorder",
+    harm=Harm.WRONG_STATUS,
+    if_broken="The conversion does not visit the ops in preorder.",
     source="Dialect Conversion: 'the framework walks the operations in preorder, examining an op "
     "before the ops in any regions it has'",
     needs=HISTORY,
@@ -99,6 +103,8 @@ def preorder(trial: Trial) -> bool:
 
 @law(
     "conversion.folding-switched-off",
+    harm=Harm.WRONG_STATUS,
+    if_broken="An op is folded, though folding is off.",
     source="`DialectConversionFoldingMode::Never`",
     needs=["conversion:fold-never", "trace"],
     on=["no-folding", "folders"],

@@ -10,7 +10,7 @@ from conformance.evidence.history import Application
 from conformance.evidence.queries import blocks_in
 from conformance.evidence.trial import Trial
 from conformance.evidence.violation import Violation
-from conformance.laws.law import HISTORY, converted, law
+from conformance.laws.law import HISTORY, Harm, converted, law
 from refmodel.case import Case
 from refmodel.conversion.run import Conversion
 from refmodel.errors import CaseError
@@ -25,6 +25,8 @@ Arguments = list[tuple[str, str]]
 
 @law(
     "conversion.signature-applied",
+    harm=Harm.WRONG_CODE,
+    if_broken="A block ends up with other arguments than the pattern asked for.",
     source="`applySignatureConversion`, `convertRegionTypes`",
     needs=[*HISTORY, "step:convert_signature"],
     on=["types", "signatures", "regions", "listener"],

@@ -20,7 +20,7 @@ from conformance.evidence.values import (
     values_passed,
 )
 from conformance.evidence.violation import Violation
-from conformance.laws.law import HISTORY, REPACKING, converted, law
+from conformance.laws.law import HISTORY, REPACKING, Harm, converted, law
 from refmodel.case import Case
 from refmodel.dialect import is_bridge
 from refmodel.ir.core import Operation, types_of
@@ -34,6 +34,8 @@ def _show(keys: Sequence[Key]) -> str:
 
 @law(
     "conversion.adaptor-operands",
+    harm=Harm.WRONG_STATUS,
+    if_broken="A pattern is given the wrong operands.",
     source="Dialect Conversion: with a converter, the operands are 'legal as determined by the "
     "converter'. Which values they are is said only in the driver's source, which looks up 'the "
     "most recently mapped values with the desired types'. The list of exceptions is ours",
@@ -94,6 +96,8 @@ def _must_be_given(latest: list[Key], wanted: tuple[str, ...], case: Case) -> bo
 
 @law(
     "conversion.use-types-kept",
+    harm=Harm.WRONG_CODE,
+    if_broken="After the conversion, an op uses the wrong value or the wrong type.",
     source='Dialect Conversion, "Type Safety"',
     needs=HISTORY,
     on=["types", "listener", *REPACKING],
@@ -184,6 +188,8 @@ def _check_casts_from_nothing(after: Operation, history: History) -> None:
 
 @law(
     "conversion.plain-adaptor",
+    harm=Harm.WRONG_STATUS,
+    if_broken="A pattern without a type converter is given another pattern's cast.",
     source="llvm-project pull request 151747 calls it undesirable that the value 'could depend on "
     "which other patterns have run before'. That is the reason for a change in MLIR 22, which we "
     "hold every driver to",

@@ -12,7 +12,7 @@ from conformance.evidence.queries import by_key, key, label
 from conformance.evidence.trial import Trial
 from conformance.evidence.violation import Violation
 from conformance.laws.greedy import HEADER
-from conformance.laws.law import law
+from conformance.laws.law import Harm, law
 from refmodel.capabilities.optional import PROPERTIES, SEVERAL_BLOCKS
 from refmodel.capabilities.waivers import DEAD_ARGUMENTS
 from refmodel.ir.core import Block, Operation, Region
@@ -22,6 +22,8 @@ from refmodel.ir.traits import traits
 
 @law(
     "greedy.constants-merged",
+    harm=Harm.WRONG_STATUS,
+    if_broken="Constants are left unmerged, or are not hoisted.",
     source="Canonicalization.md: constants are uniqued and hoisted into the first barrier region",
     needs=["greedy:merge-constants", PROPERTIES],
     on=["merge-constants", "constants", "terminating"],
@@ -56,6 +58,8 @@ def _untidy_constants(region: Region) -> Iterator[tuple[str, str]]:
 
 @law(
     "greedy.barriers-kept",
+    harm=Harm.WRONG_STATUS,
+    if_broken="A constant is hoisted out of a region that it must stay in.",
     source="Canonicalization.md: constants go to 'the first parent barrier region', which is "
     "isolated or 'marked as a barrier via the `shouldMaterializeInto` method'",
     needs=["greedy:merge-constants", "greedy:no-fold", PROPERTIES],
@@ -97,6 +101,8 @@ def _after_a_bare_run(trial: Trial) -> list[tuple[Operation, Operation | None]]:
 
 @law(
     "greedy.regions-simplified",
+    harm=Harm.WRONG_STATUS,
+    if_broken="Region simplification leaves dead or duplicate code.",
     source="RegionUtils.h, `simplifyRegions`: 'unreachable block elimination, dead argument "
     "elimination', and 'Structurally similar blocks will be merged'",
     needs=["greedy:simplify", SEVERAL_BLOCKS],
@@ -162,6 +168,8 @@ def _text(block: Block) -> Hashable:
 
 @law(
     "greedy.switches-respected",
+    harm=Harm.WRONG_STATUS,
+    if_broken="The driver does something that its config switches off.",
     source=f"{HEADER}: enableFolding, enableConstantCSE and setRegionSimplificationLevel",
     needs=["greedy:no-fold"],
     on=["constants", "live"],

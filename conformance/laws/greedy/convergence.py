@@ -20,7 +20,7 @@ from conformance.evidence.queries import (
 from conformance.evidence.trial import Trial
 from conformance.evidence.violation import Violation
 from conformance.laws.greedy import GUIDE, HEADER
-from conformance.laws.law import law
+from conformance.laws.law import Harm, law
 from refmodel.case import Case
 from refmodel.dialect import kind_of
 from refmodel.dialect.folders import fold, has_folder, materialize
@@ -33,6 +33,8 @@ from refmodel.ir.traits import traits
 
 @law(
     "greedy.fixed-point",
+    harm=Harm.WRONG_STATUS,
+    if_broken="The driver reports success, though there is more to rewrite.",
     source=f"{HEADER}: success means that 'no more patterns can be matched within the region'",
     on=["terminating"],
     off=["ops"],
@@ -75,6 +77,8 @@ def _folds(op: Operation) -> bool:
 
 @law(
     "greedy.idempotent",
+    harm=Harm.WRONG_STATUS,
+    if_broken="A second run changes what the first one called finished.",
     source=f"{HEADER}: the driver rewrites 'until a fixpoint is reached'",
     on=["terminating"],
     off=["ops"],
@@ -117,6 +121,8 @@ def _with_unique_ids(module: Operation) -> str:
 
 @law(
     "greedy.converges",
+    harm=Harm.WRONG_STATUS,
+    if_broken="The driver gives up, though it has no limit.",
     source=f"{GUIDE}: patterns are applied until a fixed point or a limit is reached",
     on=["terminating"],
     off=["limits"],
@@ -133,6 +139,8 @@ def converges(trial: Trial) -> bool:
 
 @law(
     "greedy.confluent",
+    harm=Harm.WRONG_STATUS,
+    if_broken="Patterns whose order cannot matter give different results.",
     source=f"{HEADER} says that bottom-up 'may match larger patterns when given an ambiguous "
     "pattern set'. We infer that the order does not matter to an unambiguous set",
     rests_on_judgement=True,
@@ -191,6 +199,8 @@ def _other_orders(case: Case) -> Iterator[tuple[str, Case]]:
 
 @law(
     "greedy.limits",
+    harm=Harm.WRONG_STATUS,
+    if_broken="The driver does not keep to its limits.",
     source=f"{HEADER}: getMaxIterations and getMaxNumRewrites",
     needs=["greedy:limits", "trace"],
     on=["limits"],
@@ -242,6 +252,8 @@ def _most_rewrites(iterations: int | None, rewrites: int | None) -> int | None:
 
 @law(
     "greedy.flags",
+    harm=Harm.NOTIFICATION,
+    if_broken="The driver is wrong about whether it changed the IR.",
     source=f"{HEADER}: `changed` is set 'if the IR was modified at all'; `allOpsErased`",
     needs=["greedy:flags", "trace"],
     on=["live", "few-patterns"],

@@ -7,13 +7,15 @@ from msgspec.structs import replace
 from conformance.evidence.queries import blocks_in
 from conformance.evidence.trial import Trial
 from conformance.evidence.violation import Violation
-from conformance.laws.law import law
+from conformance.laws.law import Harm, law
 from refmodel.capabilities.optional import SEVERAL_BLOCKS
 from refmodel.ir.core import Operation
 
 
 @law(
     "greedy.merging-stays-small",
+    harm=Harm.WRONG_STATUS,
+    if_broken="Merging blocks makes the number of block arguments explode.",
     source="RegionUtils.h allows 'merged blocks with extra arguments', and sets no bound. We set "
     "one, as a simplification whose result grows exponentially is of no use",
     rests_on_judgement=True,

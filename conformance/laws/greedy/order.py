@@ -12,7 +12,7 @@ from conformance.evidence.queries import by_key, key, keys, label
 from conformance.evidence.trial import Trial
 from conformance.evidence.violation import Violation
 from conformance.laws.greedy import GUIDE, HEADER
-from conformance.laws.law import law
+from conformance.laws.law import Harm, law
 from refmodel.ir.core import Operation
 from refmodel.ir.traits import traits
 from refmodel.outcome import Attempt
@@ -27,6 +27,8 @@ TIES = (
 @law(
     "greedy.benefit-order",
     "walk.benefit-order",
+    harm=Harm.WRONG_STATUS,
+    if_broken="A pattern applies though one of higher benefit was not tried.",
     source=f"{GUIDE}: it applies 'the patterns that locally have the most benefit'",
     needs=["benefit", "trace"],
     on=["benefit"],
@@ -45,6 +47,8 @@ def benefit_order(trial: Trial) -> bool:
 @law(
     "greedy.ties-in-order",
     "walk.ties-in-order",
+    harm=Harm.WRONG_STATUS,
+    if_broken="A pattern applies though an earlier one of equal benefit was not tried.",
     source=f"{TIES}. PatternApplicator.h: the patterns are 'stable sorted by benefit'",
     needs=["trace"],
     off=["benefit", "few-patterns"],
@@ -86,6 +90,8 @@ def _passed_over(attempt: Attempt, rival: Pattern) -> Violation:
 @law(
     "greedy.root-is-no-benefit",
     "walk.root-is-no-benefit",
+    harm=Harm.WRONG_STATUS,
+    if_broken="A pattern wins a tie against an earlier one by having a root.",
     source=TIES,
     needs=["trace", "any-op", "guard:named"],
     on=["live"],
@@ -120,6 +126,8 @@ def _without_root(pattern: Pattern) -> Pattern:
 
 @law(
     "greedy.first-order",
+    harm=Harm.WRONG_STATUS,
+    if_broken="The driver's first visits are not in the order of its traversal.",
     source=f"{GUIDE}: the first worklist is 'top down and in pre-order', or a reversed postorder. "
     f"{HEADER}: it is then 'bottom up on each block'",
     needs=["trace", "greedy:no-fold", "step:fail"],

@@ -18,7 +18,7 @@ from conformance.evidence.queries import (
 from conformance.evidence.trial import Trial
 from conformance.evidence.violation import Violation
 from conformance.laws.greedy import HEADER
-from conformance.laws.law import law
+from conformance.laws.law import Harm, law
 from refmodel.capabilities.waivers import PATTERN_EVENTS
 from refmodel.dialect import kind_of
 from refmodel.greedy.dead_code import is_trivially_dead
@@ -29,6 +29,8 @@ from refmodel.patterns.effects import Effects
 
 @law(
     "greedy.scope",
+    harm=Harm.WRONG_STATUS,
+    if_broken="The driver visits an op outside its scope.",
     source=f"{HEADER}: 'Only ops within the scope are added to the worklist'",
     needs=["trace"],
     on=["scope", "listener"],
@@ -55,6 +57,8 @@ def _would_show(trial: Trial, ops: Iterable[Operation]) -> bool:
 
 @law(
     "greedy.strictness",
+    harm=Harm.WRONG_STATUS,
+    if_broken="The driver visits an op that its strict mode excludes.",
     source=f"{HEADER}: GreedyRewriteStrictness, 'All other ops are excluded'",
     needs=["greedy:strictness", "trace"],
     on=["strictness", "listener"],
@@ -82,6 +86,8 @@ def strictness(trial: Trial) -> bool:
 
 @law(
     "greedy.erased-never-visited",
+    harm=Harm.WRONG_STATUS,
+    if_broken="The driver visits an op that was erased.",
     source="Basic soundness: an erased op's memory has been freed",
     needs=["trace"],
     on=["listener"],
@@ -128,6 +134,8 @@ def _erased_in_events(trial: Trial) -> bool:
 
 @law(
     "greedy.follows-changes",
+    harm=Harm.WRONG_STATUS,
+    if_broken="The driver does not revisit an op that has changed.",
     source=f"{HEADER}: new ops, and those that use or supply rewritten ops, 'are also processed'",
     needs=["greedy:ops", "listener", PATTERN_EVENTS],
     on=["ops", "listener", "terminating", "detached"],

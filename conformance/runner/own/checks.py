@@ -15,14 +15,13 @@ from conformance.evidence.screening import running_the_model
 from conformance.evidence.stock_verifier import StockVerifier
 from conformance.evidence.timeouts import LONG_WAIT, new_trial, restart
 from conformance.implementations.interface import Build
-from conformance.laws import Law
+from conformance.laws import Law, sentence_for
 from conformance.reports.explain import Account, Trouble, explain
 from conformance.storage.source import Source
 from conformance.storage.text import with_options
 from conformance.triage import known
 from conformance.triage.checking import check, lacks
 from conformance.triage.emulation.runs import EMULATED, emulations
-from conformance.triage.harm import sentence_for
 from conformance.triage.known.shipped import EMULATED_SINCE
 from conformance.triage.verdict import Judge
 from refmodel.capabilities import supports

@@ -8,7 +8,7 @@ from functools import cache
 
 import msgspec
 
-from conformance.triage.harm import Harm, harm_of
+from conformance.laws import Harm, harm_of
 from conformance.triage.known.entries import Entry, Text
 from conformance.triage.known.shipped import FOLDER
 

@@ -2,9 +2,9 @@
 
 from msgspec.structs import replace
 
+from conformance.laws import Harm, harm_of
 from conformance.runner.single import named_case
 from conformance.triage import known
-from conformance.triage.harm import Harm, harm_of
 from harness_kit import ROOT, Emulating, processed
 
 BUG = "cast-overwrites-replacement"
