@@ -32,6 +32,12 @@ VERIFIED = {
     "a br that passes the wrong type": '"hi.br"(%a)[^next] : (i32) -> () ^next(%0: i64):',
     "a producing_br": '"hi.producing_br"(%a)[^next] : (i32) -> () ^next(%0: f32, %1: i32):',
     "a producing_br with nothing to produce": '"hi.producing_br"()[^next] : () -> () ^next:',
+    "a narrow_br": '"hi.narrow_br"(%a)[^next] : (i32) -> () ^next(%0: i32):',
+    "a narrow_br that passes an index": """
+        %0 = "hi.op"() : () -> index  "hi.narrow_br"(%0)[^next] : (index) -> () ^next(%1: index):""",
+    "a kernel with more arguments than inputs": """
+        "hi.kernel"() <{function_type = () -> ()}> ({
+        ^only(%x: i32): "hi.yield"() : () -> () }) : () -> ()""",
     "a cond_br with wrong segments": """
         "hi.cond_br"(%a)[^next, ^next] {segments = array<i32: 2, 0, 0>} : (i32) -> () ^next:""",
     "a func with the wrong function_type": """

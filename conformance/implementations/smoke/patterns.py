@@ -132,6 +132,9 @@ def _block_steps() -> Iterator[Probe]:
     entry = lang.CreateBlock(before=INNER, types=("f32",))
     jump = lang.Create("lo.jump", successors=(second,), at=ref.End(new))
     yield from _probe("step create_block", AFTER_BLOCK, entry, jump, DONE)
+    detached = lang.CreateBlock(detached=True), lang.Create("lo.yield", at=ref.End(new))
+    placed = lang.MoveBlock(new, INNER)
+    yield from _probe("step create_block, with `detached`", AFTER_BLOCK, *detached, placed, DONE)
     yield from _probe("step erase_block", AFTER_BLOCK, lang.EraseBlock(INNER), DONE)
     split = lang.SplitBlock(ref.Before(ref.Last(INNER)))
     jump = lang.Create("lo.jump", successors=(new,), at=ref.End(INNER))
@@ -184,6 +187,16 @@ def _driver_steps() -> Iterator[Probe]:
         drivers=CONVERSION,
         root=FUNC,
         ops={FUNC: Legality("dynamic", types=("signature",))},
+        converter=CONVERTER,
+    )
+    kernel = FUNCTION.replace(FUNC, "hi.kernel").replace(', sym_name = "f"', "")
+    yield from _probe(
+        "step convert_function, on a kernel",
+        kernel,
+        lang.ConvertFunction(),
+        drivers=CONVERSION,
+        root="hi.kernel",
+        ops={"hi.kernel": Legality("dynamic", types=("signature",))},
         converter=CONVERTER,
     )
 
@@ -248,5 +261,7 @@ def _references() -> Iterator[Probe]:
         "end, body": (AFTER_GRAPH, ref.End(INNER)),
         "successor": (AFTER_REGION, ref.Start(ref.Successor(ref.Last(INNER)))),
     }
+    twice = lang.Create("lo.op", at=_end()), lang.Create("lo.func", at=ref.Here())
+    yield from _probe("reference here", AMID, *twice, DONE)
     for name, (body, place) in places.items():
         yield from _probe(f"reference {name}", body, lang.Create("lo.op", at=place), DONE)

@@ -1,0 +1,70 @@
+"""Composed patterns are lawful, free, and claim only what holds."""
+
+import pytest
+
+import refmodel
+from conformance.evidence.trial import Trial
+from conformance.implementations.model import Model
+from conformance.laws import LAWS
+from conformance.triage.checking import check
+from refmodel.capabilities import ALL, supports
+from refmodel.patterns.references import Here, nodes_in
+from strategies import Profile, seeded_case
+from strategies.composer.improvisation import NAME
+from strategies.composer.plans import kinds_of_step
+
+DRIVERS = "conversion", "greedy", "walk"
+
+
+def composed(driver, count, *on, off=(), capabilities=ALL):
+    profile = Profile(capabilities, frozenset({"composed", *on}), frozenset(off))
+    cases = (seeded_case(driver, seed, profile) for seed in range(count))
+    return [case for case in cases if case.patterns and case.patterns[0].name == NAME]
+
+
+@pytest.mark.parametrize("driver", DRIVERS)
+def test_the_model_calls_each_composed_pattern_and_keeps_every_law(driver):
+    cases = composed(driver, 40)
+    assert len(cases) > 25
+    for case in cases:
+        trial = Trial(case, Model())
+        assert check(trial, list(LAWS.values())).violations == []
+        assert any(call.pattern == NAME and call.result != "no-match" for call in trial.model.trace)
+
+
+@pytest.mark.parametrize("driver", DRIVERS)
+def test_every_kind_of_step_is_drawn(driver):
+    cases = composed(driver, 200, off=["no-rollback"])
+    steps = [step for case in cases for step in case.patterns[0].steps]
+    assert {step.tag() for step in steps} >= set(kinds_of_step(cases[0], ALL))
+    assert Here() in nodes_in(tuple(steps))
+
+
+def test_a_block_is_converted_before_its_op_is_inserted():
+    def converts_early(pattern):
+        tags = [step.tag() for step in pattern.steps]
+        return "insert" in tags and "convert_region_types" in tags[: tags.index("insert")]
+
+    cases = composed("conversion", 80, "detached", "types", "signatures", "jumps")
+    assert any(converts_early(case.patterns[0]) for case in cases)
+
+
+def test_a_pattern_that_is_not_tied_may_apply_to_several_ops():
+    def applications(case):
+        return sum(c.pattern == NAME and c.result == "applied" for c in refmodel.run(case).trace)
+
+    assert max(map(applications, composed("greedy", 80, "untied"))) > 1
+
+
+def test_only_a_pattern_that_adds_idle_code_keeps_the_claim_on_meaning():
+    cases = composed("greedy", 100, "meaning")
+    kept = [case.patterns[0] for case in cases if "meaning-preserving" in case.claims]
+    assert 0 < len(kept) < len(cases)
+    assert not any(step.removes or step.moves for pattern in kept for step in pattern.effects)
+
+
+def test_an_adapter_gets_only_what_it_declares():
+    few = ALL - {"reference:here", "detached-blocks", "step:insert", "dialect:kernel"}
+    cases = composed("conversion", 40, capabilities=few)
+    assert cases
+    assert all(supports(few, case) for case in cases)
