@@ -11,6 +11,7 @@ from refmodel.case import Converter
 from refmodel.conversion.casts import Casts, Materialization
 from refmodel.conversion.mapping import ValueMapping, Values
 from refmodel.ir.core import Block, InsertPoint, Operation, Type, Value, id_of, types_of
+from refmodel.ir.dominance import Dominance
 from refmodel.ir.traits import CAST
 from refmodel.patterns.language import Pattern
 from refmodel.rewriting import events
@@ -109,13 +110,23 @@ class ConversionRewriter(Rewriter, ABC):
         self.replace_value(old, [new])
 
     def replace_later_uses(self, old: Value, new: Value, chosen: UserFilter = bool) -> None:
-        """Spare the uses that precede `new` in its block: it may well be computed from them."""
-        definer = new.defining_op
+        """Spare the uses from which `new` is computed, as in `%new = cast(%old)`."""
         for user, index in list(reversed(old.uses)):
-            later = definer is None or user.block is not definer.block or definer.is_before(user)
-            if later and chosen(user):
+            if chosen(user) and not self.may_feed(user, new):
                 user.set_operand(index, new)
                 self.emit(events.OpModified(user))
+
+    def may_feed(self, user: Operation, new: Value) -> bool:
+        """Any op before `new` in its block may. In a graph region, only the operands can tell."""
+        definer = new.defining_op
+        if definer is None or user.block is not definer.block or definer.is_before(user):
+            return False
+        if not (user.region and Dominance().is_graph_region(user.region)):
+            return True
+        sources = [definer]
+        for op in sources:
+            sources += {each for v in op.operands if (each := v.defining_op)}.difference(sources)
+        return user in sources
 
     def adaptor(self, op: Operation) -> list[Values] | None:
         """What a pattern gets for each operand. None if a type cannot be converted."""

@@ -34,7 +34,8 @@ VERIFIED = {
     "a producing_br with nothing to produce": '"hi.producing_br"()[^next] : () -> () ^next:',
     "a narrow_br": '"hi.narrow_br"(%a)[^next] : (i32) -> () ^next(%0: i32):',
     "a narrow_br that passes an index": """
-        %0 = "hi.op"() : () -> index  "hi.narrow_br"(%0)[^next] : (index) -> () ^next(%1: index):""",
+        %0 = "hi.op"() : () -> index
+        "hi.narrow_br"(%0)[^next] : (index) -> () ^next(%1: index):""",
     "a kernel with more arguments than inputs": """
         "hi.kernel"() <{function_type = () -> ()}> ({
         ^only(%x: i32): "hi.yield"() : () -> () }) : () -> ()""",

@@ -86,5 +86,5 @@ def _requests(
         if CHECKED[Conversion](Context(case, CHECKED)).legalizer.apply(root, pattern):
             homes = _homes(copy)
             for old in (block for region in original.regions for block in region.blocks):
-                if new := next((homes[v.id] for v in old.arguments if v.id in homes), None):
-                    yield old, [(argument.id, argument.type) for argument in new.arguments]
+                new = next((homes[v.id] for v in old.arguments if v.id in homes), Block())
+                yield old, [(argument.id, argument.type) for argument in new.arguments]

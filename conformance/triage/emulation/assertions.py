@@ -2,9 +2,10 @@
 
 from collections.abc import Container, Sequence
 
-from conformance.triage.emulation.bug import Bug, fail_assertion
+from conformance.triage.emulation.bug import RUN, Bug, fail_assertion, undefined
 from refmodel.conversion.commit import Commit
 from refmodel.greedy.block_merging import BlockMerger, defined_in
+from refmodel.greedy.worklist import Scheduler
 from refmodel.ir.core import Block, Operation, Value, types_of
 from refmodel.ir.traits import traits
 from refmodel.observers.trace import Trace
@@ -13,6 +14,7 @@ from refmodel.rewriting.parts import Context
 from refmodel.rewriting.rewriter import erasure_order
 
 NO_TERMINATOR = "merging-asks-module-for-terminator"
+NULL_SCOPE = "erasure-reads-null-scope"
 UNREACHABLE_USER = "erased-before-unreachable-user"
 
 
@@ -109,7 +111,17 @@ class CommittedErasureExpectsNoUsers(Commit):
         super().destroy_garbage()
 
 
+class ErasureAsksForTheScope(Scheduler):
+    """A check that the scope's own op stays does not expect that there may be no scope."""
+
+    def op_erased(self, op: Operation) -> None:
+        if self.scope is None and RUN.get().build.assertions:
+            undefined(NULL_SCOPE)
+        super().op_erased(op)
+
+
 BUGS = [
+    Bug(NULL_SCOPE, (ErasureAsksForTheScope,)),
     Bug(NO_TERMINATOR, (AsksForTerminator,)),
     Bug(UNREACHABLE_USER, (ErasureExpectsNoUsers, CommittedErasureExpectsNoUsers)),
 ]
