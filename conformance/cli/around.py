@@ -20,6 +20,7 @@ from conformance.implementations import start
 from conformance.reports import terminal
 from conformance.reports.view import Listing
 from conformance.runner import single
+from conformance.runner.lacking import require_capabilities
 from conformance.runner.own.around import Search, Small, around
 from conformance.runner.own.checks import Inspector
 from conformance.runner.own.echo import as_printed_by
@@ -49,7 +50,7 @@ def fuzz_around(
             limit = given["memory_limit"]
             started = start(impl, given["timeout"], given["python"], memory_limit=limit)
             implementation = stack.enter_context(started)
-            single.require_capabilities(case, implementation)
+            require_capabilities(case, implementation)
             case = as_printed_by(implementation, case)
             inspector.judge = Judge(implementation)
             inspector.laws = select(given["keyword"], given["exact"])

@@ -15,6 +15,7 @@ from conformance.evidence.trial import Trial
 from conformance.implementations import Implementation
 from conformance.implementations.model import Model
 from conformance.laws import LAWS, Law
+from conformance.runner.lacking import require_capabilities
 from conformance.runner.own.echo import as_printed_by
 from conformance.runner.own.real_ops import Review, review
 from conformance.runner.sources import case_of
@@ -29,7 +30,7 @@ from conformance.triage.reduction import (
     difference_probe,
 )
 from conformance.triage.verdict import Judge, Unsettled, Verdict
-from refmodel.capabilities import ALL, Capabilities, required
+from refmodel.capabilities import ALL, Capabilities
 from refmodel.case import DRIVERS, Case
 from refmodel.errors import CaseError
 
@@ -69,11 +70,6 @@ def blaming_the_case(name: str, case: Case | Source | None = None) -> Iterator[N
         raise OwnFault(f"{name}: error: {said}") from None
 
 
-def require_capabilities(case: Case, implementation: Implementation) -> None:
-    if missing := required(case) - implementation.capabilities:
-        raise ImplementationError(f"{implementation.name} lacks {', '.join(sorted(missing))}")
-
-
 @dataclass
 class Replay:
     source: Source
@@ -109,7 +105,8 @@ def replay(
     """
     implementation = judge.own.implementation
     baseline = judge.baseline.implementation if judge.baseline else None
-    source, screened = _runnable(name, implementation, baseline or implementation)
+    sides = "the tested build", "the baseline"
+    source, screened = _runnable(name, implementation, baseline or implementation, sides)
     case = screened.case
     if not laws_of(case.driver, laws):
         raise InputError(f"none of the selected laws is for a {case.driver} case")
@@ -131,7 +128,8 @@ def replay(
 
 def compare(name: str, first: Implementation, second: Implementation) -> Replay:
     """Compare the outcomes of one case."""
-    pair, (source, _) = (first, second), _runnable(name, first, second)
+    pair = first, second
+    source, _ = _runnable(name, *pair, ("the first implementation", "the second implementation"))
     with _blaming_the_implementation():
         trial, other, differs = difference(source.case, pair, None)
     _require_an_answer(trial, other)
@@ -142,7 +140,7 @@ def compare(name: str, first: Implementation, second: Implementation) -> Replay:
 
 
 def _runnable(
-    name: str | Case, first: Implementation, second: Implementation
+    name: str | Case, first: Implementation, second: Implementation, sides: tuple[str, str]
 ) -> tuple[Source, Trial]:
     """The case as the implementations spell it, with the model's outcome."""
     both = first.capabilities & second.capabilities
@@ -150,8 +148,10 @@ def _runnable(
     label, screened = name if isinstance(name, str) else "the case", Trial(source.case, first)
     with blaming_the_case(label, source):
         screened.model  # noqa: B018
-    for each in (first,) if first is second else (first, second):
-        require_capabilities(source.case, each)
+    for each, side in (
+        [(first, "")] if first is second else zip((first, second), sides, strict=True)
+    ):
+        require_capabilities(source.case, each, side)
         source.case = source.case if isinstance(each, Model) else as_printed_by(each, source.case)
     return source, screened if source.case is screened.case else Trial(source.case, first)
 
