@@ -19,6 +19,7 @@ from refmodel.conversion.cost import CostModel
 from refmodel.conversion.mapping import ValueMapping, Values
 from refmodel.conversion.target import ConversionTarget
 from refmodel.errors import CaseError
+from refmodel.greedy.walk import WalkDriver
 from refmodel.greedy.worklist import Worklist
 from refmodel.ir.core import Block, Operation, Region, Value, types_of
 from refmodel.ir.dominance import reachable_blocks
@@ -83,6 +84,16 @@ def in_other_orders(case: Case) -> Iterator[Outcome | None]:
         yield from (run.outcome for run in permitted_runs(case))
     for seed in range(SAMPLES if case.driver == "greedy" else 0):
         yield _observed(PermittedRun(case), _any_op_next(Random(seed))).outcome
+
+
+def through_unreachable_blocks(case: Case) -> Outcome | None:
+    """The outcome of a walk that skips no block. None stands for misuse."""
+
+    class EveryBlock(WalkDriver):
+        def blocks_of(self, region: Region) -> list[Block]:
+            return list(region.blocks)
+
+    return _observed(PermittedRun(case), EveryBlock).outcome
 
 
 def _any_op_next(random: Random) -> type:

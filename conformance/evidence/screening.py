@@ -3,17 +3,19 @@
 from __future__ import annotations
 
 import traceback
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
 from conformance.errors import ConformanceError
 from conformance.evidence.calls import calls_in_common
-from conformance.evidence.freedoms import SAMPLES, in_other_orders
+from conformance.evidence.freedoms import SAMPLES, in_other_orders, through_unreachable_blocks
 from conformance.evidence.trial import Trial
 from conformance.implementations.model import OutOfTime, cpu_limit
+from refmodel.capabilities.waivers import SKIPPED_BLOCKS
 from refmodel.case import Case
 from refmodel.errors import CaseError
 from refmodel.ir.parser import ParseError
+from refmodel.outcome import Outcome
 
 MODEL_SECONDS = 2
 MODEL_BYTES_PER_SECOND = 10_000
@@ -39,7 +41,10 @@ def is_misuse_in_its_order(trial: Trial) -> bool:
     if trial.finished and calls_in_common(ours, model) == len(ours) == len(model):
         return False
     with running_the_model(trial.case, runs=SAMPLES):
-        return any(not each or each.verifies is False for each in in_other_orders(trial.case))
+        outcomes: Iterable[Outcome | None] = in_other_orders(trial.case)
+        if trial.case.driver == "walk" and SKIPPED_BLOCKS not in trial.capabilities:
+            outcomes = [through_unreachable_blocks(trial.case)]
+        return any(not each or each.verifies is False for each in outcomes)
 
 
 def screen_reply(trial: Trial, expected: str | None = None) -> None:

@@ -12,6 +12,7 @@ from pathlib import Path
 import msgspec
 
 from conformance.errors import ImplementationError, InputError
+from conformance.implementations.adapters.xdsl import release as xdsl_release
 from conformance.implementations.client import Client
 from conformance.implementations.interface import Implementation
 from conformance.implementations.model import Model
@@ -20,7 +21,7 @@ from conformance.implementations.process import DEFAULT_MEMORY_LIMIT
 __all__ = ["DEFAULT_MEMORY_LIMIT", "DEFAULT_TIMEOUT", "SPECS", "Implementation", "start"]
 
 DEFAULT_TIMEOUT = 10.0
-SPECS = "refmodel, mlir, mlir:PREFIX, xdsl, cmd:COMMAND or py:MODULE:OBJECT"
+SPECS = "refmodel, mlir, mlir:PREFIX, xdsl, xdsl:PATH, cmd:COMMAND or py:MODULE:OBJECT"
 
 
 @contextmanager
@@ -53,12 +54,10 @@ def _command(spec: str, python: str | None, folder: Path) -> list[str]:
         case ("mlir", ":", prefix) if prefix:
             return _mlir(folder / Path(prefix).expanduser())
         case ("xdsl", "", ""):
-            if python is None and find_spec("xdsl") is None:
-                raise ImplementationError(
-                    "xDSL is not installed: install this package with its extra, as in "
-                    "`pip install '.[xdsl]'`, or name an interpreter that has it with --python"
-                )
-            return _hosted(python, "conformance.implementations.adapters.xdsl", "ADAPTER", "")
+            return _xdsl(python, None)
+        case ("xdsl", ":", path) if path:
+            own_python, checkout = xdsl_release.locate(folder / Path(path).expanduser())
+            return _xdsl(str(own_python) if own_python else python, checkout)
         case ("cmd", ":", line) if line.strip():
             try:
                 return shlex.split(line)
@@ -79,6 +78,16 @@ def _mlir(prefix: Path | None) -> list[str]:
         return mlir.command(prefix)
     except mlir.BuildError as error:
         raise ImplementationError(str(error)) from None
+
+
+def _xdsl(python: str | None, checkout: Path | None) -> list[str]:
+    if not (python or checkout or find_spec("xdsl")):
+        raise ImplementationError(
+            "xDSL is not installed: install this package with its extra, as in "
+            "`pip install '.[xdsl]'`, or name an environment that has it with `xdsl:PATH`"
+        )
+    module = "conformance.implementations.adapters.xdsl.adapter"
+    return _hosted(python, module, "ADAPTER", str(checkout or ""))
 
 
 def _hosted(python: str | None, module: str, attribute: str, search_folder: str) -> list[str]:

@@ -39,17 +39,21 @@ def main(module: str, attribute: str, search_folder: str, msgspec_folder: str) -
     # That package's own code starts adapters, and needs libraries that an adapter does not.
     sys.modules["conformance.implementations"] = package = ModuleType("implementations")
     package.__path__ = [str(Path(__file__).parent)]
+    from conformance.errors import ImplementationError
     from conformance.implementations.protocol import serve
 
-    if search_folder:
+    if not module.startswith("conformance.implementations."):
         # The user's code may have a `conformance` package of its own.
         for name in [name for name in sys.modules if name.partition(".")[0] == "conformance"]:
             del sys.modules[name]
+    if search_folder:
         sys.path.insert(0, search_folder)
     try:
         adapter = getattr(import_module(module), attribute, None)
     except ModuleNotFoundError as error:
         sys.exit(f"{error} in {sys.executable}")
+    except ImplementationError as error:
+        sys.exit(str(error))
     if adapter is None:
         sys.exit(f"the module {module} has no attribute {attribute!r}")
     for needed in ("capabilities", "run"):

@@ -1,142 +1,176 @@
-"""A case's pattern as an xDSL pattern: each step is one call of xDSL's rewriter."""
+"""A case's pattern as the code of an xDSL pattern: each step is one call of xDSL's rewriter."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
 
-from xdsl.dialects.builtin import FunctionType
-from xdsl.ir import Attribute, Operation, Region
-from xdsl.pattern_rewriter import PatternRewriter, RewritePattern
-from xdsl.rewriter import BlockInsertPoint
-
-from conformance.implementations.adapters.xdsl.dialects import (
-    CONTEXT,
-    attribute,
-    id_of,
-    location,
-    name_of,
-)
 from conformance.implementations.adapters.xdsl.references import References
-from refmodel.outcome import Attempt
 from refmodel.patterns import language as lang
 from refmodel.patterns import references as ref
 
 STEPS = (
-    "create",
-    "clone",
-    "replace",
-    "replace_uses",
-    "erase",
-    "modify",
-    "create_block",
-    "inline_block",
-    "inline_region",
-    "fail",
+    *("create", "create_or_fold", "insert", "clone", "erase", "modify", "fail"),
+    *("replace", "replace_uses", "replace_uses_if", "replace_uses_except"),
+    *("create_block", "inline_block", "inline_region"),
 )
-"""xDSL's rewriter has no call that moves an op, or that moves, splits or erases a block."""
+"""xDSL's rewriter has no call that moves an op, erases operands, clones a region, or moves, splits
+or erases a block."""
+
+Lines = Iterator[str]
 
 
-@dataclass
-class CasePattern(RewritePattern):
-    pattern: lang.Pattern
-    trace: list[Attempt]
+def pattern_class(name: str, pattern: lang.Pattern, old_names: bool) -> str:
+    lines = [f"class {name}(Rule):", f"    name, root = {pattern.name!r}, {pattern.root!r}"]
+    if pattern.guards:
+        guards = " and ".join(map(References().guard, pattern.guards))
+        lines += ["", "    def matches(self, root):", f"        return {guards}"]
+    if pattern.steps:
+        lines += ["", "    def rewrite(self, root, rewriter):"]
+        lines += (f"        {line}" for line in Steps(pattern, old_names).lines())
+    return "\n".join(lines)
 
-    def match_and_rewrite(self, op: Operation, rewriter: PatternRewriter, /) -> None:
-        if self.pattern.root not in (None, name_of(op)):
-            return
-        attempt = Attempt(self.pattern.name, id_of(op), name_of(op), "no-match")
-        self.trace.append(attempt)
-        find = References(op)
-        if not all(map(find.holds, self.pattern.guards)):
-            return
-        attempt.result = "failed"
+
+class Steps:
+    def __init__(self, pattern: lang.Pattern, old_names: bool) -> None:
+        self.pattern = pattern
+        self.suffix = "_op" if old_names else ""
+        self.find = References()
+        self.index = 0
+        self.detached: list[str] = []
+
+    def lines(self) -> Lines:
+        if ref.Adaptor() in ref.nodes_in(self.pattern.steps):
+            self.find.defined.add("adaptor")
+            yield "adaptor = list(root.operands)"
         for index, step in enumerate(self.pattern.steps):
+            self.index = index
             if isinstance(step, lang.Fail):
-                return
-            new_id = f"{attempt.op}/{self.pattern.name}.{index}"
-            getattr(Step(find, rewriter, index, new_id), step.tag())(step)
-        attempt.result = "applied"
+                break
+            yield from getattr(self, step.tag())(step)
+            self.find.defined.add(f"{step.defines}{self.index}")
+        for op in self.detached:
+            yield f"{op}.drop_all_references()"
+        if lang.Fail() in self.pattern.steps:
+            yield "return False"
 
+    @property
+    def new_id(self) -> str:
+        step = f"{self.pattern.name}.{self.index}"
+        return f"id_of(root), {step!r}"
 
-@dataclass
-class Step:
-    find: References
-    rewriter: PatternRewriter
-    index: int
-    new_id: str
-
-    def create(self, step: lang.Create) -> None:
-        like = step.like and self.find.op(step.like)
-        attributes = _changed(like.attributes if like else {}, dict(step.attributes))
-        attributes.pop("op_name__", None)  # Where xDSL keeps an unregistered op's name.
-        successors = [self.find.block(block) for block in step.successors]
-        op = CONTEXT.get_op(step.name).create(
-            operands=self.find.values(step.operands),
-            result_types=self.find.types(step.types),
-            attributes=attributes,
-            properties=_changed(like.properties if like else {}, dict(step.properties)),
-            successors=successors or (like.successors if like else ()),
-            regions=[Region() for _ in range(step.regions)],
-            location=location(self.new_id),
+    def create(self, step: lang.Create) -> Lines:
+        like = self.find.op(step.like) if step.like else ""
+        successors = self.find.blocks(step.successors)
+        yield from self._build(
+            step,
+            attributes=_entries(like and f"attributes_of({like})", step.attributes),
+            properties=_entries(like and f"{like}.properties", step.properties),
+            successors=f"{like}.successors" if like and not step.successors else successors,
+            regions=f"[{', '.join(['Region()'] * step.regions)}]",
         )
-        self.find.ops[self.index] = self.rewriter.insert(op, self.find.place(step.at))
+        if step.detached:
+            self.detached.append(f"op{self.index}")
+        else:
+            yield from self._insert(f"op{self.index}", step.at)
 
-    def clone(self, step: lang.Clone) -> None:
-        copy = self.find.op(step.op).clone()
-        arguments = [argument for block in copy.walk_blocks() for argument in block.args]
-        for op in copy.walk():
-            op.location = location(self.new_id if op is copy else f"{self.new_id}/{id_of(op)}")
-        for argument in arguments:
-            argument.location = location(f"{self.new_id}/{id_of(argument)}")
-        self.find.ops[self.index] = self.rewriter.insert(copy, self.find.place(step.at))
+    def create_or_fold(self, step: lang.CreateOrFold) -> Lines:
+        yield from self._build(step)
+        yield from self._go_to(step.at)
+        yield f"values{self.index} = Folder(CONTEXT).insert_with_fold(op{self.index}, rewriter)"
 
-    def replace(self, step: lang.Replace) -> None:
-        self.rewriter.replace(self.find.op(step.op), (), self.find.values(step.values))
+    def _build(self, step: lang.Create | lang.CreateOrFold, **more: str) -> Lines:
+        fields = {
+            "operands": self.find.values(step.operands),
+            "result_types": self.find.types(step.types),
+            **more,
+            "location": f"location({self.new_id})",
+        }
+        yield f"op{self.index} = CONTEXT.get_op({step.name!r}).create("
+        yield from (
+            f"    {name}={code}," for name, code in fields.items() if code not in ("", "[]")
+        )
+        yield ")"
 
-    def replace_uses(self, step: lang.ReplaceUses) -> None:
-        old, new = self.find.values([step.value]), self.find.values(step.values)
-        self.rewriter.replace_all_uses_with(old[0], new[0])
-
-    def erase(self, step: lang.Erase) -> None:
-        self.rewriter.erase(self.find.op(step.op))
-
-    def modify(self, step: lang.Modify) -> None:
+    def insert(self, step: lang.Insert) -> Lines:
         op = self.find.op(step.op)
+        self.detached = [each for each in self.detached if each != op]
+        yield from self._insert(op, step.at)
+
+    def _insert(self, op: str, at: ref.Place) -> Lines:
+        if ref.Here() in ref.nodes_in(self.pattern.steps):
+            yield from self._go_to(at)
+            yield f"rewriter.insert{self.suffix}({op})"
+        else:
+            yield f"rewriter.insert{self.suffix}({op}, {self.find.place(at)})"
+
+    def _go_to(self, at: ref.Place) -> Lines:
+        if at != ref.Here():
+            yield f"rewriter.insertion_point = {self.find.place(at)}"
+
+    def clone(self, step: lang.Clone) -> Lines:
+        yield f"op{self.index} = copy_of({self.find.op(step.op)}, {self.new_id})"
+        yield from self._insert(f"op{self.index}", step.at)
+
+    def replace(self, step: lang.Replace) -> Lines:
+        op, values = self.find.op(step.op), self.find.values(step.values)
+        yield f"rewriter.replace{self.suffix}({op}, [], {values})"
+
+    def replace_uses(self, step: lang.ReplaceUses) -> Lines:
+        yield f"rewriter.replace_all_uses_with({self._old_and_new(step)})"
+
+    def replace_uses_if(self, step: lang.ReplaceUsesIf) -> Lines:
+        chosen = f"lambda use: name_of(use.operation) in {list(step.users)!r}"
+        yield f"rewriter.replace_uses_with_if({self._old_and_new(step)}, {chosen})"
+
+    def replace_uses_except(self, step: lang.ReplaceUsesExcept) -> Lines:
+        yield f"spared = {self.find.op(step.op)}"
+        chosen = "lambda use: use.operation is not spared"
+        yield f"rewriter.replace_uses_with_if({self._old_and_new(step)}, {chosen})"
+
+    def _old_and_new(
+        self, step: lang.ReplaceUses | lang.ReplaceUsesIf | lang.ReplaceUsesExcept
+    ) -> str:
+        return f"{self.find.first([step.value])}, {self.find.first(step.values)}"
+
+    def erase(self, step: lang.Erase) -> Lines:
+        yield f"rewriter.erase{self.suffix}({self.find.op(step.op)})"
+
+    def modify(self, step: lang.Modify) -> Lines:
+        yield f"op = {self.find.op(step.op)}"
         if step.operands is not None:
-            op.operands = self.find.values(step.operands)
+            yield f"op.operands = {self.find.values(step.operands)}"
         if step.successors is not None:
-            op.successors = [self.find.block(block) for block in step.successors]
-        op.attributes = _changed(op.attributes, step.attributes)
-        op.properties = _changed(op.properties, step.properties)
+            yield f"op.successors = {self.find.blocks(step.successors)}"
+        for field, changes in ("attributes", step.attributes), ("properties", step.properties):
+            if changes:
+                yield f"op.{field} = {_entries(f'op.{field}', changes)}"
         if step.sync_function_type:
-            inputs = self.find.block(ref.Body(step.op)).arg_types
-            op.properties["function_type"] = FunctionType.from_lists(inputs, ())
+            yield "inputs = op.regions[0].blocks[0].arg_types"
+            yield "op.properties['function_type'] = builtin.FunctionType.from_lists(inputs, [])"
         if not step.cancel:
-            self.rewriter.notify_op_modified(op)
+            yield "rewriter.notify_op_modified(op)"
 
-    def create_block(self, step: lang.CreateBlock) -> None:
+    def create_block(self, step: lang.CreateBlock) -> Lines:
         at = self._destination(step.op, step.region, step.before)
-        block = self.rewriter.create_block(at, self.find.types(step.types))
-        for argument in block.args:
-            argument.location = location(self.new_id)
-        self.find.blocks[self.index] = block
+        at = "BlockInsertPoint.at_end(Region())" if step.detached else at
+        yield f"block{self.index} = rewriter.create_block({at}, {self.find.types(step.types)})"
+        if step.types:
+            yield f"for argument in block{self.index}.args:"
+            yield f"    argument.location = location({self.new_id})"
 
-    def inline_block(self, step: lang.InlineBlock) -> None:
-        values = self.find.values(step.arguments)
-        self.rewriter.inline_block(self.find.block(step.block), self.find.place(step.at), values)
+    def inline_block(self, step: lang.InlineBlock) -> Lines:
+        block, at = self.find.block(step.block), self.find.place(step.at)
+        yield f"rewriter.inline_block({block}, {at}, {self.find.values(step.arguments)})"
 
-    def inline_region(self, step: lang.InlineRegion) -> None:
+    def inline_region(self, step: lang.InlineRegion) -> Lines:
         at = self._destination(step.into, step.into_region, step.before)
-        self.rewriter.inline_region(self.find.op(step.op).regions[step.region], at)
+        yield f"rewriter.inline_region({self.find.region(step.op, step.region)}, {at})"
 
-    def _destination(
-        self, op: ref.OpRef, region: int, before: ref.BlockRef | None
-    ) -> BlockInsertPoint:
+    def _destination(self, op: ref.OpRef, region: int, before: ref.BlockRef | None) -> str:
         if before is None:
-            return BlockInsertPoint.at_end(self.find.op(op).regions[region])
-        return BlockInsertPoint.before(self.find.block(before))
+            return f"BlockInsertPoint.at_end({self.find.region(op, region)})"
+        return f"BlockInsertPoint.before({self.find.block(before)})"
 
 
-def _changed(entries: dict[str, Attribute], changes: dict[str, str | None]) -> dict[str, Attribute]:
-    kept = {name: value for name, value in entries.items() if name not in changes}
-    return kept | {name: attribute(text) for name, text in changes.items() if text is not None}
+def _entries(old: str, changes: Mapping[str, str | None]) -> str:
+    return f"changed({old or '{}'}, {dict(changes)!r})" if changes else old
