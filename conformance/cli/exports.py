@@ -9,9 +9,13 @@ import click
 from conformance.cli import options
 from conformance.errors import InputError
 from conformance.evidence.timeouts import restart
+from conformance.evidence.trial import Trial
 from conformance.export import vectors
 from conformance.export.cpp import export_cpp, export_gtest
+from conformance.export.expectation import DoesNotFit
 from conformance.export.issue import export_issue
+from conformance.export.lit import TOOLS, export_lit
+from conformance.export.xdsl_test import export_pytest
 from conformance.implementations import SPECS, Implementation, start
 from conformance.implementations.adapters.mlir.releases import DEFAULT_RELEASE, RELEASES
 from conformance.reports import terminal
@@ -28,17 +32,22 @@ from conformance.triage.reduction import FRESH_TRIES
 from conformance.triage.verdict import Judge
 from refmodel.case import DRIVERS, Case, Driver
 
+FOR = {"cpp": ["mlir"], "gtest": ["mlir"], "lit": list(TOOLS), "pytest": ["xdsl"]}
+"""The forms that only some implementations can run."""
+
 
 @click.command()
 @click.option("--text", metavar="CASE", help="Write this case as a .mlir file.")
 @click.option("--json", metavar="CASE", help="Write this case as JSON.")
 @click.option("--cpp", metavar="CASE", help="Write it as a C++ program that needs only MLIR.")
 @click.option("--gtest", metavar="CASE", help="Write it as a unit test for MLIR's unittests/.")
+@click.option("--lit", metavar="CASE", help="Write it as a test for mlir-opt or xdsl-opt.")
+@click.option("--pytest", metavar="CASE", help="Write it as a test that needs only xDSL.")
 @click.option("--issue", metavar="CASE", help="Run it, and write a bug report in Markdown.")
 @click.option(
     "--impl",
     metavar="I",
-    help=f"Where the case fails, for --issue and --gtest: {SPECS}.  [default for --issue: mlir]",
+    help=f"Where to run the case: {SPECS}.  [default: xdsl for --pytest and xdsl:BUG, else mlir]",
 )
 @click.option(
     "--release",
@@ -86,11 +95,12 @@ def export(
     if out:
         files.refuse_to_overwrite(out, [name])
     case = single.named_case(name)
-    if form == "issue" or (form == "gtest" and impl):
-        with start(impl or "mlir", timeout, python, memory_limit=memory_limit) as implementation:
-            text = _as_it_fails(form, name, implementation, release)
-    else:
+    if form in ("text", "json") or (form in ("cpp", "gtest") and not impl):
         text = _as_it_is(form, name, case, release or DEFAULT_RELEASE)
+    else:
+        impl = impl or ("xdsl" if form == "pytest" or name.startswith("xdsl:") else "mlir")
+        with start(impl, timeout, python, memory_limit=memory_limit) as implementation:
+            text = _for_implementation(form, name, implementation, release)
     if out is None:
         click.echo(text, nl=False)
     else:
@@ -104,6 +114,40 @@ def _as_it_is(form: str, name: str, case: Case, release: int) -> str:
         if form == "cpp":
             return export_cpp(case, release)
         return export_gtest(case, *laws_at_stake(case), release)
+
+
+def _for_implementation(
+    form: str, name: str, implementation: Implementation, release: int | None
+) -> str:
+    _require_fit(form, implementation.name)
+    if form in ("gtest", "issue"):
+        return _as_it_fails(form, name, implementation, release)
+    case = single.named_case(name, implementation.capabilities)
+    if form == "cpp":
+        release = release or mlir_release(implementation) or DEFAULT_RELEASE
+        return _as_it_is(form, name, case, release)
+
+    def run(what: str | Case) -> tuple[Trial, list[str]]:
+        replay = single.replay(what, Judge(implementation), select("", False))
+        if doubt := replay.failures and replay.failures[0].why_not_to_blame():
+            raise DoesNotFit(doubt)
+        return replay.trial, [each.law for each in replay.failures]
+
+    try:
+        if form == "lit":
+            return export_lit(case, implementation.name, run)
+        return export_pytest(*run(name), implementation.version)
+    except DoesNotFit as error:
+        raise InputError(f"{name}: error: {error}") from None
+
+
+def _require_fit(form: str, implementation: str) -> None:
+    if implementation not in FOR.get(form, [implementation]):
+        fitting = [f"--{each}" for each, names in FOR.items() if implementation in names]
+        raise InputError(
+            f"--{form} writes code for {' or '.join(FOR[form])}, which {implementation} cannot "
+            f"run. Use {', '.join([*fitting, '--issue'])} or --text"
+        )
 
 
 def _as_it_fails(form: str, name: str, implementation: Implementation, release: int | None) -> str:
