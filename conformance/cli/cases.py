@@ -80,11 +80,12 @@ def _replaying(
             yield single.replay(case, judge, laws, earlier, verifier)
 
 
-def _show(result: single.Replay, failure: Failure) -> None:
+def _show(result: single.Replay, failure: Failure, source: Source) -> None:
     labels = [Subject.of(each).description for each in result.implementations]
-    finding = finding_of(failure, Results(), labels[0])
-    finding.against = labels[1] if failure.other else None
+    finding = finding_of(failure, Results(), labels[0], against="".join(labels[1:]))
     terminal.show_listings(view.listings(finding, failure.trial.case))
+    if failure.other:
+        terminal.show_listings(view.traces(source, (failure.trial, failure.other), labels))
     terminal.say()
     for label, trial in zip(labels, (failure.trial, failure.other), strict=False):
         assert trial is not None
@@ -125,7 +126,7 @@ def replay(**arguments: Any) -> None:
     """Run one case, and check the laws on it."""
     verifier = StockVerifier(arguments["impl"])
     with _replaying(verifier=verifier, **arguments) as result:
-        _show(result, Failure("", Violation("", ""), result.trial, result.other))
+        _show(result, Failure("", Violation("", ""), result.trial, result.other), result.source)
         verdicts = [result.verdict(failure) for failure in result.failures]
     review = result.review(verifier)
     for remark in review.remarks:
@@ -181,8 +182,8 @@ def reduce(case: str, out: Path | None, seconds: float, **arguments: Any) -> Non
             for first in result.failures[:1]:
                 small = reduced(first, result.probe(first), seconds)
                 save_case(small.trial.case, out)
-                _show(result, small)
-                _show_violation(small, source_of(small.trial.case))
+                _show(result, small, shown := source_of(small.trial.case))
+                _show_violation(small, shown)
                 _show_sizes(first.trial.case, small.trial.case, out)
                 return
     except single.OwnFault as error:

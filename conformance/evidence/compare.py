@@ -6,9 +6,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from conformance.evidence import observations
+from conformance.evidence.contrast import contrast
 from conformance.evidence.trial import Trial
 from conformance.evidence.values import behind_bridges, narrows
-from conformance.evidence.violation import Violation
 from refmodel.dialect import is_bridge
 from refmodel.ir.core import Block, Operation, Value, types_of
 from refmodel.ir.equivalence import canonical
@@ -19,24 +19,20 @@ VERIFIER_FAULTS = {"isolation", "dominance", "structure", None}
 """These count as one class: where the IR has several faults, a verifier may report any."""
 
 
-def difference(a: Trial, b: Trial) -> Violation | None:
-    """The first difference in status, failure class, IR up to value names, or pattern order."""
+def difference(a: Trial, b: Trial) -> str | None:
+    """The symptom of the first difference: in status, failure class, IR, or order of patterns."""
     if found := _result_difference(a, b):
         return found
     traced = all("trace" in trial.implementation.capabilities for trial in (a, b))
-    if traced and a.finished:
-        for step, (first, second) in enumerate(zip(_order(a), _order(b), strict=False)):
-            if first != second:
-                return Violation("pattern-order", f"attempt {step} is {first}, against {second}")
-    return None
+    return "pattern-order" if traced and a.finished and _order(a) != _order(b) else None
 
 
-def any_difference(a: Trial, b: Trial) -> Violation | None:
-    """That difference, or else the first in anything else that both report."""
+def any_difference(a: Trial, b: Trial) -> str | None:
+    """That symptom, or else the first in anything else that both report."""
     first, second = a.outcome, b.outcome
     asserts = is_assertion(first.signature) or is_assertion(second.signature)
     if asserts and first.status == second.status and first.signature != second.signature:
-        return Violation("crash", f"it dies of {first.signature}, against {second.signature}")
+        return "crash"
     reported = a.capabilities & b.capabilities
     return difference(a, b) or observations.difference(a.case, first, second, reported)
 
@@ -44,30 +40,29 @@ def any_difference(a: Trial, b: Trial) -> Violation | None:
 def require_same_result(a: Trial, b: Trial, how: str, form: Form = canonical) -> None:
     """`how` says in what way the run `b` differs from `a`, as in "without rollback"."""
     if found := _result_difference(a, b, form):
-        raise Violation(found.symptom, f"{found.message} {how}")
+        raise contrast(found, a, b, ("the driver", f"{how} it"))
 
 
-def _result_difference(a: Trial, b: Trial, form: Form = canonical) -> Violation | None:
+def _result_difference(a: Trial, b: Trial, form: Form = canonical) -> str | None:
     first, second = a.outcome, b.outcome
     if first.status != second.status:
-        return Violation("status", f"the status is {first.status}, against {second.status}")
+        return "status"
     if first.failure != second.failure and not {first.failure, second.failure} <= VERIFIER_FAULTS:
-        return Violation("failure-class", f"it fails as {first.failure}, against {second.failure}")
+        return "failure-class"
     same_text = (first.ir or "").rstrip() == (second.ir or "").rstrip()
     if not same_text and a.ir_is_specified and b.ir_is_specified:
         forms = [trial.after and form(trial.after) for trial in (a, b)]
         if forms[0] != forms[1]:
-            return Violation("ir", "the resulting IR differs")
+            return "ir"
     for name in ("legalizable", "unlegalized"):
         sets = [getattr(outcome, name) for outcome in (first, second)]
-        if None not in sets and (odd := set(sets[0]) ^ set(sets[1])):
-            return Violation(name, f"the {name} ops differ in {', '.join(sorted(odd))}")
+        if None not in sets and set(sets[0]) != set(sets[1]):
+            return name
     return None
 
 
-def _order(trial: Trial) -> list[str]:
-    attempts = (attempt for attempt in trial.outcome.trace if attempt.pattern is not None)
-    return [*(f"{attempt.pattern} on '{attempt.op}'" for attempt in attempts), "the end"]
+def _order(trial: Trial) -> list[tuple[str, str]]:
+    return [(each.pattern, each.op) for each in trial.outcome.trace if each.pattern is not None]
 
 
 @dataclass

@@ -5,10 +5,9 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import groupby, zip_longest
+from itertools import groupby
 
 import refmodel
-from conformance.evidence.violation import Violation
 from refmodel import dialect
 from refmodel.capabilities import Capabilities
 from refmodel.case import Case
@@ -19,16 +18,16 @@ from refmodel.outcome import Attempt, Event, Outcome, Status
 _BRIDGES = (CAST, *dialect.MATERIALIZATIONS)
 
 
-def difference(case: Case, a: Outcome, b: Outcome, reported: Capabilities) -> Violation | None:
-    """The first difference in what both report. Messages and the names of values do not count."""
+def difference(case: Case, a: Outcome, b: Outcome, reported: Capabilities) -> str | None:
+    """The symptom of the first difference in what both report. Messages and names do not count."""
     if _status(a) != _status(b):
-        return Violation("status", f"the status is {a.status}, against {b.status}")
+        return "status"
     if a.status not in ("success", "failure"):
         return None
     if case.driver == "verify":
         return _verifier_difference(case, a, b, reported)
     if a.failure != b.failure:
-        return Violation("failure-class", f"it fails as {a.failure}, against {b.failure}")
+        return "failure-class"
     return (
         _ir_difference(case, a, b)
         or _result_difference(a, b, reported)
@@ -42,24 +41,22 @@ def _status(outcome: Outcome) -> Status:
     return "timeout" if outcome.status == "out-of-memory" else outcome.status
 
 
-def _verifier_difference(
-    case: Case, a: Outcome, b: Outcome, reported: Capabilities
-) -> Violation | None:
+def _verifier_difference(case: Case, a: Outcome, b: Outcome, reported: Capabilities) -> str | None:
     """Where the IR has several faults, a verifier may report any of them."""
     located = "verify:locations" in reported and a.faulty_op != b.faulty_op
     if not located or len(refmodel.verify(refmodel.parse(case.ir))) != 1:
         return None
-    return Violation("faulty-op", f"op '{a.faulty_op}' is blamed, against '{b.faulty_op}'")
+    return "faulty-op"
 
 
-def _ir_difference(case: Case, a: Outcome, b: Outcome) -> Violation | None:
+def _ir_difference(case: Case, a: Outcome, b: Outcome) -> str | None:
     if not case.has_specified_ir(a.status, a.failure):
         return None
     if None not in (a.verifies, b.verifies) and a.verifies != b.verifies:
-        return Violation("verifies", f"`verifies` is {a.verifies}, against {b.verifies}")
+        return "verifies"
     if a.ir == b.ir or (a.ir is not None and b.ir is not None and _is_same_ir(a.ir, b.ir)):
         return None
-    return Violation("ir", "the resulting IR or its locations differ")
+    return "ir"
 
 
 def _is_same_ir(first: str, second: str) -> bool:
@@ -77,51 +74,34 @@ def _lines(ir: str) -> list[str]:
     return text.replace("<<NULL VALUE>>", "<<UNKNOWN SSA VALUE>>").rstrip().splitlines()
 
 
-def _result_difference(a: Outcome, b: Outcome, reported: Capabilities) -> Violation | None:
+def _result_difference(a: Outcome, b: Outcome, reported: Capabilities) -> str | None:
     for name in ("changed", "all_erased") if "greedy:flags" in reported else ():
-        if (first := getattr(a, name)) != (second := getattr(b, name)):
-            return Violation("flags", f"`{name}` is {first}, against {second}")
+        if getattr(a, name) != getattr(b, name):
+            return "flags"
     lists_ops = "conversion:analysis" in reported and a.status == "success"
     for name in ("legalizable", "unlegalized") if lists_ops else ():
-        if odd := set(getattr(a, name) or ()) ^ set(getattr(b, name) or ()):
-            return Violation(name, f"the {name} ops differ in {', '.join(sorted(odd))}")
+        if set(getattr(a, name) or ()) != set(getattr(b, name) or ()):
+            return name
     return None
 
 
-def _trace_difference(a: Outcome, b: Outcome) -> Violation | None:
-    for first, second in () if a.trace == b.trace else zip_longest(_calls(a), _calls(b)):
-        if first != second:
-            call = first or second
-            called = f"pattern {call.pattern}" if call.pattern else "the folder"
-            return Violation("trace", f"the traces part at the call of {called} on '{call.op}'")
-    return None
+def _trace_difference(a: Outcome, b: Outcome) -> str | None:
+    return None if a.trace == b.trace or [*calls(a)] == [*calls(b)] else "trace"
 
 
-def _calls(outcome: Outcome) -> Iterator[Attempt]:
+def calls(outcome: Outcome) -> Iterator[Attempt]:
     """How often in a row a folder is asked about one op does not count."""
     for call, repeats in groupby(outcome.trace):
         yield from repeats if call.pattern else [call]
 
 
-def _event_difference(a: Outcome, b: Outcome) -> Violation | None:
+def _event_difference(a: Outcome, b: Outcome) -> str | None:
     """Materializations are built in any order, so a failure may come after any of the others."""
     if a.events == b.events:
         return None
     (ours, built), (theirs, also_built) = _materializations(a.events), _materializations(b.events)
-    for first, second in zip_longest(ours, theirs):
-        if first != second:
-            return Violation(
-                "events", f"the listener hears {_said(first)}, against {_said(second)}"
-            )
-    if built != also_built and a.failure != "materialization":
-        return Violation("events", "the listener hears otherwise of the materializations")
-    return None
-
-
-def _said(event: Event | None) -> str:
-    if event is None:
-        return "nothing more"
-    return " ".join(filter(None, [f"`{event.kind}`", event.name, event.op and f"on '{event.op}'"]))
+    is_same = list(ours) == list(theirs) and (built == also_built or a.failure == "materialization")
+    return None if is_same else "events"
 
 
 def _materializations(events: Sequence[Event]) -> tuple[Sequence[Event], Counter[object]]:

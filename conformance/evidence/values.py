@@ -21,7 +21,7 @@ class Key(NamedTuple):
     argument: bool
 
     def __str__(self) -> str:
-        return f"{'argument ' if self.argument else ''}{self.id}#{self.position}: {self.type}"
+        return f"'{self.id}'#{self.position}: {self.type}"
 
 
 CUT_OFF = Key("", -1, "", argument=False)

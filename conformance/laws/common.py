@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import refmodel.capabilities
 from conformance.evidence import compare
+from conformance.evidence.contrast import contrast
 from conformance.evidence.trial import Trial
 from conformance.evidence.violation import Violation
 from conformance.laws.law import Harm, law
@@ -132,5 +133,5 @@ def matches_model(trial: Trial) -> bool:
     model = Trial(trial.case, _Model())
     model.before, model.outcome = trial.before, trial.model
     if found := compare.difference(trial, model):
-        raise Violation(found.symptom, f"{found.message} in the model")
+        raise contrast(found, trial, model, ("the driver", "the model"))
     return True

@@ -67,11 +67,18 @@ def _has_same_effects(trial: Trial) -> bool:
 
 def _compare(before: Operation, after: Operation, turn: int) -> bool:
     (old, old_cut), (new, new_cut) = effects(before, turn=turn), effects(after, turn=turn)
-    for index, (was, now) in enumerate(zip(old, new, strict=False)):
+    for was, now in zip(old, new, strict=False):
+        if was != now and was.op.partition("/")[0] != now.op.partition("/")[0]:
+            said = f"where the input runs op '{was.op}', the result runs op '{now.op}'"
+            raise Violation("other-effect", said)
         if was != now:
-            raise Violation("other-effect", f"effect {index} was {was}, and is now {now}")
-    if (len(old) > len(new) and not new_cut) or (len(new) > len(old) and not old_cut):
-        raise Violation("effect-count", f"there were {len(old)} effects, and are now {len(new)}")
+            said = f"in the result, op '{now.op}' works on other values than op '{was.op}' did"
+            raise Violation("other-effect", f"{said} in the input")
+    if len(old) > len(new) and not new_cut:
+        raise Violation("effect-count", f"the result ends before it runs op '{old[len(new)].op}'")
+    if len(new) > len(old) and not old_cut:
+        said = f"the result runs op '{new[len(old)].op}', where the input has ended"
+        raise Violation("effect-count", said)
     return bool(old)
 
 

@@ -52,7 +52,7 @@ def junit(results: Results) -> str:
                 law.implementation, law.id, "" if law.result == "passed" else "skipped", law.result
             )
     if report.identical is not None:
-        differences = "\n\n".join(shown.text for shown in findings if shown.finding.against)
+        differences = "\n\n".join(shown.text for shown in view.views(results, changes=True))
         tag = "failure" if report.unexplained else ""
         test("diff", "agrees", tag, view.headline(report), differences)
     for entry in report.known:
@@ -101,7 +101,7 @@ def _template(template: str) -> jinja2.Template:
 def _render(template: str, results: Results, most_findings: int | None = None) -> str:
     report = results.report
     labels, rows = view.law_rows(report)
-    findings = view.views(results) + view.views(results, changes=True)
+    findings = view.views(results, changes=True)
     page = _template(template).render(
         report=report,
         held=results.exit_status == 0,

@@ -117,7 +117,7 @@ class Finding(Struct, kw_only=True):
     implementation: str = ""
     against: str | None = None
     change: Literal["regression", "fix", "other"] | None = None
-    bug: str | None = None  # The known bug that causes it.
+    bug: str | None = None  # The known bug, or the change between releases, that causes it.
     signature: str = ""  # Of a crash.
     count: int = 1  # How many reduced cases fell into the group.
     also: list[str] = []  # What else they broke, as LAW/SYMPTOM.
@@ -128,6 +128,7 @@ class Finding(Struct, kw_only=True):
     status: str = ""
     ir: str | None = None  # The implementation's IR afterwards.
     expected_ir: str | None = None  # The model's, or that of `against`.
+    model: str = ""  # How the model ends, in words.
 
     @property
     def breach(self) -> str:

@@ -86,11 +86,11 @@ def show(results: Results, folder: Path, program: str) -> None:
         for finding in findings:
             show_finding(finding)
         _laws(report)
-        _changes(changes, report)
+        _changes([each for each in changes if each not in findings], report)
         _known(report)
         _summary(findings)
     elif report.cases:
-        _changes([*findings, *changes], report)
+        _changes(changes, report)
     for subject in report.implementations:
         say(f"Tested: {subject.description}")
     for remark in view.remarks(report, folder, program):
@@ -134,13 +134,7 @@ def _summary(findings: list[FindingView]) -> None:
 def show_finding(shown: FindingView) -> None:
     say(f"\n== {shown.sentence}", "bold red")
     say(shown.title)
-    say(shown.finding.message)
-    if shown.ground:
-        say(shown.ground, "yellow")
-    if shown.finding.signature:
-        say(f"Signature: {shown.finding.signature}")
-    if shown.finding.also:
-        say(f"Also breaks {', '.join(shown.finding.also)}")
+    say("\n".join(shown.paragraphs))
     show_listings(shown.listings)
     say(f"\nReplay: {shown.replay}")
 
@@ -201,18 +195,20 @@ def _unsupported(laws: list[LawCounts]) -> None:
 
 def _changes(changes: list[FindingView], report: Report) -> None:
     """A few lines for each cause. `replay` shows any of them in full."""
-    counts = {entry.bug: entry.matched for entry in report.known if report.identical is not None}
     for kind, heading in HEADINGS.items():
         own = [shown for shown in changes if shown.finding.change == kind]
         if own or report.identical is not None:
             say(f"\n== {heading}: {len(own) or 'none'}", "bold")
         for shown in own:
             finding = shown.finding
-            times = f", in {plural(counts[finding.bug], 'case')}" if finding.bug in counts else ""
-            cause = f"{finding.bug or 'cause unknown'} ({plural(finding.ops, 'op')}{times})"
-            say(f"- {cause}: {finding.message.partition(chr(10))[0]}")
+            times = f", in {plural(shown.cases, 'case')}" * bool(shown.cases)
+            say(f"- {finding.bug or 'cause unknown'} ({plural(finding.ops, 'op')}{times})", "bold")
             needs = [fact for fact in finding.facts if not fact.startswith(("status:", "output:"))]
-            say(f"  with {', '.join(needs) or 'no particular feature'}")
+            clue = f"With {', '.join(needs) or 'no particular feature'}"
+            last = f"Upstream: {shown.upstream}" * bool(shown.upstream) if finding.bug else clue
+            said = shown.sentence, shown.cause, *shown.message.splitlines()[:2], last
+            for line in filter(None, said):
+                say(f"  {line}")
             say(f"  {shown.replay}", "dim")
     if changes:
         say()

@@ -12,6 +12,7 @@ from conformance.runner.findings import finding_of_change
 from conformance.runner.tally import Tally
 from conformance.triage.baseline import NEW, OLD, Change, Comparison
 from conformance.triage.budget import Budget
+from conformance.triage.emulation import FORMER
 from conformance.triage.failure import Failure
 from conformance.triage.reduction import difference
 from conformance.triage.verdict import Judge, Unsettled
@@ -79,9 +80,9 @@ class Diff:
             finding = finding_of_change(change, self._comparison, self.tally, seed)
             report = self.tally.results.report
             (report.changes if change.is_explained else report.findings).append(finding)
-        if entry := change.entry:
-            label = self._labels[change.side]
-            self.tally.results.known(entry.cause, label, entry.reason, entry.cause).matched += 1
+        if bug := change.bug:
+            reason = change.entry.reason if change.entry else FORMER[bug].sentence
+            self.tally.results.known(bug, self._labels[change.side], reason, bug).matched += 1
         if change.is_explained:
             return "explained"
         differences = self.tally.results.report.differences

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from msgspec.structs import replace
 
+from conformance.evidence import contrast
+from conformance.evidence.compare import any_difference
 from conformance.evidence.timeouts import restart
 from conformance.evidence.trial import Trial
 from conformance.implementations.interface import Implementation
@@ -127,7 +129,9 @@ def _covers(finding: Finding, failure: Failure) -> bool:
     return same_crash and failure.breach in (finding.breach, *finding.also)
 
 
-def finding_of(failure: Failure, results: Results, implementation: str, seed: str = "") -> Finding:
+def finding_of(
+    failure: Failure, results: Results, implementation: str, seed: str = "", against: str = ""
+) -> Finding:
     """A finding whose case is kept in `results`."""
     trial = failure.trial
     expected = failure.other.outcome if failure.other else trial.model
@@ -139,6 +143,7 @@ def finding_of(failure: Failure, results: Results, implementation: str, seed: st
         ops=count_ops(trial.before),
         message=failure.violation.message[:MAX_MESSAGE],
         implementation=implementation,
+        against=against or None,
         bug=failure.bug,
         signature=failure.signature,
         facts=sorted(failure.facts),
@@ -146,7 +151,18 @@ def finding_of(failure: Failure, results: Results, implementation: str, seed: st
         status=trial.outcome.status,
         ir=_specified_ir(trial, trial.outcome),
         expected_ir=_specified_ir(trial, expected),
+        model=_about_the_model(failure, (implementation, against)),
     )
+
+
+def _about_the_model(failure: Failure, names: tuple[str, str]) -> str:
+    model = failure.trial.on_model
+    said = f"The model {contrast.end(model.outcome)}."
+    if failure.other is None:
+        return said
+    sides = failure.trial, failure.other
+    alike = [name for name, run in zip(names, sides, strict=True) if not any_difference(run, model)]
+    return f"{said} Its outcome is that of {' and '.join(alike) or 'neither side'}."
 
 
 def finding_of_change(change: Change, comparison: Comparison, tally: Tally, seed: str) -> Finding:
@@ -156,11 +172,12 @@ def finding_of_change(change: Change, comparison: Comparison, tally: Tally, seed
         finding = finding_of(broken, tally.results, labels[change.side], seed)
         return replace(finding, change=change.kind, bug=change.bug or broken.bug)
     assert change.difference
-    finding = finding_of(change.difference, tally.results, labels[OLD], seed)
-    finding = replace(finding, against=labels[NEW], change=change.kind, bug=change.bug)
+    finding = finding_of(change.difference, tally.results, labels[OLD], seed, labels[NEW])
+    finding = replace(finding, change=change.kind, bug=change.bug)
     if broken is None:
         return finding
     said = f"{labels[change.side]} breaks {broken.law}: {broken.violation.message}"
+    said = f"{finding.message}\n{said}"
     return replace(finding, message=said, also=[broken.breach], signature=broken.signature)
 
 

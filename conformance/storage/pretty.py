@@ -43,8 +43,11 @@ def plain_ir(text: str) -> str:
 
 
 def ir_diff(old: str, new: str, old_label: str, new_label: str) -> str:
+    return aligned(plain_ir(old).splitlines(), plain_ir(new).splitlines(), old_label, new_label)
+
+
+def aligned(a: list[str], b: list[str], old_label: str, new_label: str) -> str:
     """A unified diff with all its context, since reduced cases are small. Empty if none."""
-    a, b = plain_ir(old).splitlines(), plain_ir(new).splitlines()
     if a != b and max(len(a), len(b)) > MOST_LINES_ALIGNED:
         removed, added = (f"-{line}" for line in a), (f"+{line}" for line in b)
         return "\n".join([f"--- {old_label}", f"+++ {new_label}", *removed, *added])

@@ -12,7 +12,8 @@ Part = tuple[str | int, ...]
 """`("op", ID)`, `("rule", NAME)`, `("pattern", NAME)` or `("step", PATTERN, NUMBER)`."""
 
 _MADE = re.compile(r"(.*)/([\w-]+)\.([0-9]+)(/.*)?")
-_MENTION = re.compile(r"(?:\bop )?'([^'\n]+)'(?: \([\w.]+\.\w+\))?")
+_MENTION = re.compile(r"(?:\bop )?'([^'\n]+)'(?:#([0-9]{1,9})| \([\w.]+\.\w+\))?")
+_TWICE = re.compile(r"(?<![\w.])(\w+\.[\w.]+) at (the )?\1(?= )")
 _STEP = re.compile(r"pattern '([\w-]+)', step ([0-9]+) \((\w+)\)")
 
 
@@ -52,6 +53,12 @@ class Source:
         root = f" for line {origin}" if origin else ""
         return f"the {name or 'op'} that pattern {pattern} made{root} (step {number})"
 
+    def value(self, id: str, index: int) -> str:
+        """A converted argument keeps its id, but not its index."""
+        holder = self.kinds.get(id, "")
+        name = holder if holder.startswith("%") else self.values.get((id, index))
+        return name or f"value {index} of {self.op(id)}"
+
     def idle_patterns(self) -> list[str]:
         """A sentence for each pattern whose root is neither in the IR nor created by a step."""
         patterns = self.case.patterns
@@ -74,10 +81,11 @@ class Source:
             )
 
         def mention(found: re.Match[str]) -> str:
-            is_id = found[1].partition("/")[0] in self.kinds or found[1] in self.kinds
-            is_pattern = found.string.endswith("pattern ", 0, found.start())
-            if is_pattern:
-                return found[1] + self.at("pattern", found[1])
-            return self.op(found[1]) if is_id else found[0]
+            id = found[1]
+            if found.string.endswith("pattern ", 0, found.start()):
+                return id + self.at("pattern", id)
+            if id not in self.kinds and id.partition("/")[0] not in self.kinds:
+                return found[0]
+            return self.value(id, int(found[2])) if found[2] else self.op(id)
 
-        return _MENTION.sub(mention, _STEP.sub(step, message))
+        return _TWICE.sub(r"\2\1", _MENTION.sub(mention, _STEP.sub(step, message)))

@@ -14,7 +14,7 @@ from conformance.implementations.model import Model
 from conformance.laws import LAWS, Violation
 from conformance.triage.census import Census
 from conformance.triage.checking import Checks, check_law, mlir_release, model_keeps
-from conformance.triage.emulation import EMULATED, Emulator, Explanation, explain
+from conformance.triage.emulation import EMULATED, FORMER, Emulator, Explanation, explain
 from conformance.triage.failure import Failure
 from conformance.triage.known import Entry
 from conformance.triage.known.shipped import ANY_MLIR, EMULATED_SINCE, load, shipped_for
@@ -39,7 +39,7 @@ class Attribution:
         entries = {
             e.name: e for e in (*claimed, *(load(ANY_MLIR) if is_recent else self.shipped).entries)
         }
-        self._is_old = mlir_release(implementation) is not None and not is_recent
+        self.is_old = mlir_release(implementation) is not None and not is_recent
         self.census = Census(implementation, entries.values())
         self._bugs = frozenset(entry.cause for entry in entries.values()).intersection(EMULATED)
         self._explanations: WeakKeyDictionary[Trial, Explanation | None] = WeakKeyDictionary()
@@ -72,11 +72,18 @@ class Attribution:
             self._explanations[trial] = self._explain(trial)
         return self._explanations.get(trial)
 
-    def _explain(self, trial: Trial) -> Explanation | None:
+    def explanation_beside(self, other: Attribution, trial: Trial) -> Explanation | None:
+        """Beside a later release, an old one may also do what MLIR has changed since."""
+        found = self.explanation(trial)
+        is_settled = (found and not found.went_on) or not self.is_old or other.is_old
+        return found if is_settled else self._explain(trial, FORMER) or found
+
+    def _explain(self, trial: Trial, former: Iterable[str] = ()) -> Explanation | None:
         """Only with the bugs that this build shows."""
-        bugs = self._bugs
+        bugs = self._bugs.union(former)
         while found := self._explain_by(bugs, trial, trial.outcome):
-            gone = {bug for bug in found.bugs if self.census.lacks(bug, trial.case.driver)}
+            fired = self._bugs.intersection(found.bugs)
+            gone = {bug for bug in fired if self.census.lacks(bug, trial.case.driver)}
             if not gone:
                 return found
             bugs -= gone
@@ -89,14 +96,14 @@ class Attribution:
         try:
             with running_the_model(trial.case, runs=SLOW_RUNS):
                 return explain(
-                    trial.case, outcome, bugs, capabilities, build, trial.model, self._is_old
+                    trial.case, outcome, bugs, capabilities, build, trial.model, self.is_old
                 )
         except (CaseError, Unjudgeable):
             return None
 
-    def needs(self, bug: str, trial: Trial) -> bool:
-        """Whether the outcome cannot be explained without this bug."""
-        found = self._explain_by(self._bugs - {bug}, trial, trial.outcome)
+    def needs(self, bug: str, trial: Trial, fired: Iterable[str]) -> bool:
+        """Whether the outcome cannot be explained without this one of the bugs that `fired`."""
+        found = self._explain_by(self._bugs.union(fired) - {bug}, trial, trial.outcome)
         return found is None or found.went_on
 
     def may_hang(self, case: Case) -> bool:
@@ -147,7 +154,7 @@ class Attribution:
             if not isinstance(result, Violation) or result.symptom != like.violation.symptom:
                 return None
             found = Failure(law.id, result, trial)
-            if like.bug or not (self._is_old and fits and fits(found)):
+            if like.bug or not (self.is_old and fits and fits(found)):
                 found = self.failure(law.id, result, trial)
             found.after = like.after
             alike = (found.bug, found.signature) == (like.bug, like.signature)

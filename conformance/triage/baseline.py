@@ -14,7 +14,7 @@ from conformance.laws import LAWS, Law, Violation
 from conformance.triage import triggers
 from conformance.triage.attribution import Attribution
 from conformance.triage.checking import Checks, check, check_law, lacks
-from conformance.triage.emulation import Explanation
+from conformance.triage.emulation import FORMER, Explanation
 from conformance.triage.failure import Failure
 from conformance.triage.known import Entry
 from conformance.triage.reduction import difference, difference_probe, reduced
@@ -29,12 +29,16 @@ Kind = Literal["regression", "fix", "other"]
 
 @dataclass(frozen=True)
 class Change:
-    """`broken` is a law that breaks on `side` alone. `entry` is a bug that the other side lacks."""
+    """`broken` is a law that breaks on `side` alone. `entry` is a bug that the other side lacks.
+
+    `former` names something else that `side` does, and that MLIR has changed since.
+    """
 
     side: int
     broken: Failure | None = None
     entry: Entry | None = None
     difference: Failure | None = None
+    former: str | None = None
 
     @property
     def kind(self) -> Kind:
@@ -44,11 +48,11 @@ class Change:
 
     @property
     def bug(self) -> str | None:
-        return self.entry.cause if self.entry else None
+        return self.entry.cause if self.entry else self.former
 
     @property
     def is_explained(self) -> bool:
-        return self.kind == "fix" or self.entry is not None
+        return self.kind == "fix" or self.bug is not None
 
     @property
     def key(self) -> tuple[Kind, str]:
@@ -94,9 +98,10 @@ class Comparison:
         trials = _trials(differs)
         for side in (NEW, OLD):
             for change in self._broken_on(side, trials[side], self._laws):
-                sure = _is_one_sided(side, change.broken, differs) and self._confirmed(change)
+                is_own = _is_one_sided(side, change.broken, differs)
+                sure = is_own and not self._is_shared(change, differs) and self._confirmed(change)
                 if sure:
-                    return replace(sure, difference=differs)
+                    return self._with_former_cause(replace(sure, difference=differs))
         if emulated := self._by_emulation(differs):
             return emulated
         change = Change(NEW, difference=differs)
@@ -104,6 +109,41 @@ class Comparison:
             return None
         self._settled[change.key] = ()
         return change
+
+    def _is_shared(self, change: Change, differs: Failure) -> bool:
+        """The other build shows the bug too, though on this case the law may not see it there.
+
+        That is never a regression. It is a fix only if the emulation gives the new outcome with
+        the bug switched off, as after a patch that mends a part of it.
+        """
+        assert change.broken
+        bug, other = change.broken.bug, self._sides[1 - change.side]
+        if not bug or bug not in other.shipped.causes:
+            return False
+        if other.census.lacks(bug, differs.trial.case.driver):
+            return False
+        new = change.side == OLD and other.explanation_beside(
+            self._sides[OLD], _trials(differs)[NEW]
+        )
+        return not new or bug in new.bugs
+
+    def _with_former_cause(self, change: Change) -> Change:
+        """An old release's bug has only a trigger, but the rule that it came of may be emulated."""
+        assert change.broken and change.difference
+        side, trial = change.side, change.broken.trial
+        if change.entry or change.broken.after or not self._sides[side].is_old:
+            return change
+        needed = list(self._needed(side, trial))
+        entries = [self._own_entry(side, change.broken, FORMER[each].fixes) for each in needed]
+        fitting = (each for each in entries if each and change.broken.law in each.laws)
+        return replace(change, entry=next(fitting, None), former=next(iter(needed), None))
+
+    def _needed(self, side: int, trial: Trial) -> Iterator[str]:
+        """What the old release did, and MLIR has changed since, that this outcome takes."""
+        ours = self._sides[side]
+        found = ours.explanation_beside(self._sides[1 - side], trial)
+        fired = found.bugs if found and not found.went_on else ()
+        return (each for each in fired[::-1] if each in FORMER and ours.needs(each, trial, fired))
 
     def _broken_on(self, side: int, trial: Trial, laws: Sequence[Law]) -> list[Change]:
         try:
@@ -149,16 +189,20 @@ class Comparison:
 
     def _by_emulation(self, differs: Failure) -> Change | None:
         """Where the model gives both outcomes, the bugs that fired are all that sets them apart."""
-        old, new = self._explanations(_trials(differs))
+        trials = _trials(differs)
+        old, new = self._explanations(trials)
         for side, explanation in ((NEW, new), (OLD, old)) if old and new else ():
             for bug in explanation.bugs[::-1]:
                 entry = self._own_entry(side, differs, bug)
-                if entry and self._sides[side].needs(bug, _trials(differs)[side]):
+                if entry and self._sides[side].needs(bug, trials[side], explanation.bugs):
                     return Change(side, entry=entry, difference=differs)
+        for side in (OLD, NEW) if old and new and not (old.went_on or new.went_on) else ():
+            for former in self._needed(side, trials[side]):
+                return Change(side, difference=differs, former=former)
         return None
 
     def _explanations(self, trials: tuple[Trial, Trial]) -> list[Explanation | None]:
-        return list(map(Attribution.explanation, self._sides, trials))
+        return list(map(Attribution.explanation_beside, self._sides, self._sides[::-1], trials))
 
     def _is_by_chance(self, trials: tuple[Trial, Trial]) -> bool:
         """The model follows both builds as far as it can, and addresses or luck decide the rest."""
@@ -183,7 +227,7 @@ class Comparison:
     def _triggers(self, change: Change) -> triggers.Triggers:
         assert change.broken
         driver = change.broken.trial.case.driver
-        return triggers.Triggers(() if change.entry else self._own_entries(change.side, driver))
+        return triggers.Triggers(() if change.bug else self._own_entries(change.side, driver))
 
     def reduce(self, change: Change) -> Change:
         """A small case with the same change. It may show a cause that the large one hid."""
@@ -201,7 +245,11 @@ class Comparison:
         search = self._triggers(change).search(change.broken, probe if is_plain else still_differs)
         small = search.smallest
         differs = differences.get(small.digest, change.difference)
-        return Change(change.side, small, change.entry or search.entry, differs)
+        smaller = Change(change.side, small, change.entry or search.entry, differs)
+        is_same = (
+            not change.former or change.entry or self._with_former_cause(smaller).bug == change.bug
+        )
+        return replace(smaller, former=change.former) if is_same else change
 
     def _reduce_difference(self, change: Change) -> Change:
         assert change.difference
@@ -209,14 +257,14 @@ class Comparison:
 
         def same_cause(case: Case, wait: float | None) -> Failure | None:
             found = probe(case, wait)
-            if found is None or (not change.entry and self._is_by_chance(_trials(found))):
+            if found is None or (not change.bug and self._is_by_chance(_trials(found))):
                 return None
             cause = self._by_emulation(found)
-            return found if (cause and cause.entry) == change.entry else None
+            return found if (cause and cause.bug) == change.bug else None
 
         small = reduced(change.difference, same_cause)
         again = self.classify(small)
-        if again and again.broken:
+        if again and again.broken and not change.former:
             return self.reduce(again)
         return replace(change, difference=small)
 

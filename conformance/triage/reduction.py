@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from conformance.evidence import compare
+from conformance.evidence.contrast import contrast
 from conformance.evidence.screening import Unjudgeable, screen_case, screen_reply
 from conformance.evidence.timeouts import LONG_WAIT, SHORT_WAIT, new_trial
 from conformance.evidence.trial import Trial
@@ -36,9 +37,12 @@ def difference(
     for trial in (first, second):
         screen_reply(trial, expected=trial.model.ir)
     declined = "unsupported" in (first.outcome.status, second.outcome.status)
-    violation = None if declined else compare.any_difference(first, second)
-    failure = Failure(f"{case.driver}.agrees", violation, first, second) if violation else None
-    return first, second, failure
+    if declined or not (symptom := compare.any_difference(first, second)):
+        return first, second, None
+    old, new = (f"{each.name} {each.version}".strip() for each in pair)
+    names = (old, new) if old != new else ("the first", "the second")
+    violation = contrast(symptom, first, second, names)
+    return first, second, Failure(f"{case.driver}.agrees", violation, first, second)
 
 
 def difference_probe(like: Failure, pair: tuple[Implementation, Implementation]) -> Probe:

@@ -126,7 +126,7 @@ class Judge:
             return False
         runs = failure.trial.consulted_by(failure.law)
         theirs = (new_trial(run.case, baseline.implementation, LONG_WAIT, run) for run in runs)
-        explanations = list(map(baseline.explanation, theirs))
+        explanations = [baseline.explanation_beside(self.own, each) for each in theirs]
         fired = (bug for each in explanations if each for bug in each.bugs)
         return all(explanations) and any(self.own.census.lacks(bug, driver) for bug in fired)
 

@@ -7,8 +7,8 @@ the same after a 1:N conversion, or with casts between its ops.
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
 from itertools import chain, count, islice, repeat
-from typing import NamedTuple
 
 from refmodel import dialect
 from refmodel.ir.core import Block, Operation, Value
@@ -25,9 +25,11 @@ _MEANS_THE_SAME = {CAST: "copy", FUNC: "func"}
 Scalars = tuple[int, ...]
 
 
-class Effect(NamedTuple):
+@dataclass(frozen=True)
+class Effect:
     tag: int
     operands: Scalars
+    op: str = field(default="", compare=False)  # The id of the op that has it.
 
 
 class _OutOfFuelError(Exception):
@@ -142,5 +144,5 @@ class _Machine:
             case "func" | "kernel":
                 # Unknown callers supply the arguments, and see what is returned.
                 inputs = self.run_regions(op, tuple(islice(_arbitrary(_tag(op), *inputs), 32)))
-        self.effects.append(Effect(_tag(op), inputs))
+        self.effects.append(Effect(_tag(op), inputs, op.id))
         return _arbitrary(len(self.effects), _tag(op), *inputs)

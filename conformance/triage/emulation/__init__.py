@@ -14,12 +14,13 @@ import refmodel
 from conformance.evidence.observations import difference
 from conformance.implementations.interface import Build
 from conformance.triage.emulation.bug import Run, Unpredictable
+from conformance.triage.emulation.former import FORMER
 from conformance.triage.emulation.runs import EMULATED, emulations
 from refmodel.capabilities import ALL, Capabilities
 from refmodel.case import Case
 from refmodel.outcome import LOST, Outcome, is_assertion
 
-__all__ = ["EMULATED", "Build", "Emulator", "Explanation", "explain"]
+__all__ = ["EMULATED", "FORMER", "Build", "Emulator", "Explanation", "explain"]
 
 RELEASE_BUILD = Build()
 FEW_TRIES = 16  # Past an undefined step, a run without that bug may still match.
@@ -48,7 +49,7 @@ def explain(
     """
     if not difference(case, model or refmodel.run(case), outcome, capabilities):
         return Explanation(())
-    outlived, tries, subsets = None, count(1), [bugs.intersection(EMULATED)]
+    outlived, tries, subsets = None, count(1), [bugs.intersection(EMULATED | FORMER)]
     for subset in subsets:
         for run, end in emulations(case, subset, build, outcome.events):
             fired, varies = tuple(run.fired), bool(run.options) or run.merges_in_any_order
@@ -77,7 +78,7 @@ def _is_same(case: Case, ours: Outcome, theirs: Outcome, run: Run, reported: Cap
 def _is_own_death(signature: str, run: Run, end: Unpredictable) -> bool:
     if not is_assertion(signature):
         return not signature.startswith(("UNREACHABLE", "exit status", "closed stdout"))
-    own = (text for bug in run.fired for text in EMULATED[bug].assertions)
+    own = (text for bug in run.fired for text in (EMULATED | FORMER)[bug].assertions)
     return any(text in signature for text in (*own, *end.assertions))
 
 

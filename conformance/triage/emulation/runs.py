@@ -11,6 +11,7 @@ from conformance.evidence.drivers import DRIVERS
 from conformance.implementations.interface import Build
 from conformance.triage.emulation import broken_ir, greedy
 from conformance.triage.emulation.bug import RUN, Bug, Run, Stop, Unpredictable
+from conformance.triage.emulation.former import FORMER
 from refmodel.case import Case
 from refmodel.errors import CaseError, MisuseError
 from refmodel.ir.printer import print_op
@@ -50,7 +51,9 @@ class SharedTrace(Trace):
 
 @cache
 def _parts(bugs: frozenset[str]) -> Parts:
-    overrides = {each: None for name in sorted(bugs) for each in EMULATED[name].overrides}
+    chosen = [EMULATED[name] for name in sorted(bugs) if name not in FORMER]
+    chosen += (each for each in FORMER.values() if each.name in bugs)
+    overrides = {each: None for bug in chosen for each in bug.overrides}
     return CHECKED.overridden(SharedTrace, *broken_ir.ALL, greedy.MergesInAnyOrder, *overrides)
 
 

@@ -48,6 +48,11 @@ def _of_release(name: str, entries: list[Entry]) -> KnownFailures:
     return KnownFailures(implementation=implementation, version=version, entries=tuple(entries))
 
 
+def record_of(name: str) -> Entry | None:
+    entries = (entry for known in _shipped().values() for entry in known.entries)
+    return next((entry for entry in entries if entry.name == name), None)
+
+
 def shipped_names() -> list[str]:
     return list(_shipped())
 

@@ -112,6 +112,23 @@ def test_a_comparison_as_junit():
     assert "9 identical, 0 explained, 1 unexplained" in written("junit.xml")
 
 
+def test_regressions_come_first_in_every_form_with_their_cause_and_link(capsys):
+    results = merged(shard("a", against="J", change="other", symptom="ir"))
+    [other], bug = results.report.findings, "dropped-value-looks-unreplaced"
+    regression = replace(other, change="regression", bug=bug, model="The model succeeds.")
+    results.report.changes = [replace(other, change="fix", symptom="flags"), regression]
+    results.report.laws, results.report.identical, results.report.unexplained = [], 9, 1
+    terminal.show(results, Path(), "program")
+    report(results)
+    pages = [written(name) for name in ("report.html", "summary.md", "junit.xml")]
+    for text in (capsys.readouterr().out, *pages):
+        places = [text.index(word) for word in ("Regression", "Fix", "Other change")]
+        assert places == sorted(places)
+        assert "replaced with no values" in text and "llvm-project/pull/209982" in text
+    assert '<a href="https://github.com/llvm/llvm-project/pull/209982"' in pages[0]
+    assert all("The model succeeds." in page for page in pages)
+
+
 def test_the_summary_leaves_out_findings_to_stay_within_githubs_limit(monkeypatch):
     shards = [shard("a", symptom=str(number)) for number in range(8)]
     report(*shards)

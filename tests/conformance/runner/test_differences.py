@@ -10,8 +10,10 @@ from conformance.reports.results import Results
 from conformance.runner.diff import Diff
 from conformance.runner.single import named_case
 from conformance.runner.tally import Tally
+from conformance.triage.emulation import FORMER
 from harness_kit import Emulating, EndsWith, cli, faulty, session
 from refmodel.outcome import Outcome
+from reproducers import release_of
 
 pytestmark = pytest.mark.usefixtures("few_fresh_processes")
 
@@ -46,6 +48,52 @@ def test_a_bug_that_both_sides_have_explains_nothing():
     report = compared(release("21.1.8"), release("22.1.8", bug), f"mlir-22:{bug}")
     assert [(each.change, each.bug) for each in report.findings] == [("regression", None)]
     assert (report.unexplained, report.known) == (1, [])
+
+
+SINCE_22 = sorted(Path(__file__).with_name("since_22").glob("*.mlir"))
+
+
+@pytest.mark.parametrize("path", SINCE_22, ids=lambda path: path.stem)
+def test_what_mlir_22_changed_is_named_but_only_beside_an_older_release(path):
+    shared = "hoisted-constant-unheard", "hoisted-constant-is-no-change"
+    new = release("22.1.8", *shared)
+    report = compared(release("21.1.8", *shared, *FORMER), new, path)
+    [change] = report.changes
+    assert (change.bug, change.change == "regression") == (path.stem, False)
+    assert report.findings == []
+    assert compared(release("22.1.8"), release("22.1.8", *FORMER), path).unexplained == 1
+
+
+@pytest.mark.mlir
+@pytest.mark.parametrize("path", SINCE_22, ids=lambda path: path.stem)
+def test_only_a_release_before_22_does_what_was_changed(path, mlir):
+    named = [each.name for each in compared(mlir, Model(), path).known]
+    assert not {*named} & {*FORMER} if release_of(mlir) >= 22 else named
+
+
+def test_a_bug_that_both_sides_show_is_neither_regression_nor_fix_where_one_hides_it():
+    def loses_the_location(outcome):
+        hoisted = r'(\(\{\n.*value = 2 .*)loc\("2"\)(?=\n.*loc\("1"\))'
+        outcome.ir = outcome.ir and re.sub(hoisted, r"\1loc(unknown)", outcome.ir)
+
+    bugs = "hoisted-constant-unheard", "hoisted-constant-is-no-change"
+    [path] = (each for each in SINCE_22 if "location" in each.stem)
+    pair = Emulating(*bugs, tamper=loses_the_location), Emulating(*bugs)
+    for old, new in (pair, pair[::-1]):
+        assert [each.change for each in compared(old, new, path).findings] == ["other"]
+
+
+def test_a_difference_says_what_each_side_did_and_aligns_the_traces():
+    case = Path("case.mlir")
+    case.write_text(
+        "//@ driver greedy (listener)\n//@ pattern lower on hi.op:\n"
+        "//@   $0 = create(lo.op, types=i32)\n//@   replace($0.results)\n"
+        '%x = "hi.op"() : () -> i32\n'
+    )
+    output = cli("replay", case, "--against", faulty("never_says_replaced")).output
+    assert "calls pattern lower (line 2) on hi.op (line 5), which applies" in output
+    assert "\n  -reports hi.op (line 5) as replaced\n   reports hi.op (line 5) as erased" in output
+    assert re.search(r"events: .* reports hi.op \(line 5\) as replaced, but .* as erased", output)
 
 
 def test_regressions_and_fixes_are_listed_apart():

@@ -1,7 +1,7 @@
 import pytest
 
 from refmodel import parse, verify
-from refmodel.dialect.meaning import FUEL, POISON, effects
+from refmodel.dialect.meaning import FUEL, POISON, Effect, effects
 
 CONSTANTS = """
 %two = "hi.const"() <{value = 2 : i32}> : () -> i32
@@ -24,7 +24,7 @@ def seen(body):
 
 def test_effects_come_in_order_with_their_tags():
     body = '"hi.op"(%two) {tag = 5 : i32} : (i32) -> ()\n"x.unknown"(%minus) : (i32) -> ()'
-    assert run(body) == ([(5, (2,)), (-1, (2**32 - 1,))], False)
+    assert run(body) == ([Effect(5, (2,)), Effect(-1, (2**32 - 1,))], False)
 
 
 def test_addition_wraps():
