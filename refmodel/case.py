@@ -8,9 +8,7 @@ from typing import Annotated, Literal
 
 import msgspec
 
-from refmodel.patterns.converter import Converter as Converter
-from refmodel.patterns.converter import Materializer as Materializer
-from refmodel.patterns.converter import TypeRule as TypeRule
+from refmodel.patterns.converter import Converter
 from refmodel.patterns.language import Pattern
 from refmodel.patterns.references import Data
 

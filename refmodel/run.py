@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from refmodel import checks, quirks
+from refmodel import caches, checks, quirks
 from refmodel.case import Case
 from refmodel.conversion.run import Conversion
 from refmodel.errors import CaseError, MisuseError
-from refmodel.greedy.run import run_greedy
+from refmodel.greedy.driver import run_greedy
 from refmodel.greedy.walk import WalkDriver
 from refmodel.ir.core import Operation
 from refmodel.ir.dominance import Dominance
@@ -20,10 +20,16 @@ from refmodel.observers.trace import Trace
 from refmodel.outcome import Outcome
 from refmodel.rewriting.parts import Context, Parts
 
-RELEASE = Parts(*quirks.ALL, *checks.FUEL)
+RELEASE = Parts(*caches.ALL, *quirks.ALL, *checks.FUEL)
 """The model as a release build: it takes the patterns to be correct, but still stops a loop."""
 
-CHECKED = RELEASE.overridden(*checks.MISUSE)
+
+def checked(*overrides: type) -> Parts:
+    """The checks wrap the overrides, so an override of a whole rule is still checked."""
+    return Parts(*caches.ALL, *quirks.ALL, *overrides, *checks.FUEL, *checks.MISUSE)
+
+
+CHECKED = checked()
 
 
 def run_verifier(context: Context, module: Operation) -> Outcome:

@@ -151,7 +151,7 @@ class NoReuse(ValueMapping):
     """Each pattern gets casts of its own."""
 
     def remember_cast(self, inputs: Values, results: Sequence[Value]) -> None:
-        self.targets.update(results)
+        pass
 
 
 class InBlockOrder(ConversionTarget):

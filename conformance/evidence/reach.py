@@ -13,7 +13,7 @@ from conformance.evidence.queries import (
 from conformance.evidence.trial import Trial
 from refmodel.capabilities.waivers import PATTERN_EVENTS
 from refmodel.case import Case, GreedyConfig
-from refmodel.greedy.run import Extent
+from refmodel.greedy.extent import Extent
 from refmodel.ir.core import Operation, Region
 from refmodel.outcome import Attempt, Event
 from refmodel.patterns.language import Pattern

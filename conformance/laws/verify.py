@@ -5,7 +5,7 @@ from __future__ import annotations
 from conformance.evidence.trial import Trial
 from conformance.evidence.violation import Violation
 from conformance.laws.law import Harm, law
-from refmodel.ir.verifier import stages, verify
+from refmodel.ir.verifier import Verifier, verify
 
 LANGUAGE = "LangRef.md"
 
@@ -92,7 +92,7 @@ def locates_error(trial: Trial) -> bool:
     For a bad use, that is the user. For a fault of structure, such as a missing terminator, the
     op's parent or one of its children may be blamed instead.
     """
-    faults = [fault for stage in stages(trial.before) for fault in stage]
+    faults = [fault for stage in Verifier().stages(trial.before) for fault in stage]
     if trial.outcome.status != "failure" or len({fault.op for fault in faults}) != 1:
         return False
     op, blamed = faults[0].op, trial.outcome.faulty_op

@@ -13,13 +13,14 @@ from typing import get_args
 from conformance.evidence.trial import Trial
 from refmodel import dialect
 from refmodel.capabilities.switches import SWITCHES, switched_on
-from refmodel.case import Case, Converter, Driver
+from refmodel.case import Case, Driver
 from refmodel.ir.core import Operation, Region
 from refmodel.ir.dominance import reachable_blocks
 from refmodel.ir.traits import CAST, traits
 from refmodel.ir.verifier import verify
 from refmodel.outcome import Attempt, FailureClass, Status
 from refmodel.patterns import language as steps
+from refmodel.patterns.converter import Converter
 from refmodel.patterns.language import Pattern
 from refmodel.patterns.references import Here, nodes_in
 

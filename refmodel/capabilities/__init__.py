@@ -10,9 +10,10 @@ from typing import get_args
 from refmodel.capabilities import optional
 from refmodel.capabilities.switches import BY_CAPABILITY, switched_on
 from refmodel.capabilities.waivers import WAIVERS
-from refmodel.case import Case, Converter, Driver, GreedyConfig
+from refmodel.case import Case, Driver, GreedyConfig
 from refmodel.dialect import DIALECTS, LATER_KINDS, kind_of
 from refmodel.ir.parser import ParseError, parse
+from refmodel.patterns.converter import Converter
 from refmodel.patterns.language import Create, CreateOrFold, Guard, Not, Pattern, Step
 from refmodel.patterns.references import Here, Member, nodes_in
 

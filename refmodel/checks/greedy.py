@@ -36,7 +36,7 @@ class Fuel:
 
 class MeteredDriver(GreedyDriver):
     def run(self) -> bool:
-        Fuel(self.context, len(self.extent.all_ops))
+        Fuel(self.context, len(self.extent.module.walk()))
         return super().run()
 
 

@@ -8,10 +8,11 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 
+from refmodel.checks.dominance import NearbyDominance
 from refmodel.dialect import is_driver_cast
 from refmodel.errors import MisuseError
 from refmodel.ir.core import Block, InsertPoint, Operation, Region, Value, types_of
-from refmodel.ir.dominance import NearbyDominance, reachable_blocks
+from refmodel.ir.dominance import reachable_blocks
 from refmodel.ir.invariants import complaint
 from refmodel.ir.traits import CAST, MODULE, traits
 from refmodel.ir.verifier import Verifier

@@ -1,65 +1,58 @@
 """The end of a successful conversion in rollback mode, where the delayed replacements happen."""
 
-from __future__ import annotations
-
-from refmodel.case import Converter
 from refmodel.conversion.rewriter import ConversionRewriter
 from refmodel.ir.core import Block, Operation, Value
+from refmodel.ir.traversal import contents, postorder
+from refmodel.patterns.converter import Converter
 from refmodel.rewriting.events import BlockErased, OpErased
 
 
 class Commit:
+    """Each remaining user of a replaced value gets a value of the same type that stays."""
+
     def __init__(self, rewriter: ConversionRewriter) -> None:
         self.rewriter = rewriter
         self.mapping = rewriter.mapping
         self.emit = rewriter.emit
+        self.targets = self.mapping.targets()
+        self.final: dict[Value, Value] = {}  # For each committed value, what its users got.
         self.garbage: list[Operation | Block] = []
-        self.given: dict[Value | None, Value | None] = {}  # What each value's users have got.
 
     def final_value(self, old: Value, converter: Converter | None) -> Value | None:
-        """What the remaining users of a replaced value get. None if there can be no such user."""
-        new = self.given[old] = self.moved_on(self.find_or_build(old, converter))
-        return new
+        """A value from the mapping, or else a new cast. None if nothing needs either."""
+        if (new := self.stand_in(old)) is not old:
+            self.final[old] = new
+        elif self.is_needed(old):
+            self.final[old] = self.cast_back(old, converter)
+        return self.final.get(old)
 
-    def moved_on(self, value: Value | None) -> Value | None:
-        """It is too late to use a value whose own users have already been given another."""
-        while value in self.given:
-            value = self.given[value]
+    def stand_in(self, old: Value) -> Value:
+        """The newest value of the same type that stands for `old`, and is not yet committed."""
+        value, *_ = self.mapping.lookup(old, [old.type]) or [old]
+        while value in self.final:
+            value = self.final[value]
         return value
 
-    def find_or_build(self, old: Value, converter: Converter | None) -> Value | None:
-        found = self.mapping.lookup(old, [old.type])
-        if found and found != (old,):
-            return found[0]
-        if old not in self.mapping.targets and all(map(self.rewriter.is_gone, old.users())):
-            return None
-        newest = self.mapping.chain([old])[-1]
-        if newest != (old,):
+    def is_needed(self, old: Value) -> bool:
+        """Whether an op that stays uses the value, or the mapping leads another value to it."""
+        return old in self.targets or not all(map(self.rewriter.is_gone, old.users()))
+
+    def cast_back(self, old: Value, converter: Converter | None) -> Value:
+        """A cast of the newest values. A dropped value is replaced with a cast out of nothing."""
+        if (newest := self.mapping.chain([old])[-1]) != (old,):
             return self.rewriter.cast_back(old, newest, converter)
-        return self.stand_in_for_dropped(old, converter)
+        self.mapping.replace(old, [cast := self.rewriter.cast_back(old, (), converter)])
+        return cast
 
-    def stand_in_for_dropped(self, old: Value, converter: Converter | None) -> Value:
-        """Other values may lead to this one, and must not stop at a value that is about to go."""
-        stand_in = self.rewriter.cast_back(old, (), converter)
-        self.mapping.replace(old, [stand_in])
-        return stand_in
-
-    def announce_erasure(self, root: Operation) -> None:
-        """Each op or block is announced after all that it holds."""
-        order: list[Operation | Block] = []
-        pending: list[Operation | Block] = [root]
-        while pending:
-            order.append(part := pending.pop())
-            if isinstance(part, Block):
-                pending += part.ops()
-            else:
-                pending += (block for region in part.regions for block in region.blocks)
-        for part in reversed(order):
+    def discard(self, root: Operation | Block) -> None:
+        """The listener hears of each op or block after all that it holds."""
+        for part in postorder([root], contents):
             self.emit(BlockErased(part) if isinstance(part, Block) else OpErased(part))
+        root.detach()
+        self.garbage.append(root)
 
     def destroy_garbage(self) -> None:
         """This comes last: until the last entry, the mapping may still lead through these ops."""
-        for part in self.garbage:
-            for op in part.walk():
-                self.rewriter.casts.unresolved.pop(op, None)
-                op.drop_references()
+        for op in (op for part in self.garbage for op in part.walk()):
+            self.rewriter.casts.unresolved.pop(op, None)
+            op.drop_references()

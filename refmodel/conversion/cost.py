@@ -1,7 +1,5 @@
 """The order in which patterns are tried: the shortest way to the target first, then by benefit."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
@@ -14,7 +12,6 @@ class CostModel:
         self.target = target
         self.patterns = patterns
         self.depths: dict[str, int] = {}
-        self.orders: dict[str, list[Pattern]] = {}
         self.by_root: dict[str | None, list[Pattern]] = defaultdict(list)
         useful = [p for p in patterns if p.root is None or self.action(p.root) != "legal"]
         if any(pattern.root is None for pattern in useful):
@@ -42,26 +39,12 @@ class CostModel:
 
     def op_depth(self, name: str) -> int:
         if name not in self.depths:
-            self.depths[name] = 0  # What a cycle sees.
+            self.depths[name] = 0  # A cycle of patterns that comes back to this op adds no depth.
             self.depths[name] = min(map(self.pattern_depth, self.by_root.get(name, ())), default=0)
         return self.depths[name]
 
     def ranked(self, patterns: Iterable[Pattern]) -> list[Pattern]:
         return sorted(patterns, key=lambda p: (self.pattern_depth(p), -p.benefit))
 
-    def rooted_at(self, name: str) -> list[Pattern]:
-        return self.ranked(self.by_root.get(name, ()))
-
     def patterns_for(self, name: str) -> list[Pattern]:
-        if name not in self.orders:
-            specific = self.rooted_at(name)
-            self.orders[name] = _interleaved(specific, self.ranked(self.by_root.get(None, ())))
-        return self.orders[name]
-
-
-def _interleaved(specific: list[Pattern], general: list[Pattern]) -> list[Pattern]:
-    """An any-op pattern goes before the next op-specific one only if its benefit is higher."""
-    order = []
-    while specific and general:
-        order.append((general if general[0].benefit > specific[0].benefit else specific).pop(0))
-    return order + specific + general
+        return self.ranked([*self.by_root.get(name, ()), *self.by_root.get(None, ())])

@@ -1,7 +1,5 @@
 """No-rollback mode: every rewrite happens at once, and casts keep the IR well typed meanwhile."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 

@@ -1,16 +1,13 @@
 """Legalizes one op: by folding or by a pattern, and then all that those produce."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
-from refmodel import dialect
 from refmodel.conversion.cost import CostModel
 from refmodel.conversion.rewriter import ConversionRewriter
 from refmodel.conversion.steps import ConversionRewrite
 from refmodel.conversion.target import ConversionTarget
-from refmodel.dialect.folders import FoldResult, fold, materialize_constant
+from refmodel.dialect.folders import FoldResult, fold, materialize
 from refmodel.ir.core import InsertPoint, Operation, Value
 from refmodel.patterns.language import Pattern
 from refmodel.rewriting import events
@@ -62,7 +59,9 @@ class Legalizer:
         checkpoint = self.rewriter.checkpoint()
         self.emit(events.PatternBegan(op, pattern))
         if self.apply(op, pattern):
-            legalized = self.legalize_result(op, pattern, checkpoint)
+            products = [*self.rewriter.products.modified, *self.rewriter.products.created]
+            with self.under_way(pattern):
+                legalized = self.legalize_products(products, checkpoint)
         else:
             legalized = False
             self.roll_back(checkpoint, "the pattern failed")
@@ -73,7 +72,7 @@ class Legalizer:
         return not pattern.bounded and any(pattern is active for active in self.stack)
 
     def apply(self, op: Operation, pattern: Pattern) -> bool:
-        """Call the pattern with its converted operands, unless it cannot take them."""
+        """Call the pattern with its converted operands, unless the pattern cannot take them."""
         self.rewriter.begin_pattern(self.case.driver_converter(pattern))
         adaptor = self.rewriter.adaptor(op)
         if adaptor is None or (pattern.one_to_one and any(len(group) != 1 for group in adaptor)):
@@ -84,11 +83,6 @@ class Legalizer:
             applied = rewrite(self.context, self.rewriter, pattern, op, adaptor).run()
         self.rewriter.end_pattern()
         return applied
-
-    def legalize_result(self, op: Operation, pattern: Pattern, checkpoint: int) -> bool:
-        products = self.rewriter.products
-        with self.under_way(pattern):
-            return self.legalize_products([*products.modified, *products.created], checkpoint)
 
     @contextmanager
     def under_way(self, pattern: Pattern) -> Iterator[None]:
@@ -135,19 +129,10 @@ class Legalizer:
         return folded
 
     def fold_values(self, op: Operation, folded: list[Value | str]) -> list[Value] | None:
-        """A value for each fold result, with new constants detached. None if one is unusable."""
-        values = []
-        for result, each in zip(op.results, folded, strict=False):
-            if isinstance(each, Value):
-                if self.leads_back(each, op):
-                    return None
-                values.append(each)
-                continue
-            home = dialect.dialect_of(op.name)
-            if (constant := materialize_constant(home, each, result.type, op.id)) is None:
-                return None
-            values.append(constant.results[0])
-        return values
+        """A value for each fold result, with new constants detached. None if the fold is no use."""
+        if any(isinstance(each, Value) and self.leads_back(each, op) for each in folded):
+            return None
+        return materialize(op, folded) if folded else []
 
     def leads_back(self, value: Value, op: Operation) -> bool:
         """In a use-def cycle, an op can fold to its own result, or to a value that it replaced."""

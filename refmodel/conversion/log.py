@@ -4,24 +4,21 @@ Most rewrites happen at once, and committing only tells the listener. Replacemen
 are the other way round: they wait for the commit, so rolling back only forgets them.
 """
 
-from __future__ import annotations
+import msgspec
 
-from dataclasses import dataclass
-
-from refmodel.case import Converter
 from refmodel.conversion.commit import Commit
 from refmodel.conversion.rewriter import ConversionRewriter
 from refmodel.ir.core import Attributes, Block, InsertPoint, Operation, Region, Value
+from refmodel.patterns.converter import Converter
 from refmodel.rewriting import events
 
 
-class Entry:
+class Entry(msgspec.Struct):
     def commit(self, commit: Commit) -> None: ...
 
     def rollback(self, rewriter: ConversionRewriter) -> None: ...
 
 
-@dataclass
 class CreateOp(Entry):
     op: Operation
 
@@ -29,12 +26,11 @@ class CreateOp(Entry):
         commit.emit(events.OpInserted(self.op))
 
     def rollback(self, rewriter: ConversionRewriter) -> None:
-        """What the op got while it was detached has older entries, which take it out again."""
+        """Blocks that were moved into the op before its insertion return by their own entries."""
         self.op.detach()
         self.op.drop_references()
 
 
-@dataclass
 class MoveOp(Entry):
     op: Operation
     origin: InsertPoint
@@ -47,7 +43,6 @@ class MoveOp(Entry):
         self.origin.block.insert(self.op, self.origin.op)
 
 
-@dataclass
 class ModifyOp(Entry):
     op: Operation
     attributes: Attributes
@@ -66,7 +61,6 @@ class ModifyOp(Entry):
             self.op.set_successor(index, successor)
 
 
-@dataclass
 class ReplaceOp(Entry):
     """An erasure is a replacement with nothing."""
 
@@ -80,9 +74,7 @@ class ReplaceOp(Entry):
         for result, value in zip(self.op.results, values, strict=True):
             if value is not None:
                 commit.rewriter.plain.replace_all_uses(result, value)
-        commit.announce_erasure(self.op)
-        self.op.detach()
-        commit.garbage.append(self.op)
+        commit.discard(self.op)
 
     def rollback(self, rewriter: ConversionRewriter) -> None:
         for result in self.op.results:
@@ -90,7 +82,6 @@ class ReplaceOp(Entry):
         rewriter.erased.difference_update(self.doomed)
 
 
-@dataclass
 class ReplaceValue(Entry):
     value: Value
     converter: Converter | None
@@ -103,9 +94,8 @@ class ReplaceValue(Entry):
         rewriter.mapping.forget_replacement(self.value)
 
 
-@dataclass
 class CreateCast(Entry):
-    """The listener never hears of one: it is a placeholder."""
+    """A cast is a placeholder, so the listener is not told of it."""
 
     op: Operation
 
@@ -115,7 +105,6 @@ class CreateCast(Entry):
         self.op.erase()
 
 
-@dataclass
 class CreateBlock(Entry):
     block: Block
 
@@ -126,7 +115,6 @@ class CreateBlock(Entry):
         self.block.detach()
 
 
-@dataclass
 class MoveBlock(Entry):
     block: Block
     region: Region
@@ -140,7 +128,6 @@ class MoveBlock(Entry):
         self.region.insert(self.block, self.before)
 
 
-@dataclass
 class EraseBlock(Entry):
     """The block leaves its region at once, but keeps its ops until the commit."""
 
@@ -150,17 +137,13 @@ class EraseBlock(Entry):
     doomed: list[Operation]
 
     def commit(self, commit: Commit) -> None:
-        for op in self.block.ops():
-            commit.announce_erasure(op)
-        commit.emit(events.BlockErased(self.block))
-        commit.garbage.append(self.block)
+        commit.discard(self.block)
 
     def rollback(self, rewriter: ConversionRewriter) -> None:
         self.region.insert(self.block, self.before)
         rewriter.erased.difference_update(self.doomed)
 
 
-@dataclass
 class RedirectBranches(Entry):
     old: Block
     new: Block
@@ -173,7 +156,6 @@ class RedirectBranches(Entry):
         self.new.replace_all_uses_with(self.old)
 
 
-@dataclass
 class IgnoreOps(Entry):
     ops: list[Operation]
 

@@ -1,7 +1,5 @@
 """The 1:N value mapping: what stands for each value while its replacement is delayed."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from refmodel.ir.core import Type, Value, types_of
@@ -27,24 +25,25 @@ class ValueMapping:
         self.replacements: dict[Value, Values] = {}
         self.casts: dict[Values, Values] = {}
         self.adapted: set[Value] = set()  # The results of casts that only adapt a type.
-        self.targets: set[Value] = set()  # All that an edge has ever led to, rolled back or not.
 
     def replace(self, old: Value, new: Sequence[Value]) -> None:
         """With no new values, `old` is dropped."""
         self.replacements[old] = tuple(new)
         self.casts.pop((old,), None)
-        self.targets.update(new)
 
     def remember_cast(self, inputs: Values, results: Sequence[Value]) -> None:
-        """Offer a cast for reuse. It displaces an earlier cast of the same values."""
+        """Offer a cast for reuse. Only the latest cast of the same values is offered."""
         self.casts[inputs] = tuple(results)
-        self.targets.update(results)
 
     def forget_replacement(self, old: Value) -> None:
         self.replacements.pop(old, None)
 
     def forget_cast(self, inputs: Values) -> None:
         self.casts.pop(inputs, None)
+
+    def targets(self) -> set[Value]:
+        """The values that some edge leads to."""
+        return set().union(*self.replacements.values(), *self.casts.values())
 
     def chain(self, values: Sequence[Value]) -> list[Values]:
         """`values`, then each list that stands for them, oldest first."""

@@ -1,26 +1,25 @@
 """What the conversion rewriter does in both modes: adaptor values, casts and signatures."""
 
-from __future__ import annotations
-
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
 
-from refmodel.case import Converter
+from msgspec import Struct, field
+
 from refmodel.conversion.casts import Casts, Materialization
 from refmodel.conversion.mapping import ValueMapping, Values
 from refmodel.ir.core import Block, InsertPoint, Operation, Type, Value, id_of, types_of
 from refmodel.ir.dominance import Dominance
 from refmodel.ir.traits import CAST
+from refmodel.ir.traversal import reachable
+from refmodel.patterns.converter import Converter
 from refmodel.patterns.language import Pattern
 from refmodel.rewriting import events
 from refmodel.rewriting.parts import Context
 from refmodel.rewriting.rewriter import Rewriter, UserFilter
 
 
-@dataclass(frozen=True)
-class Signature:
+class Signature(Struct, frozen=True):
     """For each argument of a block, its new types or else the values that take its place."""
 
     arguments: Sequence[tuple[Sequence[Type], Sequence[Value]]]
@@ -31,8 +30,7 @@ class Signature:
         return [*(type for types, _ in self.arguments for type in types), *self.appended]
 
 
-@dataclass
-class Products:
+class Products(Struct):
     """What one pattern left for the legalizer to look at, in order."""
 
     created: list[Operation] = field(default_factory=list)
@@ -91,7 +89,7 @@ class ConversionRewriter(Rewriter, ABC):
 
     @contextmanager
     def pattern_set_aside(self) -> Iterator[None]:
-        """While a pattern has other ops legalized, their patterns leave its state alone."""
+        """While a pattern has other ops legalized, the inner patterns get a state of their own."""
         state = self.products, self.outer_converter
         self.products, self.outer_converter = Products(), self.converter
         yield
@@ -121,12 +119,8 @@ class ConversionRewriter(Rewriter, ABC):
         definer = new.defining_op
         if definer is None or user.block is not definer.block or definer.is_before(user):
             return False
-        if not (user.region and Dominance().is_graph_region(user.region)):
-            return True
-        sources = [definer]
-        for op in sources:
-            sources += {each for v in op.operands if (each := v.defining_op)}.difference(sources)
-        return user in sources
+        in_graph = user.region is not None and Dominance().is_graph_region(user.region)
+        return not in_graph or user in reachable([definer], Operation.definers)
 
     def adaptor(self, op: Operation) -> list[Values] | None:
         """What a pattern gets for each operand. None if a type cannot be converted."""
@@ -193,28 +187,32 @@ class ConversionRewriter(Rewriter, ABC):
     def convert_signature(
         self, block: Block, signature: Signature, converter: Converter | None
     ) -> tuple[Block, list[Sequence[Value]]]:
-        """Swap the block for one with new arguments. Also returns what became of each old one.
+        """Swap the block for one with new arguments. Also returns each old argument's stand-ins.
 
-        A signature that keeps the list of types does nothing, whatever else it asks for.
+        A dropped argument is replaced with a cast out of nothing. A signature that keeps the list
+        of types does nothing, whatever else it asks for.
         """
         if signature.types == types_of(block.arguments):
             return block, []
-        new, groups = _block_for(block, signature)
+        new = Block()
+        groups = [
+            values or [new.add_argument(type, old.id) for type in types]
+            for old, (types, values) in zip(block.arguments, signature.arguments, strict=True)
+        ]
+        for type in signature.appended:
+            new.add_argument(type)
         assert block.region is not None
         self.insert_block(new, block.region, block.next_block())
         for op in block.ops():
             self.move_op(op, InsertPoint(new))
         outer, self.converter = self.converter, converter
         for old, group in zip(block.arguments, groups, strict=True):
-            self.replace_value(old, group or self.out_of_nothing(old, new))
+            why, start = Materialization("source", old, converter), InsertPoint.start(new)
+            self.replace_value(old, group or self.adapt((), [old.type], start, why, old.id))
         self.converter = outer
         self.redirect_branches(block, new)
         self.erase_block(block)
         return new, groups
-
-    def out_of_nothing(self, dropped: Value, block: Block) -> Values:
-        why = Materialization("source", dropped, self.converter)
-        return self.adapt((), [dropped.type], InsertPoint.start(block), why, dropped.id)
 
 
 def converted_signature(block: Block, converter: Converter) -> Signature | None:
@@ -224,14 +222,3 @@ def converted_signature(block: Block, converter: Converter) -> Signature | None:
             return None
         arguments.append((types, ()))
     return Signature(arguments)
-
-
-def _block_for(block: Block, signature: Signature) -> tuple[Block, list[Sequence[Value]]]:
-    new = Block()
-    groups = [
-        values or [new.add_argument(type, old.id) for type in types]
-        for old, (types, values) in zip(block.arguments, signature.arguments, strict=True)
-    ]
-    for type in signature.appended:
-        new.add_argument(type)
-    return new, groups

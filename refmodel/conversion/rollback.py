@@ -1,7 +1,5 @@
 """Rollback mode: every rewrite is an entry in one log, which in the end commits or rolls back."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 
 from refmodel.conversion import log

@@ -1,7 +1,5 @@
 """The three kinds of conversion: visit each op, then commit or roll back, then settle the casts."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from refmodel.conversion.immediate import ImmediateRewriter
@@ -56,14 +54,11 @@ class Conversion:
         return outcome
 
     def legalize_for_pattern(self, pattern: Pattern, roots: Sequence[Operation]) -> bool:
-        """A pattern has some ops converted early. Any that stay still get their turn later."""
+        """`rewriter.legalize` converts ops early. Those that stay are visited again in turn."""
         with self.rewriter.pattern_set_aside(), self.legalizer.under_way(pattern):
-            ops = self.without_own_casts(self.target.walk(roots))
+            casts = self.rewriter.casts.unresolved  # Placeholders, which no target has to allow.
+            ops = [op for op in self.target.walk(roots) if op not in casts]
             return all(self.legalizer.legalize(op) or self.may_stay(op) for op in ops)
-
-    def without_own_casts(self, ops: list[Operation]) -> list[Operation]:
-        """The driver's casts are placeholders, which no target has to allow."""
-        return [op for op in ops if op not in self.rewriter.casts.unresolved]
 
     def must_be_legalized(self, op: Operation) -> bool:
         return self.config.mode != "analysis" and not self.may_stay(op)

@@ -1,38 +1,18 @@
 """The steps of a conversion pattern, where they differ from those of any other."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
-from refmodel.case import Converter
 from refmodel.conversion.rewriter import ConversionRewriter, Signature, converted_signature
 from refmodel.dialect.builtin import function_type, signature
-from refmodel.ir.core import Block, Operation, Value
+from refmodel.ir.core import Block, Operation
 from refmodel.patterns import language as lang
+from refmodel.patterns.converter import Converter
 from refmodel.patterns.matcher import Groups, item, only
-from refmodel.rewriting.events import ReplacementAsked
 from refmodel.rewriting.steps import Rewrite
 
 
 class ConversionRewrite(Rewrite):
     rewriter: ConversionRewriter
-
-    def note(self, old: Sequence[Value], new: Groups) -> None:
-        self.context.emit(ReplacementAsked(old, new))
-
-    def replace(self, step: lang.Replace) -> None:
-        self.note(self.find.op(step.op).results, [[v] for v in self.find.values(step.values)])
-        super().replace(step)
-
-    def erase(self, step: lang.Erase) -> None:
-        results = self.find.op(step.op).results
-        self.note(results, [[] for _ in results])
-        super().erase(step)
-
-    def inline_block(self, step: lang.InlineBlock) -> None:
-        values = self.find.values(step.arguments)
-        self.note(self.find.block(step.block).arguments, [[value] for value in values])
-        super().inline_block(step)
 
     def replace_with_multiple(self, step: lang.ReplaceWithMultiple) -> None:
         op = self.leaving(step.op)
@@ -72,7 +52,7 @@ class ConversionRewrite(Rewrite):
         return len(converted) == len(blocks)
 
     def convert_function(self, step: lang.ConvertFunction) -> bool:
-        """A function's type has no values, so a rule that needs one has no say."""
+        """The type is converted without values. Entry arguments beyond the inputs are kept."""
         function, converter = self.find.op(step.op), self.find.case.converter
         inputs, results = signature(function)
         new = {type: converter.convert(type) for type in (*inputs, *results)}
@@ -80,16 +60,13 @@ class ConversionRewrite(Rewrite):
             return False
         converted = Signature([(new[type] or (), ()) for type in inputs])
         for entry in function.regions[0].blocks[:1]:
-            self.note(entry.arguments, self.convert_inputs(entry, converted, converter))
+            kept = [([extra.type], ()) for extra in entry.arguments[len(inputs) :]]
+            whole = Signature([*converted.arguments, *kept])
+            self.note(entry.arguments, self.convert(entry, whole, converter))
         outputs = [each for type in results for each in new[type] or ()]
         type = function_type(converted.types, outputs)
         self.modify(lang.Modify(step.op, properties={"function_type": type}))
         return True
-
-    def convert_inputs(self, entry: Block, inputs: Signature, converter: Converter) -> Groups:
-        """Any arguments after the function's inputs are kept."""
-        kept = [([extra.type], ()) for extra in entry.arguments[len(inputs.arguments) :]]
-        return self.convert(entry, Signature([*inputs.arguments, *kept]), converter)
 
     def get_remapped(self, step: lang.GetRemapped) -> bool:
         groups = self.rewriter.remapped(self.find.values(step.values), None)
@@ -100,7 +77,7 @@ class ConversionRewrite(Rewrite):
         return self.have_legalized([self.find.op(step.op)]) or step.optional
 
     def have_legalized(self, ops: Sequence[Operation]) -> bool:
-        self.find.here = None  # The other patterns may leave it anywhere.
+        self.find.here = None  # The other patterns may leave the insertion point anywhere.
         return self.rewriter.legalize(self.pattern, ops)
 
     def legalize_region(self, step: lang.LegalizeRegion) -> bool:

@@ -1,16 +1,15 @@
 """What the conversion target says of an op."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 
 from refmodel.case import Case, Legality
 from refmodel.dialect import dialect_of
 from refmodel.dialect.builtin import signature
-from refmodel.errors import CaseError
 from refmodel.ir.core import Block, Operation, Region, Value
 from refmodel.ir.dominance import reachable_blocks
 from refmodel.ir.traits import traits
+from refmodel.ir.traversal import preorder
+from refmodel.rewriting.names import Names
 
 
 class ConversionTarget:
@@ -51,29 +50,23 @@ class ConversionTarget:
         if "results" in rule.types:
             yield from op.results
         if "arguments" in rule.types:
-            for region in op.regions:
-                for block in region.blocks:
-                    yield from block.arguments
+            blocks = (block for region in op.regions for block in region.blocks)
+            yield from (argument for block in blocks for argument in block.arguments)
 
     def ops_to_convert(self, top: Operation) -> list[Operation]:
         return self.walk(self.roots(top))
 
     def roots(self, top: Operation) -> list[Operation]:
-        by_id = {op.id: op for op in top.walk()} if self.root_ids else {}
-        for id in (id for id in self.root_ids if id not in by_id):
-            raise CaseError(f"the conversion's config names op '{id}', which is not in the IR")
-        return [by_id[id] for id in self.root_ids] or [top]
+        names = Names("the conversion's config", top)
+        return [names.op(id) for id in self.root_ids] or [top]
 
     def walk(self, roots: Sequence[Operation]) -> list[Operation]:
         """In preorder, but not within recursively legal ops."""
-        order, pending = [], list(reversed(roots))
-        while pending:
-            op = pending.pop()
-            order.append(op)
-            if op.regions and not self.is_recursively_legal(op):
-                blocks = [block for region in op.regions for block in self.blocks_of(region)]
-                pending += reversed([child for block in blocks for child in block.ops()])
-        return order
+        return list(preorder(roots, self.children))
+
+    def children(self, op: Operation) -> list[Operation]:
+        regions = op.regions if op.regions and not self.is_recursively_legal(op) else ()
+        return [each for part in regions for block in self.blocks_of(part) for each in block.ops()]
 
     def blocks_of(self, region: Region) -> list[Block]:
         """Dominators come first, and unreachable blocks not at all."""

@@ -1,7 +1,5 @@
 """The choice of a pattern for an op, which the greedy drivers and the walk driver share."""
 
-from __future__ import annotations
-
 from refmodel.ir.core import Operation
 from refmodel.patterns.language import Pattern
 from refmodel.rewriting.parts import Context

@@ -1,16 +1,27 @@
 """Merging the blocks that do the same, except for the values that they take from outside."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 
-from refmodel.greedy.branches import BranchEditor
 from refmodel.ir.core import Block, Operation, Region, Use, Value, types_of
-from refmodel.ir.traits import traits
+from refmodel.ir.equivalence import label
+from refmodel.ir.traits import edges_to, forwarded, splice, traits
+from refmodel.rewriting.parts import Context
+from refmodel.rewriting.rewriter import Rewriter
 
 Column = tuple[Value, ...]
 """The value that each block of a cluster has as one operand of one op."""
+
+
+class BranchEditor:
+    """The block merger and the simplifier change branches directly, and then announce each."""
+
+    def __init__(self, context: Context, rewriter: Rewriter) -> None:
+        self.context = context
+        self.rewriter = rewriter
+
+    def announce(self, op: Operation) -> None:
+        self.rewriter.finalize_modification(op)
 
 
 class BlockMerger(BranchEditor):
@@ -40,22 +51,15 @@ class BlockMerger(BranchEditor):
         return any(region.blocks for op in block.ops() for region in op.regions)
 
     def defines_for_others(self, block: Block) -> bool:
-        return any(user.block is not block for value in defined_in(block) for user in value.users())
+        return any(user.block is not block for value in block.values() for user in value.users())
 
     def shape(self, block: Block) -> Hashable:
         """All that a block is, except for which values it takes from outside."""
-        local = {value: number for number, value in enumerate(defined_in(block))}
+        local = {value: number for number, value in enumerate(block.values())}
         return *types_of(block.arguments), *(self.op_shape(op, local) for op in block.ops())
 
     def op_shape(self, op: Operation, local: dict[Value, int]) -> Hashable:
-        return (
-            op.name,
-            frozenset(op.attributes.items()),
-            frozenset(op.properties.items()),
-            tuple(local.get(operand, operand.type) for operand in op.operands),
-            tuple(types_of(op.results)),
-            len(op.regions),
-        )
+        return label(op), *(local.get(operand, operand.type) for operand in op.operands)
 
     def differences(self, cluster: Sequence[Block]) -> list[tuple[Use, Column]]:
         """The first block's operands at which the blocks take different values from outside."""
@@ -68,21 +72,21 @@ class BlockMerger(BranchEditor):
 
     def can_merge(self, cluster: Sequence[Block]) -> bool:
         """What differs must be passed in, and only a branch can be made to pass more."""
-        values = [column[0] for _, column in self.differences(cluster)]
-        branches = (op for block in cluster for op in block.users())
-        return not values or all(self.can_pass(branch, values) for branch in branches)
-
-    def can_pass(self, branch: Operation, values: Sequence[Value]) -> bool:
-        kind = traits(branch)
-        return kind.branch and all(value.type not in kind.refuses for value in values)
+        types = {column[0].type for _, column in self.differences(cluster)}
+        kinds = (traits(op) for block in cluster for op in block.users())
+        return not types or all(kind.branch and types.isdisjoint(kind.refuses) for kind in kinds)
 
     def merge(self, cluster: Sequence[Block]) -> None:
         """The first block stands for all, and takes what differs as new arguments."""
         columns = self.add_arguments(cluster)
         for position, block in enumerate(cluster if columns else ()):
-            self.pass_also(block, [column[position] for column in columns])
+            for edge in edges_to(block):
+                splice(edge, forwarded(*edge).stop, 0, [column[position] for column in columns])
+                self.announce(edge[0])
         for block in cluster[1:]:
-            self.redirect(block, cluster[0])
+            for branch, successor in edges_to(block):
+                branch.set_successor(successor, cluster[0])
+                self.announce(branch)
             self.rewriter.erase_block(block)
 
     def add_arguments(self, cluster: Sequence[Block]) -> list[Column]:
@@ -99,7 +103,7 @@ class BlockMerger(BranchEditor):
         return columns
 
     def sharing(self, differences: Sequence[tuple[Use, Column]]) -> list[Hashable]:
-        """Equal keys share an argument. If equal columns did not, each merge could double them."""
+        """Equal keys share an argument. Without sharing, each merge could double the arguments."""
         return [column for _, column in differences]
 
     def use_argument(self, op: Operation, index: int, argument: Value) -> None:
@@ -113,10 +117,6 @@ def groups(blocks: Iterable[Block], key: Callable[[Block], Hashable]) -> list[li
     for block in blocks:
         by_key[key(block)].append(block)
     return [group for group in by_key.values() if len(group) > 1]
-
-
-def defined_in(block: Block) -> list[Value]:
-    return block.arguments + [result for op in block.ops() for result in op.results]
 
 
 def taken_from_outside(block: Block) -> tuple[Value, ...]:

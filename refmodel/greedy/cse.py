@@ -1,15 +1,15 @@
 """Common subexpression elimination, which the region driver may run after each iteration."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Hashable, Iterator
 from itertools import takewhile
 
 from refmodel.greedy.dead_code import Liveness
-from refmodel.ir.core import Block, Operation, Region, Value, types_of
+from refmodel.ir.core import Operation, Region
 from refmodel.ir.dominance import Dominance
+from refmodel.ir.equivalence import body, head
 from refmodel.ir.traits import traits
+from refmodel.ir.traversal import postorder
 from refmodel.rewriting.events import OpReplaced
 from refmodel.rewriting.rewriter import Rewriter
 
@@ -44,16 +44,14 @@ class Eliminator:
 
     def live_ops(self, root: Region) -> Iterator[Operation]:
         """Each op after those that dominate it and those within it. Dead ops are erased."""
-        pending = [(op, False) for op in reversed(self.in_dominance_order(root))]
-        while pending:
-            op, opened = pending.pop()
-            if opened:
-                yield op
-            elif self.liveness.is_trivially_dead(op):
+        return postorder(self.survivors([root]), lambda op: self.survivors(op.regions))
+
+    def survivors(self, regions: list[Region]) -> Iterator[Operation]:
+        for op in [op for region in regions for op in self.in_dominance_order(region)]:
+            if self.liveness.is_trivially_dead(op):
                 self.erase(op)
             else:
-                within = [each for part in op.regions for each in self.in_dominance_order(part)]
-                pending += [(op, True), *((each, False) for each in reversed(within))]
+                yield op
 
     def in_dominance_order(self, region: Region) -> list[Operation]:
         tree = self.dominance.subtrees(region) if region.blocks else {}
@@ -78,7 +76,7 @@ class Eliminator:
         return is_open and self.dominance.dominates_use(original.results[0], op)
 
     def replace(self, op: Operation, original: Operation) -> None:
-        """In a graph region a user may come first. If it was kept, it keeps its operands too."""
+        """In a graph region a user may come first. A user that was kept keeps its operands."""
         assert op.region is not None
         users = {user for result in op.results for user in result.users()}
         is_graph = self.dominance.is_graph_region(op.region)
@@ -91,29 +89,3 @@ class Eliminator:
             self.erase(op)
         original.id = original.id or op.id  # A merged constant has no location of its own.
         self.changed |= users != settled
-
-
-def head(op: Operation) -> Hashable:
-    """All that an op is, except for its regions' contents."""
-    return *label(op), *op.operands
-
-
-def label(op: Operation) -> tuple[Hashable, ...]:
-    entries = frozenset(op.attributes.items()), frozenset(op.properties.items())
-    sizes = tuple(len(region.blocks) for region in op.regions)
-    return op.name, *entries, tuple(types_of(op.results)), sizes
-
-
-def body(holder: Operation) -> list[Hashable]:
-    """The contents of an op's regions, with its own values and blocks numbered."""
-    ops = holder.walk()
-    blocks = [block for op in ops for region in op.regions for block in region.blocks]
-    own: list[Value | Block] = [*blocks, *(result for op in ops for result in op.results)]
-    own += (argument for block in blocks for argument in block.arguments)
-    number: dict[object, int] = {part: index for index, part in enumerate(own)}
-    uses = ([*op.operands, *op.successors] for op in ops[1:])
-    return [
-        *((len(block.ops()), *types_of(block.arguments)) for block in blocks),
-        *map(label, ops),
-        *(tuple(number.get(part, part) for part in parts) for parts in uses),
-    ]

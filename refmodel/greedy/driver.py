@@ -1,19 +1,19 @@
 """The two greedy drivers, and the worklist loop that they share."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from itertools import count
 
 from refmodel.greedy.applicator import PatternApplicator
 from refmodel.greedy.cse import Eliminator
-from refmodel.greedy.dead_code import TrackedLiveness, UnreachableCode
+from refmodel.greedy.dead_code import Liveness
 from refmodel.greedy.extent import Extent
 from refmodel.greedy.folding import ConstantPool, Folder
 from refmodel.greedy.simplifier import Simplifier
 from refmodel.greedy.worklist import Scheduler
-from refmodel.ir.core import Operation, Region
+from refmodel.ir.core import Block, Operation, Region
+from refmodel.ir.dominance import reachable_blocks
 from refmodel.ir.traits import traits
+from refmodel.outcome import Outcome
 from refmodel.patterns.language import Pattern
 from refmodel.rewriting.events import PatternBegan, PatternEnded
 from refmodel.rewriting.parts import Context
@@ -26,8 +26,7 @@ class GreedyDriver(PatternApplicator):
         self.extent = extent
         self.scheduler = context.parts[Scheduler](context, extent)
         self.worklist = self.scheduler.worklist
-        self.liveness = context.parts[TrackedLiveness](context)
-        self.unreachable = UnreachableCode(context)
+        self.liveness = context.parts[Liveness]()
         self.folder = context.parts[Folder](self.rewriter)
         self.changed = False
 
@@ -54,7 +53,11 @@ class GreedyDriver(PatternApplicator):
 
     def skips(self, op: Operation) -> bool:
         """Patterns and folders need not cope with the use-def cycles of unreachable code."""
-        return any(map(self.unreachable.holds, op.ancestors()))
+        blocks = (each.block for each in op.ancestors() if each.block and not each.block.is_entry)
+        return any(b.region and b not in self.reachable_blocks(b.region) for b in blocks)
+
+    def reachable_blocks(self, region: Region) -> set[Block]:
+        return set(reachable_blocks(region))
 
     def may_rewrite(self, rewrites: int) -> bool:
         """Only patterns count towards the limit; folds and erasures are free."""
@@ -89,7 +92,7 @@ class RegionDriver(GreedyDriver):
     def __init__(self, context: Context, extent: Extent) -> None:
         super().__init__(context, extent)
         self.constants = context.parts[ConstantPool](self.rewriter)
-        self.simplifier = context.parts[Simplifier](context, self.rewriter)
+        self.simplifier = context.parts[Simplifier](context, self.rewriter, self.liveness)
 
     def run(self) -> bool:
         assert self.extent.region is not None
@@ -133,3 +136,13 @@ class RegionDriver(GreedyDriver):
         if self.config.top_down:
             return region.walk()
         return [nested for op in region.ops() for nested in op.walk_postorder()]
+
+
+def run_greedy(context: Context, module: Operation) -> Outcome:
+    extent = context.parts[Extent](context.case.greedy, module)
+    kind = context.parts[OpDriver] if extent.region is None else context.parts[RegionDriver]
+    driver = kind(context, extent)
+    outcome = Outcome("success") if driver.run() else Outcome("failure", failure="not-converged")
+    outcome.changed = driver.changed
+    outcome.all_erased = driver.all_erased() if isinstance(driver, OpDriver) else None
+    return outcome

@@ -1,7 +1,5 @@
 """Folding an op, and merging and hoisting constants."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable, Sequence
 
 from refmodel.dialect.folders import fold, materialize
@@ -67,7 +65,7 @@ class ConstantPool:
         self.known, self.placed, self.changed = {}, set(), False
 
     def keeps(self, op: Operation) -> bool:
-        """Merge a constant into an equal one, or else hoist it. Says whether it is still there."""
+        """Merge a constant into an equal one, or else hoist it. Says whether the op remains."""
         home = self.home(op)
         kept = self.known.setdefault((home, self.identity(op)), op)
         if kept is not op:
@@ -79,11 +77,16 @@ class ConstantPool:
         return True
 
     def identity(self, constant: Operation) -> Hashable:
-        """Its other attributes do not tell one constant from another."""
+        """Constants that differ only in their other attributes count as equal."""
         return constant.name, constant.properties["value"], constant.results[0].type
 
     def home(self, constant: Operation) -> Region:
-        return barrier(constant)
+        """The closest region of an op that is a barrier, or that is unregistered and might be."""
+        op = constant
+        while op.parent and (kind := traits(op.parent)).registered and not kind.is_barrier:
+            op = op.parent
+        assert op.region is not None
+        return op.region
 
     def merge(self, op: Operation, kept: Operation) -> None:
         self.rewriter.replace_op(op, kept.results)
@@ -101,12 +104,3 @@ class ConstantPool:
         if old is not entry:
             op.id = ""
         self.changed = True
-
-
-def barrier(constant: Operation) -> Region:
-    """The closest region of an op that is a barrier, or that is unregistered and so might be."""
-    op = constant
-    while op.parent and (kind := traits(op.parent)).registered and not kind.is_barrier:
-        op = op.parent
-    assert op.region is not None
-    return op.region

@@ -1,14 +1,11 @@
 """Region simplification: unreachable blocks, dead code, identical blocks, redundant arguments."""
 
-from __future__ import annotations
-
-from collections.abc import Iterator
-
-from refmodel.greedy.block_merging import BlockMerger
-from refmodel.greedy.branches import BranchEditor, edges_to, passed_to
-from refmodel.greedy.dead_code import Live, TrackedLiveness
-from refmodel.ir.core import Operation, Region, Value
-from refmodel.ir.dominance import postorder, reachable_blocks
+from refmodel.greedy.block_merging import BlockMerger, BranchEditor
+from refmodel.greedy.dead_code import Live, Liveness
+from refmodel.ir.core import Region, Use, Value
+from refmodel.ir.dominance import reachable_blocks
+from refmodel.ir.traits import edges_to, passed_to, passing, splice
+from refmodel.ir.traversal import backwards, regions_within
 from refmodel.rewriting.parts import Context
 from refmodel.rewriting.rewriter import Rewriter
 
@@ -16,9 +13,9 @@ from refmodel.rewriting.rewriter import Rewriter
 class Simplifier(BranchEditor):
     """Each step works on a region and all within it, and says whether it changed anything."""
 
-    def __init__(self, context: Context, rewriter: Rewriter) -> None:
+    def __init__(self, context: Context, rewriter: Rewriter, liveness: Liveness) -> None:
         super().__init__(context, rewriter)
-        self.liveness = context.parts[TrackedLiveness](context)
+        self.liveness = liveness
         self.merger = context.parts[BlockMerger](context, rewriter)
 
     def simplify(self, root: Region) -> bool:
@@ -92,30 +89,12 @@ class Simplifier(BranchEditor):
                 dropped = True
         return dropped
 
+    def stop_passing(self, edge: Use, argument: Value) -> None:
+        position = passing(*edge, argument.index)
+        assert position is not None
+        splice(edge, position, 1, [])
+        self.announce(edge[0])
+
     def only_value(self, argument: Value) -> Value | None:
         values = set(passed_to(argument))
         return values.pop() if len(values) == 1 else None
-
-
-def regions_within(root: Region) -> Iterator[Region]:
-    """`root` and all within it. The caller may change a region before its contents are listed."""
-    pending = [root]
-    while pending:
-        region = pending.pop()
-        yield region
-        pending += (nested for op in region.ops() for nested in op.regions)
-
-
-def backwards(root: Region) -> Iterator[Operation]:
-    """Users before definitions. The caller may erase an op before its contents are listed."""
-
-    def last_on_top(region: Region) -> list[Operation]:
-        blocks = postorder(region.blocks[0], set()) if region.blocks else []
-        return [op for block in reversed(blocks) for op in block.ops()]
-
-    pending = last_on_top(root)
-    while pending:
-        op = pending.pop()
-        yield op
-        for region in reversed(op.regions):
-            pending += last_on_top(region)

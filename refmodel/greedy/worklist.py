@@ -1,7 +1,5 @@
 """The worklist: which ops it admits, and which changes put an op back on it."""
 
-from __future__ import annotations
-
 from refmodel.greedy.extent import Extent
 from refmodel.ir.core import Operation, Value
 from refmodel.rewriting.events import BlockMoved, OpErased, OpInserted, OpModified, OpMoved
@@ -41,7 +39,7 @@ class Scheduler:
         self.worklist = context.parts[Worklist]()
         self.scope = extent.scope
         self.admitted = set(extent.ops)
-        self.out_of_scope: set[Operation] = set()  # Those that could not be enqueued.
+        self.out_of_scope: set[Operation] = set()
         context.on(OpInserted, lambda event: self.op_inserted(event.op))
         context.on(OpMoved, lambda event: self.op_moved(event.op))
         context.on(OpModified, lambda event: self.op_modified(event.op))
@@ -54,13 +52,10 @@ class Scheduler:
         self.attached(op.walk()[1:])
 
     def attached(self, ops: list[Operation]) -> None:
-        for op in self.changed_while_detached(ops):
-            self.enqueue(op)
-
-    def changed_while_detached(self, ops: list[Operation]) -> list[Operation]:
-        """These were out of scope until now. The region driver's next iteration finds them."""
-        is_op_based = self.case.greedy.ops is not None
-        return [op for op in ops if op in self.out_of_scope] if is_op_based else []
+        """An op that changed while it was detached could not be enqueued until now."""
+        for op in ops:
+            if op in self.out_of_scope:
+                self.enqueue(op)
 
     def op_moved(self, op: Operation) -> None:
         self.enqueue(op)
@@ -91,7 +86,8 @@ class Scheduler:
 
     def enqueue(self, op: Operation) -> None:
         """A pattern may look inside its root, so the ops around `op` are enqueued too."""
-        if not (chain := self.within_scope(op)):
+        chain = self.within_scope(op)
+        if not chain and self.case.greedy.ops is not None:  # No later iteration would find it.
             self.out_of_scope.add(op)
         for each in chain:
             if self.admits(each):
@@ -100,14 +96,8 @@ class Scheduler:
     def enqueue_definers(self, erased: Operation) -> None:
         """A value left with no user may be dead, and one left with a single user may now match."""
         for operand in erased.operands:
-            definer = operand.defining_op
-            if definer is not None and not self.has_two_other_users(operand, erased):
+            if (definer := operand.defining_op) and not self.has_two_other_users(operand, erased):
                 self.enqueue(definer)
 
     def has_two_other_users(self, value: Value, op: Operation) -> bool:
-        users = {op}
-        for user, _ in value.uses:
-            users.add(user)
-            if len(users) > 2:
-                return True
-        return False
+        return len(set(value.users()) - {op}) >= 2

@@ -123,6 +123,10 @@ class Operation:
             yield op
             op = op.parent
 
+    def definers(self) -> list[Operation]:
+        """The op that defines each operand, but for the operands that are block arguments."""
+        return [value.owner for value in self.operands if isinstance(value.owner, Operation)]
+
     def is_before(self, other: Operation) -> bool:
         """Whether this op comes first in the block that holds both."""
         return self.rank < other.rank
@@ -236,6 +240,10 @@ class Block:
     def walk(self) -> list[Operation]:
         return [nested for op in self.ops() for nested in (op.walk() if op.regions else (op,))]
 
+    def values(self) -> list[Value]:
+        """Its arguments, and the results of its own ops."""
+        return self.arguments + [result for op in self.ops() for result in op.results]
+
     def add_argument(self, type: Type, id: str = "") -> Value:
         self.arguments.append(Value(type, self, len(self.arguments), id))
         return self.arguments[-1]
@@ -328,6 +336,11 @@ class InsertPoint(NamedTuple):
     @staticmethod
     def start(block: Block) -> InsertPoint:
         return InsertPoint(block, block.first)
+
+    @staticmethod
+    def after_definition(value: Value) -> InsertPoint:
+        home = value.owner
+        return InsertPoint.after(home) if isinstance(home, Operation) else InsertPoint.start(home)
 
 
 def types_of(values: Iterable[Value]) -> list[Type]:

@@ -1,38 +1,13 @@
 """Control flow: which blocks can be reached, and what dominates what."""
 
-from __future__ import annotations
-
 from refmodel.ir.core import Block, Operation, Region, Value
 from refmodel.ir.traits import traits
-
-SEARCHES_PER_TREE = 4
+from refmodel.ir.traversal import reachable
 
 
 def reachable_blocks(region: Region) -> list[Block]:
     """The blocks that the entry leads to, depth first, each after a predecessor."""
-    order: dict[Block, None] = {}
-    pending = region.blocks[:1]
-    while pending:
-        if (block := pending.pop()) not in order:
-            order[block] = None
-            pending += reversed(block.successors)
-    return list(order)
-
-
-def postorder(start: Block, seen: set[Block]) -> list[Block]:
-    """The blocks not yet in `seen` that `start` leads to, each after its successors."""
-    if start in seen:
-        return []
-    seen.add(start)
-    order, path = [], [(start, iter(start.successors))]
-    while path:
-        block = next((each for each in path[-1][1] if each not in seen), None)
-        if block is None:
-            order.append(path.pop()[0])
-        else:
-            seen.add(block)
-            path.append((block, iter(block.successors)))
-    return order
+    return reachable(region.blocks[:1], lambda block: block.successors)
 
 
 class Dominance:
@@ -120,36 +95,3 @@ def _semidominators(predecessors: list[list[int]], parents: list[int]) -> list[i
             first[block] = min(first[block], source)
         least[block] = first[block]
     return first
-
-
-class NearbyDominance(Dominance):
-    """For IR that keeps changing. It searches back from the use, and builds a region's tree only
-    once the searches since its control flow last changed have cost as much.
-    """
-
-    def __init__(self) -> None:
-        super().__init__()
-        self._revisions: dict[Region, int] = {}
-        self._searched: dict[Region, int] = {}
-
-    def block_dominates(self, first: Block, second: Block) -> bool:
-        region = first.region
-        assert region is not None
-        if self._revisions.get(region) != region.revision:
-            self._revisions[region], self._searched[region] = region.revision, 0
-            self._trees.pop(region, None)
-        if self._searched[region] > SEARCHES_PER_TREE * len(region.blocks):
-            return super().block_dominates(first, second)
-        sources = set() if first.is_entry else _blocks_leading_to(second, avoiding=first)
-        self._searched[region] += len(sources)
-        return region.blocks[0] not in sources
-
-
-def _blocks_leading_to(end: Block, avoiding: Block) -> set[Block]:
-    found, pending = set(), [end]
-    while pending:
-        if (block := pending.pop()) not in found and block is not avoiding:
-            found.add(block)
-            branches = (op for op in block.users() if op.next is None)
-            pending += (op.block for op in branches if op.block and op.region is block.region)
-    return found

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
-from refmodel.ir.core import Attributes, Operation
+from refmodel.ir.core import Attributes, Block, Operation, Use, Value
 
 MODULE = "builtin.module"
 CAST = "builtin.unrealized_conversion_cast"
@@ -74,3 +74,24 @@ def passing(op: Operation, successor: int, argument: int) -> int | None:
     """The position of the operand that goes to a successor's argument, if the op names one."""
     position = argument - traits(op).produces
     return forwarded(op, successor)[position] if traits(op).branch and position >= 0 else None
+
+
+def edges_to(block: Block) -> list[Use]:
+    return list(reversed(block.uses))
+
+
+def passed_to(argument: Value) -> list[Value | None]:
+    """What each edge passes to a block argument. None if it is produced, or the op is no branch."""
+    assert argument.block is not None
+    positions = ((op, passing(op, edge, argument.index)) for op, edge in edges_to(argument.block))
+    return [None if position is None else op.operands[position] for op, position in positions]
+
+
+def splice(edge: Use, at: int, count: int, new: Sequence[Value]) -> None:
+    """Put `new` in place of `count` of an edge's operands, from position `at` in the branch on."""
+    branch, successor = edge
+    if len(branch.successors) > 1:
+        sizes = segments(branch)
+        sizes[successor + 1] += len(new) - count
+        branch.attributes = branch.attributes | segments_attribute(sizes)
+    branch.set_operands([*new, *branch.operands[at + count :]], start=at)

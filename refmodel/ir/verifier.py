@@ -1,7 +1,5 @@
 """The verifier: structure, isolation from above, and dominance."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
@@ -26,22 +24,18 @@ class Diagnostic(NamedTuple):
 
 def verify(top: Operation) -> list[Diagnostic]:
     """The faults in `top` and all within it, from the first stage that finds any."""
-    return Verifier(Dominance()).verify(top)
-
-
-def stages(top: Operation) -> Iterator[list[Diagnostic]]:
-    """The faults of structure, then of isolation, then of dominance."""
-    return Verifier(Dominance()).stages(top)
+    return Verifier().verify(top)
 
 
 class Verifier:
-    def __init__(self, dominance: Dominance) -> None:
-        self.dominance = dominance
+    def __init__(self, dominance: Dominance | None = None) -> None:
+        self.dominance = dominance or Dominance()
 
     def verify(self, top: Operation) -> list[Diagnostic]:
         return next(filter(None, self.stages(top)), [])
 
     def stages(self, top: Operation) -> Iterator[list[Diagnostic]]:
+        """The faults of structure, then of isolation, then of dominance."""
         ops = top.walk()
         yield [fault for op in ops for fault in self.check_structure(op)]
         owners = [op for op in ops if op.regions]

@@ -7,7 +7,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Literal
 
-from refmodel.ir.core import Type, Value
+from refmodel.dialect import SOURCE_MATERIALIZATION, TARGET_MATERIALIZATION
+from refmodel.ir.core import Operation, Type, Value, types_of
 from refmodel.patterns.references import Data
 
 Converted = tuple[Type, ...] | None
@@ -29,6 +30,17 @@ class Materializer(Data, frozen=True):
         if not any(type in self.declines for type in types):
             return self
         return self.otherwise and self.otherwise.first_willing(types)
+
+    def build(
+        self, kind: Literal["source", "target"], cast: Operation, original: Type
+    ) -> Operation:
+        """A detached op with the operands, the types and the location of the cast."""
+        op = Operation(SOURCE_MATERIALIZATION, cast.operands, types_of(cast.results), id=cast.id)
+        if self.mark:
+            op.attributes[self.mark] = "unit"
+        if kind == "target":
+            op.name, op.attributes["original"] = TARGET_MATERIALIZATION, original
+        return op
 
 
 class TypeRule(Data, frozen=True):

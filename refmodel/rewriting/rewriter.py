@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 from refmodel.dialect.folders import fold, materialize
 from refmodel.ir.core import Block, InsertPoint, Operation, Region, Value
-from refmodel.ir.dominance import postorder
+from refmodel.ir.traversal import postorder, successors_first
 from refmodel.rewriting import events
 
 UserFilter = Callable[[Operation], bool]
@@ -156,24 +156,19 @@ class Rewriter:
 
 def erasure_order(root: Operation) -> list[Operation | Block]:
     """All within `root`, then `root`, with users before definitions wherever dominance holds."""
-    order: list[Operation | Block] = []
-    pending: list[tuple[Operation | Block, bool]] = [(root, False)]
-    while pending:
-        part, opened = pending.pop()
-        if opened or isinstance(part, Block):
-            order.append(part)
-            continue
-        pending.append((part, True))
-        contents = [each for region in reversed(part.regions) for each in _backwards(region)]
-        pending += ((each, False) for each in reversed(contents))
-    return order
+
+    def inside(part: Operation | Block) -> list[Operation | Block]:
+        regions = reversed(part.regions) if isinstance(part, Operation) else ()
+        return [each for region in regions for each in _backwards(region)]
+
+    return [*postorder(inside(root), inside), root]
 
 
 def _backwards(region: Region) -> Iterator[Operation | Block]:
     """Each block's ops from last to first, successors first; then the emptied blocks."""
     seen: set[Block] = set()
     for start in region.blocks:
-        blocks = postorder(start, seen)
+        blocks = successors_first([start], seen)
         for block in blocks:
             yield from reversed(block.ops())
         yield from blocks

@@ -5,17 +5,27 @@ Adapters mirror this file.
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from itertools import accumulate, pairwise
 
 from refmodel import dialect
 from refmodel.dialect.builtin import function_type
 from refmodel.errors import MisuseError
-from refmodel.ir.core import Attributes, Block, InsertPoint, Operation, Region, clone, types_of
+from refmodel.ir.core import (
+    Attributes,
+    Block,
+    InsertPoint,
+    Operation,
+    Region,
+    Value,
+    clone,
+    types_of,
+)
 from refmodel.ir.traits import segments, segments_attribute
 from refmodel.patterns import language as lang
 from refmodel.patterns import references as ref
 from refmodel.patterns.matcher import Groups, Matcher, UnresolvedError, item, present
-from refmodel.rewriting.events import PatternCalled, PatternReturned
+from refmodel.rewriting.events import PatternCalled, PatternReturned, ReplacementAsked
 from refmodel.rewriting.parts import Context
 from refmodel.rewriting.rewriter import Rewriter
 
@@ -66,6 +76,11 @@ class Rewrite:
         except UnresolvedError:
             rule = "a reference names nothing, or an op that was already replaced or erased"
         raise MisuseError(misuse(self.pattern.name, (self.index, step), self.find.root, rule))
+
+    def note(self, old: Sequence[Value], new: Groups) -> None:
+        """Only the trace of a conversion records what its patterns ask to replace."""
+        if self.adaptor is not None:
+            self.context.emit(ReplacementAsked(old, new))
 
     def go_to(self, place: ref.Place) -> InsertPoint:
         self.find.here = self.find.place(place)
@@ -131,7 +146,9 @@ class Rewrite:
         return copy
 
     def replace(self, step: lang.Replace) -> None:
-        self.rewriter.replace_op(self.leaving(step.op), self.find.values(step.values))
+        op, values = self.leaving(step.op), self.find.values(step.values)
+        self.note(op.results, [[value] for value in values])
+        self.rewriter.replace_op(op, values)
 
     def replace_uses(self, step: lang.ReplaceUses) -> None:
         old, new = item(self.find.values([step.value]), 0), self.find.values(step.values)
@@ -147,7 +164,9 @@ class Rewrite:
         self.rewriter.replace_uses_if(old, [new], lambda user: user is not spared)
 
     def erase(self, step: lang.Erase) -> None:
-        self.rewriter.erase_op(self.leaving(step.op))
+        op = self.leaving(step.op)
+        self.note(op.results, [[] for _ in op.results])
+        self.rewriter.erase_op(op)
 
     def erase_operands(self, step: lang.EraseOperands) -> None:
         """To a driver, this is one modification in place."""
@@ -203,7 +222,9 @@ class Rewrite:
 
     def inline_block(self, step: lang.InlineBlock) -> None:
         block, at = self.find.block(step.block), self.find.place(step.at)
-        self.rewriter.inline_block(block, at, self.find.values(step.arguments))
+        values = self.find.values(step.arguments)
+        self.note(block.arguments, [[value] for value in values])
+        self.rewriter.inline_block(block, at, values)
         if self.find.here and self.find.here.block is block:
             self.find.here = InsertPoint(at.block, self.find.here.op or at.op)
 

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from typing import TypeVar
 
+from refmodel.checks.dominance import NearbyDominance
 from refmodel.dialect import is_driver_cast
 from refmodel.ir.core import Block, InsertPoint, Operation, Type, Value
-from refmodel.ir.dominance import NearbyDominance
 from refmodel.ir.traits import traits
 from refmodel.patterns import language as lang
 from refmodel.patterns import references as ref

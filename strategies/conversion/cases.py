@@ -6,10 +6,11 @@ from msgspec.structs import replace
 
 from refmodel import dialect
 from refmodel.capabilities import optional
-from refmodel.case import Case, Claim, ConversionConfig, Converter, Legality, Target
+from refmodel.case import Case, Claim, ConversionConfig, Legality, Target
 from refmodel.ir.core import Operation, types_of
 from refmodel.ir.printer import print_op
 from refmodel.ir.traits import CAST, MODULE, traits
+from refmodel.patterns.converter import Converter
 from strategies.choices import Choices, Drawn, Profile, Stream
 from strategies.conversion import functions
 from strategies.conversion.converters import draw_converter, draw_types

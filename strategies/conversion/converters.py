@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import Literal
 
-from refmodel.case import Converter, Materializer, TypeRule
 from refmodel.dialect import PARTS, SCALARS, WIDTHS
+from refmodel.patterns.converter import Converter, Materializer, TypeRule
 from strategies.choices import Stream
 from strategies.conversion.features import Features
 

@@ -9,10 +9,10 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 
 from refmodel import dialect
-from refmodel.case import Converter
 from refmodel.ir.core import Operation, Value, types_of
 from refmodel.patterns import language as lang
 from refmodel.patterns import references as ref
+from refmodel.patterns.converter import Converter
 from strategies.choices import Stream
 from strategies.conversion.features import Features
 

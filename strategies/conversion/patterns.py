@@ -13,11 +13,12 @@ from msgspec.structs import replace
 
 from refmodel import dialect
 from refmodel.capabilities import Capabilities, supports_pattern
-from refmodel.case import Converter, Legality, Target
+from refmodel.case import Legality, Target
 from refmodel.ir.core import Operation
 from refmodel.ir.traits import CAST, traits
 from refmodel.patterns import language as lang
 from refmodel.patterns import references as ref
+from refmodel.patterns.converter import Converter
 from strategies.choices import Stream
 from strategies.conversion import regions, signatures, templates
 from strategies.conversion.features import Features

@@ -5,10 +5,11 @@ import re
 import pytest
 
 import refmodel
-from refmodel.case import Case, ConversionConfig, Converter, Legality, Materializer, Target
+from refmodel.case import Case, ConversionConfig, Legality, Target
 from refmodel.ir.printer import print_op
 from refmodel.patterns import language as lang
 from refmodel.patterns import references as ref
+from refmodel.patterns.converter import Converter, Materializer
 
 ADAPTOR, OPERANDS, RESULTS = ref.Adaptor(), ref.Operands(), ref.Results()
 BODY = ref.Body()

@@ -21,18 +21,11 @@ from conformance.implementations.smoke.patterns import (
 )
 from conformance.implementations.smoke.probe import LOWER_DIALECTS, LOWER_IS_LEGAL, Probe, program
 from refmodel.capabilities.waivers import DEAD_ARGUMENTS
-from refmodel.case import (
-    Case,
-    Converter,
-    Legality,
-    Materializer,
-    RegionRef,
-    Target,
-    TypeRule,
-)
+from refmodel.case import Case, Legality, RegionRef, Target
 from refmodel.ir.traits import MODULE
 from refmodel.patterns import language as lang
 from refmodel.patterns import references as ref
+from refmodel.patterns.converter import Converter, Materializer, TypeRule
 
 LOWER = lang.Pattern("p", "hi.op", RENAME)
 NESTED = """

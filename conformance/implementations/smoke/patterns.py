@@ -7,10 +7,11 @@ from collections.abc import Iterator, Sequence
 from msgspec.structs import replace
 
 from conformance.implementations.smoke.probe import LOWER_DIALECTS, Probe, program
-from refmodel.case import Case, Converter, Driver, Legality, Target
+from refmodel.case import Case, Driver, Legality, Target
 from refmodel.ir.traits import FUNC
 from refmodel.patterns import language as lang
 from refmodel.patterns import references as ref
+from refmodel.patterns.converter import Converter
 
 BOTH: tuple[Driver, ...] = ("greedy", "conversion")
 GREEDY, CONVERSION = BOTH[:1], BOTH[1:]

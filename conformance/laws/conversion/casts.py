@@ -10,9 +10,9 @@ from conformance.evidence.trial import Trial
 from conformance.evidence.violation import Violation
 from conformance.laws.law import HISTORY, REGISTRY, REPACKING, Harm, law
 from refmodel import dialect
-from refmodel.case import Converter
 from refmodel.ir.core import Operation, types_of
 from refmodel.ir.traits import CAST
+from refmodel.patterns.converter import Converter
 
 WITH_CASTS = "with casts for materializations"
 

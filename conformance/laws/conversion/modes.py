@@ -10,9 +10,10 @@ from conformance.evidence.queries import may_fold
 from conformance.evidence.trial import Trial
 from conformance.laws.conversion.rollback import ROLLBACK
 from conformance.laws.law import HISTORY, Harm, law
-from refmodel.case import Case, Converter, Legality
+from refmodel.case import Case, Legality
 from refmodel.patterns import language as lang
 from refmodel.patterns import references as ref
+from refmodel.patterns.converter import Converter
 
 
 @law(

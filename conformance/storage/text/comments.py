@@ -10,8 +10,9 @@ from functools import cache
 from conformance.storage.text import schema, syntax
 from conformance.storage.text.schema import fields_of, shape_of
 from conformance.storage.text.syntax import MARKER, SPLIT_MARKER, Directive, Term, TextError
-from refmodel.case import FORMAT, Case, Converter, Legality
+from refmodel.case import FORMAT, Case, Legality
 from refmodel.ir.scanner import comments
+from refmodel.patterns.converter import Converter
 from refmodel.patterns.language import Step
 
 _FIRST_WORD = re.compile(r"\s*(\$?[\w-]*)")

@@ -34,13 +34,14 @@ from conformance.storage.text.syntax import (
     suggestion,
 )
 from conformance.storage.text.values import NamedStep, ValueReader, build, put, text_of
-from refmodel.case import FORMAT, Case, Legality, Materializer
+from refmodel.case import FORMAT, Case, Legality
 from refmodel.dialect import DIALECTS, dialect_of
 from refmodel.ir.core import Operation, Value, id_of
 from refmodel.ir.parser import ParseError, parse_with_names
 from refmodel.ir.printer import print_op
 from refmodel.ir.traits import TRAITS
 from refmodel.ir.verifier import verify
+from refmodel.patterns.converter import Materializer
 from refmodel.patterns.language import Guard, Pattern, Step
 
 

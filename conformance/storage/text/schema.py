@@ -10,7 +10,8 @@ from typing import Annotated, Any, Literal, Union, get_args, get_origin
 
 import msgspec
 
-from refmodel.case import Case, Converter, Materializer
+from refmodel.case import Case
+from refmodel.patterns.converter import Converter, Materializer
 from refmodel.patterns.language import Pattern
 from refmodel.patterns.references import Created, CreatedBlock, Data, Node, Produced
 

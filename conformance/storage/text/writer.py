@@ -11,10 +11,11 @@ from conformance.storage import ids
 from conformance.storage.text import schema
 from conformance.storage.text.schema import Field, Shape, fields_except, fields_of, shape_of
 from conformance.storage.text.syntax import MARKER, WORD
-from refmodel.case import Case, Converter, Legality, Materializer, Target
+from refmodel.case import Case, Legality, Target
 from refmodel.dialect import DIALECTS, dialect_of, kind_of
 from refmodel.ir.parser import parse
 from refmodel.ir.printer import print_op
+from refmodel.patterns.converter import Converter, Materializer
 from refmodel.patterns.language import Guard, Not, Pattern, Step
 from refmodel.patterns.references import Data, Member, Node, Pick, Place
 

@@ -4,7 +4,7 @@ from collections.abc import Container, Sequence
 
 from conformance.triage.emulation.bug import RUN, Bug, fail_assertion, undefined
 from refmodel.conversion.commit import Commit
-from refmodel.greedy.block_merging import BlockMerger, defined_in
+from refmodel.greedy.block_merging import BlockMerger
 from refmodel.greedy.worklist import Scheduler
 from refmodel.ir.core import Block, Operation, Value, types_of
 from refmodel.ir.traits import traits
@@ -44,7 +44,7 @@ class AsksForTerminator(BlockMerger):
         """Go through the operands in order, as far as the first that rules out a merge."""
         if _outline(first) != _outline(second):
             return
-        counterpart = dict(zip(defined_in(first), defined_in(second), strict=True))
+        counterpart = dict(zip(first.values(), second.values(), strict=True))
         for ours, theirs in zip(first.ops(), second.ops(), strict=True):
             if types_of(ours.operands) != types_of(theirs.operands):
                 return

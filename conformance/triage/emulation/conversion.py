@@ -89,27 +89,28 @@ class RingOfCastsIsEndless(Casts):
             if link in seen:
                 hang(RING)
             seen.add(link)
-            link = self.feeding_cast(link)
+            link = next(iter(self.feeding_cast(link)), None)
         return super().round_trip_inputs(cast)
 
 
 class ReconciledInOnePass(Casts):
     """Each cast is looked at once, though bypassing a later one may make a round trip of it."""
 
-    def exposed_round_trip(self) -> Operation | None:
+    def bypass_round_trips(self, order: Sequence[Operation]) -> None:
+        for cast in order:
+            self.bypass(cast)
         plain = Casts.round_trip_inputs  # MLIR does not search again, so no ring can hang it here.
-        used = (cast for cast in self.unresolved if any(value.uses for value in cast.results))
+        used = (cast for cast in order if any(value.uses for value in cast.results))
         if any(plain(self, cast) is not None for cast in used):
             fire(ONE_PASS)
-        return None
 
 
 class ReconciledByAddress(Casts):
     """Casts are reconciled in the order of a hash table of their addresses, which may be any."""
 
-    def reconciliation_order(self) -> list[Operation]:
-        order: list[Operation] = []
-        for group in _connected(super().reconciliation_order()):
+    def bypass_round_trips(self, order: Sequence[Operation]) -> None:
+        chosen: list[Operation] = []
+        for group in _connected(order):
             results: dict[object, Sequence[Operation]] = {}
             for each in _orders(group):
                 results.setdefault(result := self.result_of(each), each)
@@ -119,8 +120,8 @@ class ReconciledByAddress(Casts):
                 undefined(ORDER, may_crash=False)
             if choice := choose(len(results)) if len(results) > 1 else 0:
                 fire(ORDER)
-            order += list(results.values())[choice]
-        return order
+            chosen += list(results.values())[choice]
+        super().bypass_round_trips(chosen)
 
     def result_of(self, order: Sequence[Operation]) -> object:
         """The operands that would remain after this order. None if there is no round trip."""
@@ -146,7 +147,7 @@ class ReconciledByAddress(Casts):
                     op.set_operands(operands)
 
 
-def _connected(casts: list[Operation]) -> Iterator[list[Operation]]:
+def _connected(casts: Sequence[Operation]) -> Iterator[list[Operation]]:
     """The groups of casts whose order may matter: those that use each other, through any casts."""
     left = dict.fromkeys(casts)
     while left:

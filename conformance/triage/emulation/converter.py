@@ -5,12 +5,12 @@ from itertools import takewhile
 from msgspec.structs import astuple, replace
 
 from conformance.triage.emulation.bug import Bug, fire, undefined
-from refmodel.conversion.rewriter import Signature
 from refmodel.conversion.run import Conversion
 from refmodel.conversion.steps import ConversionRewrite
-from refmodel.ir.core import Block, Type, types_of
+from refmodel.dialect.builtin import function_type, signature
+from refmodel.ir.core import Type, types_of
 from refmodel.patterns.converter import Converted, Converter
-from refmodel.patterns.matcher import Groups
+from refmodel.patterns.language import ConvertFunction, Modify
 from refmodel.rewriting.parts import Context
 
 EXTRA_ARGUMENT = "extra-entry-argument-unmapped"
@@ -48,13 +48,21 @@ class HasFaultyConverters(Conversion):
 class SignatureHasOnlyTheInputs(ConversionRewrite):
     """The signature has an entry for each input, and one is read for each argument of the block."""
 
-    def convert_inputs(self, entry: Block, inputs: Signature, converter: Converter) -> Groups:
-        if len(entry.arguments) > len(inputs.arguments):
-            if inputs.types != types_of(entry.arguments):
-                undefined(EXTRA_ARGUMENT)
-            fire(EXTRA_ARGUMENT)
-            return []
-        return super().convert_inputs(entry, inputs, converter)
+    def convert_function(self, step: ConvertFunction) -> bool:
+        function, converter = self.find.op(step.op), self.find.case.converter
+        inputs, results = signature(function)
+        arguments = [each for entry in function.regions[0].blocks[:1] for each in entry.arguments]
+        new = {type: converter.convert(type) for type in (*inputs, *results)}
+        if len(arguments) <= len(inputs) or None in new.values():
+            return super().convert_function(step)
+        inputs, results = (
+            [t for old in part for t in new[old] or ()] for part in (inputs, results)
+        )
+        if inputs != types_of(arguments):
+            undefined(EXTRA_ARGUMENT)
+        fire(EXTRA_ARGUMENT)
+        self.modify(Modify(step.op, properties={"function_type": function_type(inputs, results)}))
+        return True
 
 
 BUGS = [

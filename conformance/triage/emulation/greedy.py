@@ -4,8 +4,7 @@ from collections.abc import Hashable, Iterator, Sequence
 
 from conformance.triage.emulation.bug import RUN, Bug, fire, hang, misreport
 from refmodel.greedy.applicator import PatternApplicator
-from refmodel.greedy.block_merging import BlockMerger, Column
-from refmodel.greedy.branches import BranchEditor
+from refmodel.greedy.block_merging import BlockMerger, BranchEditor, Column
 from refmodel.greedy.cse import Eliminator
 from refmodel.greedy.dead_code import Live
 from refmodel.greedy.driver import GreedyDriver, RegionDriver
@@ -49,10 +48,9 @@ class MovedOpCountsAsNew(Scheduler):
 class DetachedContentsAreForgotten(Scheduler):
     """An op that is made within a detached one is out of scope then, and is not looked at again."""
 
-    def changed_while_detached(self, ops: list[Operation]) -> list[Operation]:
-        if any(map(self.admits, super().changed_while_detached(ops))):
+    def attached(self, ops: list[Operation]) -> None:
+        if any(op in self.out_of_scope and self.admits(op) for op in ops):
             fire(DETACHED)
-        return []
 
 
 class DeadArgumentsAreNoChange(Simplifier):
@@ -159,10 +157,13 @@ class ClusterMergesWholeOrNotAtAll(BlockMerger):
 
 
 class AnyBranchPassesAnyType(BlockMerger):
-    def can_pass(self, branch: Operation, values: Sequence[Value]) -> bool:
-        if traits(branch).branch and not super().can_pass(branch, values):
+    def can_merge(self, cluster: Sequence[Block]) -> bool:
+        if super().can_merge(cluster):
+            return True
+        if all(traits(op).branch for block in cluster for op in block.users()):
             fire(REFUSED_TYPE)
-        return traits(branch).branch
+            return True
+        return False
 
 
 class RootWinsTie(PatternApplicator):

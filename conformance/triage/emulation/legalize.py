@@ -100,10 +100,12 @@ class OuterCastsAreFreed(Legalizer):
 class CastsAreOps(Conversion):
     """The walk over the given ops takes the driver's placeholders for ops like any other."""
 
-    def without_own_casts(self, ops: list[Operation]) -> list[Operation]:
-        if super().without_own_casts(ops) != ops:
-            fire(OWN_CASTS)
-        return ops
+    def legalize_for_pattern(self, pattern: Pattern, roots: Sequence[Operation]) -> bool:
+        with self.rewriter.pattern_set_aside(), self.legalizer.under_way(pattern):
+            ops = self.target.walk(roots)
+            if any(op in self.rewriter.casts.unresolved for op in ops):
+                fire(OWN_CASTS)
+            return all(self.legalizer.legalize(op) or self.may_stay(op) for op in ops)
 
 
 class CastHasOldAddress(Legalizer):

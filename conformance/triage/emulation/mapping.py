@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 from conformance.triage.emulation.broken_ir import NO_BLOCK_ASSERTIONS, NULL_ASSERTIONS
 from conformance.triage.emulation.bug import Bug, fire
-from refmodel.case import Converter
 from refmodel.conversion.commit import Commit
 from refmodel.conversion.mapping import ValueMapping, Values
 from refmodel.conversion.rewriter import ConversionRewriter
 from refmodel.ir.core import Value
+from refmodel.patterns.converter import Converter
 
 OVERWRITTEN = "cast-overwrites-replacement"
 DROPPED = "dropped-value-looks-unreplaced"
@@ -51,19 +51,19 @@ class StandInIsNotMapped(Commit):
 
     def __init__(self, rewriter: ConversionRewriter) -> None:
         super().__init__(rewriter)
-        self.unmapped: set[Value | None] = set()
+        self.unmapped: set[Value] = set()
 
-    def stand_in_for_dropped(self, old: Value, converter: Converter | None) -> Value:
+    def cast_back(self, old: Value, converter: Converter | None) -> Value:
+        if self.mapping.chain([old])[-1] != (old,):
+            return super().cast_back(old, converter)
         self.unmapped.add(old)
         return self.rewriter.cast_back(old, (), converter)
 
-    def find_or_build(self, old: Value, converter: Converter | None) -> Value | None:
+    def stand_in(self, old: Value) -> Value:
         if any(self.unmapped.intersection(link) for link in self.mapping.chain([old])):
             fire(DROPPED)
-        return super().find_or_build(old, converter)
-
-    def moved_on(self, value: Value | None) -> Value | None:
-        return value if value in self.unmapped else super().moved_on(value)
+        [found] = self.mapping.lookup(old, [old.type]) or [old]
+        return found if found in self.unmapped else super().stand_in(old)
 
 
 class SeveralCastsAreNoCast(ConversionRewriter):
@@ -79,13 +79,14 @@ class SeveralCastsAreNoCast(ConversionRewriter):
 class CommittedValueIsUsed(Commit):
     """A look-up that misses a cast stops at an older value, even one that is already committed.
 
-    It misses the cast of N values once one of them has a cast of its own, as it follows that first.
+    The cast of N values is missed once one of the N has a cast of its own, which is followed first.
     """
 
-    def moved_on(self, value: Value | None) -> Value | None:
-        if super().moved_on(value) is not value:
+    def stand_in(self, old: Value) -> Value:
+        [found] = self.mapping.lookup(old, [old.type]) or [old]
+        if found is not super().stand_in(old):
             fire(HIDDEN)
-        return value
+        return found
 
 
 _LOST = (*NULL_ASSERTIONS, *NO_BLOCK_ASSERTIONS)

@@ -1,13 +1,13 @@
 """The bugs of MLIR's rollback: what it undoes wrongly, and what it leaves behind."""
 
 from conformance.triage.emulation.bug import RUN, Bug, choose, fire, undefined
-from refmodel.case import Converter
 from refmodel.conversion import log
 from refmodel.conversion.commit import Commit
 from refmodel.conversion.rewriter import ConversionRewriter
 from refmodel.conversion.rollback import RollbackRewriter
 from refmodel.ir.core import Value
 from refmodel.outcome import Event
+from refmodel.patterns.converter import Converter
 
 DETACHED = "rollback-loses-moved-block"
 CONVERTED = "converted-while-detached"
@@ -70,7 +70,7 @@ class RollbackFreesTargets(RollbackRewriter):
     def roll_back(self, checkpoint: int) -> list[log.Entry]:
         undone = super().roll_back(checkpoint)
         if undone and not self.has_freed_a_target:
-            homes = (target.block for target in self.mapping.targets)
+            homes = (target.block for target in self.mapping.targets())
             self.has_freed_a_target = any(home is None or home.region is None for home in homes)
         return undone
 
@@ -80,21 +80,28 @@ class AddressOfFreedTarget(Commit):
 
     rewriter: RollbackFreesTargets
 
-    def find_or_build(self, old: Value, converter: Converter | None) -> Value | None:
-        if (new := super().find_or_build(old, converter)) is not None:
-            return new
+    def __init__(self, rewriter: ConversionRewriter) -> None:
+        super().__init__(rewriter)
+        self.committed: set[Value] = set()
+
+    def final_value(self, old: Value, converter: Converter | None) -> Value | None:
+        self.committed.add(old)
+        return super().final_value(old, converter)
+
+    def is_needed(self, old: Value) -> bool:
+        if super().is_needed(old):
+            return True
         if self.rewriter.has_freed_a_target and self.needless_cast_shows(old) and choose(2):
             fire(FREED_TARGET)
-            self.mapping.targets.add(old)
-            return super().find_or_build(old, converter)
-        return None
+            return True
+        return False
 
     def needless_cast_shows(self, old: Value) -> bool:
         """A listener hears of its users, and a later cast of the same values starts from it."""
         if old.uses and self.rewriter.context.case.listener:
             return all(Event("modified", op.id, op.name) in RUN.get().heard for op in old.users())
         chain = self.mapping.chain
-        later = (each for each in self.mapping.replacements if each not in self.given)
+        later = (each for each in self.mapping.replacements if each not in self.committed)
         return any(each is not old and chain([each])[-1] == chain([old])[-1] for each in later)
 
 

@@ -18,7 +18,7 @@ from refmodel.ir.printer import print_op
 from refmodel.observers.trace import Trace
 from refmodel.outcome import Event, Outcome
 from refmodel.rewriting.parts import Context, Parts
-from refmodel.run import CHECKED, rewrite
+from refmodel.run import checked, rewrite
 
 MAX_RUNS = 256
 """The most combinations of choices that are tried for one set of bugs."""
@@ -54,7 +54,7 @@ def _parts(bugs: frozenset[str]) -> Parts:
     chosen = [EMULATED[name] for name in sorted(bugs) if name not in FORMER]
     chosen += (each for each in FORMER.values() if each.name in bugs)
     overrides = {each: None for bug in chosen for each in bug.overrides}
-    return CHECKED.overridden(SharedTrace, *broken_ir.ALL, greedy.MergesInAnyOrder, *overrides)
+    return checked(SharedTrace, *broken_ir.ALL, greedy.MergesInAnyOrder, *overrides)
 
 
 def _end(case: Case, parts: Parts, run: Run) -> Outcome | Unpredictable:

@@ -9,7 +9,6 @@ import types
 from pathlib import Path
 
 import pytest
-from msgspec.structs import replace
 from xdsl.folder import Folder
 from xdsl.pattern_rewriter import PatternRewriter
 
@@ -19,7 +18,6 @@ from conformance.export import xdsl_test
 from conformance.implementations.adapters.mlir.install import package_directory
 from conformance.implementations.adapters.xdsl.adapter import ADAPTER
 from conformance.implementations.interface import Build
-from conformance.storage.text import to_text
 from conformance.triage import known
 from harness_kit import cli
 

@@ -19,7 +19,7 @@ from refmodel.capabilities import ALL, granted
 from refmodel.capabilities.waivers import WAIVERS, can_hear
 from refmodel.case import GreedyConfig
 from refmodel.conversion.legalizer import Legalizer
-from refmodel.greedy.dead_code import TrackedLiveness
+from refmodel.greedy.dead_code import Liveness
 from refmodel.greedy.walk import WalkDriver
 from refmodel.outcome import Outcome
 from strategies import seeded_case
@@ -44,7 +44,7 @@ def deaf_by(opt_out):
     return run
 
 
-class KeepsArguments(TrackedLiveness):
+class KeepsArguments(Liveness):
     def find_live(self, root):
         arguments = (each for block in blocks_in(root.parent) for each in block.arguments)
         return {*super().find_live(root), *arguments}

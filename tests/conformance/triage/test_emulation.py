@@ -17,8 +17,8 @@ from conformance.triage.emulation.mapping import DROPPED, OVERWRITTEN, TAKEN
 from conformance.triage.emulation.rollback import FREED_TARGET
 from conformance.triage.known.shipped import load
 from refmodel.capabilities import ALL
-from refmodel.case import Materializer
 from refmodel.outcome import Outcome
+from refmodel.patterns.converter import Materializer
 from strategies import Profile, seeded_case
 
 BUGS = frozenset(EMULATED)

@@ -12,7 +12,7 @@ from conformance.laws import LAWS
 from conformance.triage import known
 from conformance.triage.checking import check
 from harness_kit import ROOT, cli, processed
-from refmodel.case import Materializer
+from refmodel.patterns.converter import Materializer
 
 ENTRIES = {e.name: e for name in known.shipped_names() for e in known.load(name).entries}
 

@@ -5,7 +5,7 @@ from msgspec.structs import replace
 
 import refmodel
 from conversion_kit import TARGET, adaptor, case, on_both, rename
-from refmodel.case import Converter, Materializer, TypeRule
+from refmodel.patterns.converter import Converter, Materializer, TypeRule
 from strategies.conversion import functions
 
 IR = """"lo.func"() ({

@@ -5,11 +5,11 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, precondition, rule
 
 import refmodel
-from refmodel.case import Converter
 from refmodel.conversion.rewriter import Signature
 from refmodel.conversion.rollback import RollbackRewriter
 from refmodel.ir.core import Block, InsertPoint, Operation, clone
 from refmodel.observers.listener import Listener
+from refmodel.patterns.converter import Converter
 from refmodel.rewriting.parts import Context, Parts
 from strategies import Profile, seeded_case
 

@@ -246,7 +246,6 @@ def test_patterns_that_never_stop_are_an_error(pattern):
     ("config", "message"),
     [
         ({"ops": ("nobody",)}, "not in the IR"),
-        ({"ops": ("m",)}, "the top op"),
         ({"ops": ("a",), "scope": RegionRef("P")}, "outside its scope"),
         ({"region": RegionRef("P")}, "needs an isolated op"),
         ({"scope": RegionRef("P", 1)}, "region 1"),

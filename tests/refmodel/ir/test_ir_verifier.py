@@ -8,9 +8,11 @@ from click.testing import CliRunner
 import refmodel
 from conformance.cli import main
 from ir_kit import INVALID, VALID
+from refmodel.checks.dominance import NearbyDominance
 from refmodel.ir import verifier
 from refmodel.ir.core import Block, Operation, Region
-from refmodel.ir.dominance import Dominance, NearbyDominance, reachable_blocks
+from refmodel.ir.dominance import Dominance, reachable_blocks
+from refmodel.ir.traits import traits
 
 
 def verify_file(tmp_path, data):
@@ -29,7 +31,10 @@ def marks(text):
 
 @pytest.mark.parametrize("text", VALID, ids=range(len(VALID)))
 def test_valid_example_is_ok(tmp_path, text):
-    assert verify_file(tmp_path, text.encode()) == (0, ["FILE: ok"])
+    status, [line] = verify_file(tmp_path, text.encode())
+    is_checked = all(traits(op).registered for op in refmodel.parse(text).walk())
+    assert status == 0
+    assert line == "FILE: ok" if is_checked else line.startswith("FILE: no fault found. These ops")
 
 
 @pytest.mark.parametrize("text", INVALID, ids=range(len(INVALID)))
@@ -65,7 +70,7 @@ def test_a_branch_may_not_leave_its_region():
     first, second = module.children()[0].regions
     first.blocks[0].last.set_successor(0, second.blocks[1])
     assert [fault.rule for fault in refmodel.verify(module)] == ["foreign-successor"]
-    assert [fault.rule for stage in verifier.stages(module) for fault in stage] == [
+    assert [fault.rule for stage in verifier.Verifier().stages(module) for fault in stage] == [
         "foreign-successor"
     ]
 

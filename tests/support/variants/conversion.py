@@ -85,8 +85,8 @@ class ListsRecursivelyLegalOps(Conversion):
 
 
 class OldestCastFirst(Casts):
-    def reconciliation_order(self):
-        return list(self.unresolved)
+    def bypass_round_trips(self, order):
+        super().bypass_round_trips(order[::-1])
 
 
 class Discreet(Variant):

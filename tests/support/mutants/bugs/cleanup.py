@@ -5,12 +5,12 @@ from copy import copy
 from mutants.mutant import mutants_of
 from mutants.quiet import SchedulerHearsWhispers, quietly
 from refmodel.greedy.block_merging import BlockMerger
-from refmodel.greedy.branches import passed_to
 from refmodel.greedy.dead_code import Liveness
 from refmodel.greedy.driver import GreedyDriver, RegionDriver
 from refmodel.greedy.folding import ConstantPool, Folder
-from refmodel.greedy.simplifier import Simplifier, regions_within
-from refmodel.ir.traits import CAST, MODULE, traits
+from refmodel.greedy.simplifier import Simplifier
+from refmodel.ir.traits import CAST, MODULE, passed_to, traits
+from refmodel.ir.traversal import regions_within
 from refmodel.observers.listener import Listener
 from refmodel.rewriting.events import OpErased
 from refmodel.rewriting.rewriter import Rewriter

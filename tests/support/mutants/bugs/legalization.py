@@ -17,7 +17,7 @@ from refmodel.dialect import dialect_of
 from refmodel.ir.core import InsertPoint
 from refmodel.observers.listener import Listener
 from refmodel.outcome import Event
-from refmodel.rewriting.events import OpErased, OpInserted
+from refmodel.rewriting.events import OpInserted
 
 mutant = mutants_of("conversion")
 lawful_mutant = mutants_of("conversion", lawful=True)
@@ -181,8 +181,11 @@ class RecursionGuardSticksAfterFailure(Legalizer):
 class NestedErasuresAreNotAnnounced(Commit):
     """The shape of llvm/llvm-project#145030."""
 
-    def announce_erasure(self, root):
-        self.emit(OpErased(root))
+    def discard(self, root):
+        emit, self.emit = self.emit, (events := []).append
+        super().discard(root)
+        self.emit = emit
+        emit(events[-1])
 
 
 @mutant

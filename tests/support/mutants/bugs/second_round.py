@@ -10,7 +10,8 @@ from refmodel.greedy.block_merging import BlockMerger
 from refmodel.greedy.driver import GreedyDriver
 from refmodel.greedy.folding import ConstantPool, Folder
 from refmodel.ir.core import Block, InsertPoint, Operation, types_of
-from refmodel.ir.dominance import Dominance, postorder
+from refmodel.ir.dominance import Dominance
+from refmodel.ir.traversal import successors_first
 from refmodel.rewriting.events import BlockErased
 from refmodel.rewriting.rewriter import Rewriter
 from refmodel.rewriting.steps import Rewrite
@@ -70,10 +71,11 @@ class LegalVerdictIsCachedByOpName(Legalizer):
 
 @conversion_mutant
 class CastOfBlockArgumentGoesToEntryBlock(Casts):
-    def point_after_one(self, value):
-        if value.defining_op is None and value.block.region is not None:
+    def point_after(self, values):
+        [value, *others] = values
+        if not others and value.defining_op is None and value.block.region is not None:
             return InsertPoint.start(value.block.region.blocks[0])
-        return super().point_after_one(value)
+        return super().point_after(values)
 
 
 @conversion_mutant
@@ -161,7 +163,7 @@ class DominatorTreeIgnoresRetreatingEdges(Dominance):
 
     def immediate_dominators(self, blocks):
         views = {block: Block() for block in blocks}
-        finished = postorder(blocks[0], set())
+        finished = successors_first(blocks[:1], set())
         for index, block in enumerate(finished):
             onward = [views[each] for each in block.successors if each in finished[:index]]
             views[block].insert(Operation("hi.jump", successors=onward))

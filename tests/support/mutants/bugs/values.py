@@ -133,8 +133,7 @@ class RoundTripsStay(Casts):
 @mutant
 class ReconciliationIgnoresOperandOrder(Casts):
     def feeding_cast(self, cast):
-        op = cast.operands[0].defining_op if cast.operands else None
-        return op if op and op.name == cast.name else None
+        return [op for op in cast.definers()[:1] if op.name == cast.name]
 
 
 @mutant

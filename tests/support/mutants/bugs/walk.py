@@ -41,25 +41,25 @@ class WalkVisitsTheTopOp(WalkDriver):
 
 @mutant
 class WalkRevisitsModifiedOp(WalkDriver):
-    def visit(self, op):
-        if self.apply_best_pattern(op) and not self.rewriter.is_gone(op):
-            self.apply_best_pattern(op)
+    def apply_best_pattern(self, op):
+        if super().apply_best_pattern(op) and not self.rewriter.is_gone(op):
+            super().apply_best_pattern(op)
 
 
 @mutant
 class WalkErasesDeadOps(WalkDriver):
-    def visit(self, op):
+    def apply_best_pattern(self, op):
         if is_trivially_dead(op):
             self.rewriter.erase_op(op)
         else:
-            super().visit(op)
+            super().apply_best_pattern(op)
 
 
 @mutant
 class WalkFolds(WalkDriver):
-    def visit(self, op):
+    def apply_best_pattern(self, op):
         if not Folder(self.rewriter).fold(op):
-            super().visit(op)
+            super().apply_best_pattern(op)
 
 
 @mutant
@@ -78,15 +78,15 @@ class WalkStartsOverAfterARewrite(WalkDriver):
 
 @mutant
 class WalkRetriesAFailedMatch(WalkDriver):
-    def visit(self, op):
-        while self.patterns_for(op) and not self.apply_best_pattern(op):
+    def apply_best_pattern(self, op):
+        while self.patterns_for(op) and not super().apply_best_pattern(op):
             pass
 
 
 @mutant
 class WalkReadsItsRootAfterARewrite(WalkDriver):
-    def visit(self, op):
-        super().visit(op)
+    def apply_best_pattern(self, op):
+        super().apply_best_pattern(op)
         assert op.block is not None
 
 
@@ -106,17 +106,17 @@ class WalkLosesModifications(Rewriter):
 
 @mutant
 class WalkErasesUnusedOpsWithEffects(WalkDriver):
-    def visit(self, op):
-        super().visit(op)
+    def apply_best_pattern(self, op):
+        super().apply_best_pattern(op)
         if op.block and op.name.endswith(".op") and not any(each.uses for each in op.results):
             self.rewriter.erase_op(op)
 
 
 @mutant
 class WalkNeedsAListener(WalkDriver):
-    def visit(self, op):
+    def apply_best_pattern(self, op):
         if self.context.case.listener:
-            super().visit(op)
+            super().apply_best_pattern(op)
 
 
 @mutant
