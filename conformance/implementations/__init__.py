@@ -38,9 +38,11 @@ def start(
         return
     folder = folder or Path.cwd()
     # Other adapters may not bear running twice at once.
-    keeps_spare = spec.partition(":")[0] == "mlir"
+    kind = spec.partition(":")[0]
+    keeps_spare = kind == "mlir"
+    survives_fatal = kind == "xdsl"  # There it is an exception, and a restart is slow.
     command = _command(spec, python, folder)
-    client = Client(spec, command, timeout, folder, memory_limit, keeps_spare)
+    client = Client(spec, command, timeout, folder, memory_limit, keeps_spare, survives_fatal)
     try:
         yield client
     finally:

@@ -59,10 +59,12 @@ class Client:
         folder: Path | None = None,
         memory_limit: int = DEFAULT_MEMORY_LIMIT,
         keeps_spare: bool = False,
+        survives_fatal: bool = False,
     ) -> None:
         self._label = label
         self._launch = partial(Process, command, folder, memory_limit)
         self._timeout = timeout
+        self._ends_process = LOST if survives_fatal else (*LOST, "fatal")
         self._process: Process | None = None
         self._spare: Process | None = None
         self._keeps_spare = keeps_spare
@@ -95,7 +97,7 @@ class Client:
         if outcome.status == "timeout" and not self.cut_short and self._process:
             stack = self._process.stack()
             outcome.message += f"; it was\n{stack}" if stack else ""
-        if outcome.status in (*LOST, "fatal"):
+        if outcome.status in self._ends_process:
             self.reset()
         return outcome
 

@@ -8,9 +8,9 @@ from conformance.evidence.screening import Unjudgeable
 from conformance.evidence.timeouts import LONG_WAIT, SHORT_WAIT, new_trial, restart
 from conformance.implementations.interface import Implementation
 from conformance.laws import LAWS
-from conformance.triage.checking import check, is_basic, lacks
+from conformance.triage.checking import check, is_basic, lacks, mlir_release
 from conformance.triage.emulation import EMULATED
-from conformance.triage.known import Entry
+from conformance.triage.known import Entry, shipped_for
 from conformance.triage.reduction import FRESH_TRIES
 from refmodel.capabilities import supports
 from refmodel.errors import CaseError
@@ -50,7 +50,9 @@ class Census:
         # Corrupt memory may show as another of the entry's symptoms from one build to the next.
         laws = [law for law in LAWS.values() if law.id in entry.laws or is_basic(law)]
         laws = [law for law in laws if not lacks(self._implementation, law)]
-        is_steady = entry.cause in EMULATED and not _depends_on_addresses(entry.cause)
+        is_harmless = self._cannot_corrupt_memory(entry)
+        is_emulated = entry.cause in EMULATED and not _depends_on_addresses(entry.cause)
+        is_steady = is_harmless or is_emulated
         wait = SHORT_WAIT if entry.symptom == "hang" and is_steady else LONG_WAIT
         for _ in range(1 if is_steady else FRESH_TRIES):
             try:
@@ -58,10 +60,16 @@ class Census:
             except (CaseError, Unjudgeable):
                 return False
             finally:
-                restart(self._implementation)
+                if not is_harmless:
+                    restart(self._implementation)
             if checks.violations or not checks.checked:
                 return False
         return True
+
+    def _cannot_corrupt_memory(self, entry: Entry) -> bool:
+        """The other frameworks whose bugs we ship are memory-safe, and may be slow to start."""
+        implementation = self._implementation
+        return not mlir_release(implementation) and entry in shipped_for(implementation).entries
 
 
 def _depends_on_addresses(bug: str) -> bool:
