@@ -20,22 +20,22 @@ FEATURES: FeatureTable = {
     "detached": (20, "step:insert"),  # It builds an op apart from the IR, and inserts it later.
     "untied": (30, "guard:same_types"),  # Outside a conversion, it applies to all ops that fit.
 }
-MOST_OPS, MOST_PATTERNS = 7, 2
-"""The rest of such a case is small, as the model runs it several times."""
+MOST_OPS, MOST_PATTERNS = 7, 3
+"""Such a case is small, as the model runs it several times. The composed pattern counts as one."""
 
 
 def composing(generate: Generator) -> Generator:
     def generate_and_compose(choices: Choices, profile: Profile) -> Drawn:
         features = profile.features(choices, FEATURES)
         is_wanted = "composed" in features or not profile.on.isdisjoint(features)
-        if not is_wanted or profile.on & {"confluent", "functions"}:
+        if not (is_wanted and choices.patterns) or profile.on & {"confluent", "functions"}:
             return generate(choices, profile)
         if "untied" in features and choices.named("tangled").chance(40):
             # Whether such a pattern ends may rest on the IR having no cycle.
             tangled = profile.on | {"cycles", "unreachable"}
             profile = replace(profile, on=tangled - profile.off)
         few = replace(
-            choices, ops=choices.ops[:MOST_OPS], patterns=choices.patterns[:MOST_PATTERNS]
+            choices, ops=choices.ops[:MOST_OPS], patterns=choices.patterns[1:MOST_PATTERNS]
         )
         # The model cannot tell what MLIR's verifier would say of a `func.func` that is taken apart.
         drawn = generate(few, replace(profile, off=profile.off | {"confluent", "functions"}))

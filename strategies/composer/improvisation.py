@@ -162,7 +162,8 @@ def with_composed_pattern(
     if pattern:
         claims = tuple(claim for claim in case.claims if _keeps(pattern, claim))
         composed = replace(trial, patterns=(pattern, *case.patterns), claims=claims)
-        if supports(able, composed):
+        keeps_forced = "meaning" not in profile.on or claims == case.claims
+        if keeps_forced and supports(able, composed):
             return Drawn(composed, module)
     root.attributes.pop(TIE, None)
     return drawn

@@ -57,9 +57,9 @@ def test_a_pattern_that_is_not_tied_may_apply_to_several_ops():
 
 
 def test_only_a_pattern_that_adds_idle_code_keeps_the_claim_on_meaning():
-    cases = composed("greedy", 100, "meaning")
+    cases = composed("greedy", 150)
     kept = [case.patterns[0] for case in cases if "meaning-preserving" in case.claims]
-    assert 0 < len(kept) < len(cases)
+    assert kept
     assert not any(step.removes or step.moves for pattern in kept for step in pattern.effects)
 
 

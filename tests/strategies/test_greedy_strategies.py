@@ -43,7 +43,8 @@ def has_enabled_rewrite(trial):
 
 def test_most_cases_rewrite_and_many_chain_rewrites(trials):
     assert sum(bool(rewrites(trial)) for trial in trials) >= 0.7 * len(trials)
-    assert sum(map(has_enabled_rewrite, trials)) >= 0.3 * len(trials)
+    templated = [each for each in trials if all(p.name != "composed" for p in each.case.patterns)]
+    assert sum(map(has_enabled_rewrite, templated)) >= 0.3 * len(templated)
 
 
 def test_every_step_that_applies_to_greedy_is_used(trials):

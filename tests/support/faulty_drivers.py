@@ -114,7 +114,7 @@ def declines_invalid_ir(case, outcome):
 
 @Faulty
 def declines_rarely(case, outcome):
-    return Outcome("unsupported") if zlib.crc32(case.ir.encode()) % 40 == 0 else None
+    return Outcome("unsupported") if zlib.crc32(case.ir.encode()) % 25 == 0 else None
 
 
 @Faulty

@@ -82,6 +82,7 @@ def _greedy_config() -> Iterator[Probe]:
     in_two_steps = to_mid, replace(LOWER, name="q", root="mid.op")
     settings: list[tuple[str, dict[str, object]]] = [
         (NESTED, {"ops": ("2",)}),
+        (LONE, {"ops": ("m",)}),
         (NESTED, {"region": RegionRef("3")}),
         (NESTED, {"scope": RegionRef("3")}),
         (LONE, {"top_down": False}),

@@ -15,30 +15,21 @@ MODIFIED = "modified-while-detached"
 FREED_TARGET = "rollback-leaves-freed-address"
 
 
-class UndoneOpDropsItsBlocks(log.CreateOp):
-    """MLIR takes every block that a new op still has for a new one, and unlinks it."""
-
-    def rollback(self, rewriter: ConversionRewriter) -> None:
-        for block in [block for region in self.op.regions for block in region.blocks]:
-            block.detach()
-        super().rollback(rewriter)
-
-
-class MovedBlockHasNoRegion(log.MoveBlock):
-    """To move such a block back, MLIR reads the list of blocks of a null region."""
-
-    def rollback(self, rewriter: ConversionRewriter) -> None:
-        if self.block.region is None:
-            undefined(DETACHED)
-        super().rollback(rewriter)
-
-
 class UndoneOpIsFreed(log.CreateOp):
     """To undo an insertion frees the op, though older entries may be about it or its regions."""
 
     def rollback(self, rewriter: ConversionRewriter) -> None:
         super().rollback(rewriter)
         RUN.get().freed.add(self.op)
+
+
+class MovedBlockHasNoRegion(log.MoveBlock):
+    """The freed op's blocks were unlinked. To move one back, MLIR reads its null region."""
+
+    def rollback(self, rewriter: ConversionRewriter) -> None:
+        if self.block.parent in RUN.get().freed:
+            undefined(DETACHED)
+        super().rollback(rewriter)
 
 
 class ErasedBlockHasNoHome(log.EraseBlock):
@@ -106,7 +97,7 @@ class AddressOfFreedTarget(Commit):
 
 
 BUGS = [
-    Bug(DETACHED, (UndoneOpDropsItsBlocks, MovedBlockHasNoRegion)),
+    Bug(DETACHED, (UndoneOpIsFreed, MovedBlockHasNoRegion)),
     Bug(CONVERTED, (UndoneOpIsFreed, ErasedBlockHasNoHome, MovedBlockHasNoHome)),
     Bug(MODIFIED, (UndoneOpIsFreed, ModifiedOpIsGone)),
     Bug(FREED_TARGET, (RollbackFreesTargets, AddressOfFreedTarget), by_address=True),

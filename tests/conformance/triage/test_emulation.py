@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 import refmodel
 from conformance.evidence.trial import Trial
+from conformance.implementations.interface import Build
 from conformance.laws import LAWS, Violation
 from conformance.triage.emulation import EMULATED, Build, Emulator, Explanation, explain
 from conformance.triage.emulation.conversion import ABORT, ONE_PASS, ORDER, RING, UNHEARD
@@ -35,7 +36,7 @@ EXAMPLES = {
     **{
         name: (name, entry.case, entry.law)
         for name, entry in ENTRIES.items()
-        if name in BUGS and entry.case.driver == "conversion"
+        if name in BUGS and entry.case.driver == "conversion" and not entry.needs_assertions
     },
     "ring": (RING, stored("ring-of-casts"), "conversion.terminates"),
     "self-fold": (SELF_FOLD, SELF_FOLDS, "conversion.no-crash"),
@@ -82,6 +83,13 @@ def test_only_the_bug_explains_its_outcome(bug, case, law):
     outcomes = [emulator.run(case), emulator.run(case)]
     assert any(explain(case, outcome, BUGS).bugs[:1] == (bug,) for outcome in outcomes)
     assert not all(explain(case, outcome, BUGS - {bug}) for outcome in outcomes)
+
+
+def test_only_an_assertion_takes_a_detached_op_for_an_erased_one():
+    bug = "detached-op-looks-erased"
+    for assertions, statuses in (False, {"success"}), (True, {"success", "crash"}):
+        emulator = Emulator({bug}, build=Build(assertions=assertions))
+        assert {emulator.run(ENTRIES[bug].case).status for _ in range(2)} == statuses
 
 
 @pytest.mark.mlir

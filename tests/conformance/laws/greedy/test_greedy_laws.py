@@ -180,7 +180,7 @@ BREACHES = [
         case(TWINS, simplify="aggressive", listener=True),
         omitting("block-erased"),
     ),
-    ("events-add-up/replacements", case(ONE, RENAME, listener=True), omitting("replaced")),
+    ("calls-are-heard/replaced", case(ONE, RENAME, listener=True), omitting("replaced")),
     ("moves-reported/constant", case(LOW, merge_constants=True, listener=True), omitting("moved")),
     (
         "moves-reported/constant",
