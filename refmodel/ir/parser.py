@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import gc
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 from refmodel.ir.core import Attributes, Block, Operation, Region, Type, Value
@@ -59,6 +62,18 @@ class _Head:
     regions: list[Region]
 
 
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """All that a parser builds stays alive, so each search for garbage would be in vain."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
 class _Parser:
     def __init__(self, text: str) -> None:
         self.scanner = Scanner(text)
@@ -69,6 +84,7 @@ class _Parser:
         self.resources = ""
         self.definitions: list[tuple[str, list[Value], int]] = []
 
+    @_collector_paused()
     def file(self) -> Operation:
         while (first := self.scanner.peek()) or self.open_ops:
             if first in ("%", '"'):

@@ -1,3 +1,5 @@
+import gc
+
 import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
@@ -214,3 +216,14 @@ def test_aliases_that_explode_are_refused(monkeypatch):
     text = "#a0 = 1\n" + "".join(f"#a{n + 1} = [#a{n}, #a{n}]\n" for n in range(60))
     with pytest.raises(ParseError, match="aliases expand to more than 10,000 characters"):
         parse(text)
+
+
+@pytest.mark.parametrize("set_collector", [gc.disable, gc.enable])
+def test_parsing_leaves_the_cycle_collector_as_it_was(set_collector):
+    set_collector()
+    expected = gc.isenabled()
+    with pytest.raises(ParseError):
+        parse("?")
+    found = gc.isenabled()
+    gc.enable()
+    assert found == expected
