@@ -13,7 +13,7 @@ import resource
 import subprocess
 import sys
 import tempfile
-from itertools import takewhile
+from itertools import pairwise, takewhile
 from pathlib import Path
 
 import refmodel
@@ -28,11 +28,14 @@ from conformance.laws import LAWS
 from conformance.triage import known
 from conformance.triage.checking import check
 from refmodel.capabilities import supports
+from refmodel.dialect import MATERIALIZATIONS
 from refmodel.ir.parser import ParseError, parse
+from refmodel.ir.traits import CAST
 
 HANG_SECONDS = 2
 MEMORY_BYTES = 2**31
 MODULE = '"builtin.module"'
+REPLACED_CAST = f"listener: replaced {CAST}"
 RUNS = 30
 """How often a result that depends on addresses gets the chance to differ."""
 POISONED = os.environ | dict(setting.split("=", 1) for setting in POISON.split())
@@ -122,13 +125,23 @@ def behaves_as(case, outcome, observed):
     expected = list(transcript(case, outcome))
     if case.driver != "verify" and outcome.ir is None:
         observed = observed[: len(expected)]
-    # The order of a conversion's materializations, and so of their events, varies between runs.
-    return _without_order(expected) == _without_order(observed)
+    return _comparable(case, expected) == _comparable(case, observed)
 
 
-def _without_order(lines):
-    events = sorted(line for line in lines if line.startswith("listener: "))
-    return events + [line for line in lines if not line.startswith("listener: ")]
+def _comparable(case, lines):
+    """The events keep their order, except where MLIR's order depends on addresses."""
+    events = [line for line in lines if line.startswith("listener: ")]
+    fixed = _events_in_fixed_order(case, events)
+    return events[:fixed], sorted(events[fixed:]), [line for line in lines if line not in events]
+
+
+def _events_in_fixed_order(case, events):
+    """Those before a conversion's first materialization, and all unless blocks merge twice."""
+    if case.driver == "conversion":
+        starts = [(f"listener: inserted {name}", REPLACED_CAST) for name in MATERIALIZATIONS]
+        return next((n for n, pair in enumerate(pairwise(events)) if pair in starts), len(events))
+    merges = case.driver == "greedy" and case.greedy.simplify == "aggressive"
+    return 0 if merges and events.count("listener: block-erased") > 1 else len(events)
 
 
 def listed_bugs(mlir):
@@ -163,7 +176,7 @@ def varies(result):
 def verdict(mlir, entry, *command):
     """What is wrong is in capitals."""
     if is_about_determinism(entry):
-        shows = varies(lambda: _without_order(observe(*command)))
+        shows = varies(lambda: _comparable(entry.case, observe(*command)))
     else:
         observed = observe(*command)
         if not behaves_as(entry.case, mlir.run(entry.case), observed):

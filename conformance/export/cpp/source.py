@@ -164,8 +164,8 @@ bool argumentsAreLegal(Operation *op) {
 }""",
     "signatureIsLegal": """\
 bool signatureIsLegal(Operation *op) {
-  auto function = dyn_cast<func::FuncOp>(op);
-  return !function || converter->isSignatureLegal(function.getFunctionType());
+  auto function = dyn_cast<FunctionOpInterface>(op);
+  return !function || converter->isSignatureLegal(cast<FunctionType>(function.getFunctionType()));
 }""",
 }
 """Definitions that go into a reproducer only if its code uses them. Each uses only earlier ones."""

@@ -4,9 +4,11 @@ import pytest
 from click.testing import CliRunner
 from msgspec.structs import replace
 
+import refmodel
 from conformance.cli import main
 from conformance.export.cpp import export_cpp
 from conformance.export.cpp.source import HELPERS, comment, literal, raw_literal
+from conformance.export.cpp.transcript import transcript
 from conformance.implementations.adapters.mlir.releases import RELEASES, capabilities_of
 from conformance.implementations.smoke import probe_cases
 from conformance.implementations.smoke.probe import LOWER_IS_LEGAL, program
@@ -137,18 +139,43 @@ def test_a_case_beyond_the_release_is_refused(tmp_path):
     assert "conversion:one-to-n, step:replace_with_multiple, which MLIR 19 lacks" in result.output
 
 
+def covering(cases, capabilities):
+    """A few of the cases that together need every capability that any of them does."""
+    needs = [(required(case), case) for case in cases if required(case) <= capabilities]
+    missing = set().union(*(need for need, _ in needs))
+    while missing:
+        need, case = max(needs, key=lambda pair: len(pair[0] & missing))
+        missing -= need
+        yield case
+
+
+def test_the_order_of_events_counts_except_among_materializations():
+    for name, is_free in ("conversion: materializers", True), ("greedy: step replace", False):
+        outcome = refmodel.run(case := replace(CASES[name], listener=True))
+        lines = list(transcript(case, outcome))
+        events = [n for n, line in enumerate(lines) if line.startswith("listener: ")]
+        assert behaves_as(case, outcome, lines)
+        assert not behaves_as(case, outcome, swapped(lines, events[0], events[-1]))
+        assert behaves_as(case, outcome, swapped(lines, events[-2], events[-1])) == is_free
+
+
+def swapped(lines, a, b):
+    return [lines[{a: b, b: a}.get(n, n)] for n in range(len(lines))]
+
+
 @pytest.mark.mlir
 def test_exported_programs_behave_as_the_adapter_does(mlir, tmp_path):
-    """reproducers.py checks every known failure. These few are all that CI has time for."""
+    """With every step, guard, reference and switch. reproducers.py checks every known failure."""
     probes = probe_cases(mlir.capabilities)
     cases = [HOSTILE, probes["conversion: materializers"], probes["greedy: add folds in place"]]
+    cases += covering(probes.values(), mlir.capabilities)
     cases += (case for name, case in probes.items() if ": cond_br is " in name)
     cases.append(probes["greedy: cond_br passes a new operand to merged blocks"])
     programs = [export_cpp(case, release_of(mlir)) for case in cases]
     built = build(as_one(programs), tmp_path, prefix_under_test())
     for number, case in enumerate(cases):
         observed = observe(built, str(number))
-        assert behaves_as(case, mlir.run(case), observed), observed
+        assert behaves_as(case, mlir.run(case), observed), (programs[number], observed)
 
 
 @pytest.mark.mlir
