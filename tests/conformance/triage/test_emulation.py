@@ -8,10 +8,10 @@ from msgspec.structs import replace
 
 import refmodel
 from conformance.evidence.trial import Trial
-from conformance.implementations.interface import Build
 from conformance.laws import LAWS, Violation
 from conformance.triage.emulation import EMULATED, Build, Emulator, Explanation, explain
 from conformance.triage.emulation.conversion import ABORT, ONE_PASS, ORDER, RING, UNHEARD
+from conformance.triage.emulation.converter import EXTRA_ARGUMENT
 from conformance.triage.emulation.folding import SELF_FOLD
 from conformance.triage.emulation.legalize import FREED, OWN_CASTS, PRODUCTS
 from conformance.triage.emulation.mapping import DROPPED, OVERWRITTEN, TAKEN
@@ -34,7 +34,7 @@ def stored(name):
 SELF_FOLDS = stored("self-folding-cast")
 EXAMPLES = {
     **{
-        name: (name, entry.case, entry.law)
+        name: (name, entry.case, "conversion.no-crash" if name == EXTRA_ARGUMENT else entry.law)
         for name, entry in ENTRIES.items()
         if name in BUGS and entry.case.driver == "conversion" and not entry.needs_assertions
     },
@@ -95,12 +95,15 @@ def test_only_an_assertion_takes_a_detached_op_for_an_erased_one():
 @pytest.mark.mlir
 @each_example
 def test_mlir_gives_the_emulated_outcome(mlir, bug, case, law):
-    explanation = explain(case, mlir.run(case, 5), BUGS, mlir.capabilities)
-    # With luck, MLIR survives undefined behaviour, or its addresses give the model's outcome.
-    with_luck = {bug: {bug} for bug in (ABORT, ORDER, FREED_TARGET)} | {ONE_PASS: {ORDER, ONE_PASS}}
-    assert {bug} <= set(explanation.bugs) <= with_the_loop(bug) or set(
-        explanation.bugs
-    ) <= with_luck[bug]
+    """A bug that depends on addresses shows in a third of all processes, or more."""
+    possible = {ORDER, ONE_PASS} if bug == ONE_PASS else with_the_loop(bug)
+    for _ in range(40 if EMULATED[bug].by_address else 1):
+        fired = explain(case, mlir.run(case, 5), BUGS, mlir.capabilities).bugs
+        assert possible.issuperset(fired)
+        if bug in fired:
+            return
+        mlir.reset()
+    pytest.fail("MLIR gave only the model's outcome")
 
 
 @pytest.mark.mlir
