@@ -39,6 +39,7 @@ from conformance.runner.pipeline import Pipeline
 from conformance.runner.session.plan import select
 from conformance.runner.tally import Tally
 from conformance.triage.baseline import Comparison
+from conformance.triage.emulation import EMULATED, explain
 from refmodel.capabilities import supports
 from refmodel.case import DRIVERS
 from refmodel.outcome import LOST
@@ -84,10 +85,10 @@ def mutants_of(function):
             yield Mutant(function.name, edit, at, patch, {at, otherwise})
 
 
-def outcome_of(implementation, case):
+def outcome_of(implementation, case, patience=None):
     """All that it answers, except for messages and IR that MLIR leaves unspecified."""
     try:
-        outcome = implementation.run(case, LONG_WAIT)
+        outcome = implementation.run(case, patience)
     except ImplementationError:
         return refmodel.Outcome("crash")
     is_specified = case.has_specified_ir(outcome.status, outcome.failure)
@@ -111,7 +112,7 @@ class Screen:
                     refmodel.run(case)
                     if not supports(plain.capabilities, case):
                         continue
-                    outcome = outcome_of(plain, case)
+                    outcome = outcome_of(plain, case, LONG_WAIT)
                     if outcome.status in LOST or outcome.verifies is False:
                         plain.reset()
                         continue
@@ -124,20 +125,18 @@ class Screen:
         reaching = [(case, right) for case, right, reached in self._runs if mutant.needs <= reached]
         if not reaching:
             return "not reached", None
-        with start(spec(copy)) as mutated, start(spec(self._program)) as plain:
+        with start(spec(copy), TIMEOUT) as mutated, start(spec(self._program)) as plain:
             for case, right in reaching[:MOST_SCREENED]:
                 if (wrong := outcome_of(mutated, case)) != right and _is_steady(plain, case, right):
                     return "dies" if wrong.status in LOST else "answers otherwise", case
         return "changes nothing", None
 
 
-def _is_steady(implementation, case, outcome):
-    """MLIR's own outcome may depend on addresses."""
-    for _ in range(6):
-        implementation.reset()
-        if outcome_of(implementation, case) != outcome:
-            return False
-    return True
+def _is_steady(mlir, case, outcome):
+    """Known bugs make some outcomes depend on addresses, which even a harmless mutant moves."""
+    known = explain(case, outcome, frozenset(EMULATED), mlir.capabilities, mlir.build)
+    mlir.reset()
+    return not (known and (known.varies or known.undefined)) and outcome_of(mlir, case) == outcome
 
 
 class Search(msgspec.Struct):
