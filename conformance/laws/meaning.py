@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from msgspec.structs import replace
 
+from conformance.evidence.queries import by_key, key, label
 from conformance.evidence.trial import Trial
 from conformance.evidence.violation import Violation
 from conformance.laws.law import REPACKING, Harm, law
 from refmodel import dialect
 from refmodel.capabilities.optional import uses_ahead
 from refmodel.dialect.meaning import effects
-from refmodel.ir.core import Operation, Value
+from refmodel.ir.core import Operation, Value, types_of
 from refmodel.ir.traits import CAST
 
 SOURCE = "Basic soundness: a driver adds no meaning of its own to its patterns"
@@ -50,10 +51,17 @@ def cleanup_preserves_meaning(trial: Trial) -> bool:
     """Without its patterns, a run keeps the program's effects, whatever the case claims.
 
     What is left is the driver's own work: folding, erasing, hoisting and merging. The exceptions
-    are those of `meaning-preserved`.
+    are those of `meaning-preserved`. Nor does that work change the type of an operand.
     """
     bare = trial.follow_up(replace(trial.case, patterns=())) if trial.finished else None
-    return bare is not None and _has_same_effects(bare)
+    if bare is None or bare.after is None:
+        return False
+    originals = by_key(bare.before.walk())
+    for op in bare.after.walk():
+        original = originals.get(key(op)) if op.id and not op.successors else None
+        if original and types_of(op.operands) != types_of(original.operands):
+            raise Violation("operand-type", f"{label(op)} now has an operand of another type")
+    return _has_same_effects(bare)
 
 
 def _has_same_effects(trial: Trial) -> bool:

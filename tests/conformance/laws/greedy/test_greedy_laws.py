@@ -8,6 +8,7 @@ from conformance.evidence.trial import Trial
 from conformance.laws import LAWS, Violation
 from greedy_kit import PROBE, TOUCH, Model, case, function, mark, program, rename
 from mutants import MUTANTS
+from mutants.mutant import InProcess
 from refmodel import capabilities
 from refmodel.case import RegionRef
 from refmodel.dialect.meaning import effects
@@ -99,7 +100,18 @@ MOVE = lang.Pattern(
 )
 NEW_TOO = "existing-and-new-ops"
 
+TWO_TYPES = """
+    %a = "hi.const"() <{value = 1 : i32}> : () -> i32 loc("a")
+    %b = "hi.const"() <{value = 1 : i32}> : () -> i64 loc("b")
+    "hi.op"(%a, %b) : (i32, i64) -> () loc("c")
+"""
+
 BREACHES = [
+    (
+        "cleanup-preserves-meaning/operand-type",
+        case(TWO_TYPES, merge_constants=True),
+        InProcess(MUTANTS["constants_merge_across_types"]),
+    ),
     ("fixed-point/dead-op", case(DEAD_CHAIN), IDLE),
     ("fixed-point/folds", case(SUM, fold=True), IDLE),
     (
