@@ -28,7 +28,6 @@ class Cast(NamedTuple):
     inputs: list[Value]
     types: list[Type]
     user: Operation
-    why_kept: str  # Why the user is still there, if it is an op of the input.
     replaced_by: Place | None
     stale_use: Place | None  # The step that took an old operand, and so made the cast necessary.
 
@@ -85,6 +84,7 @@ class ConversionStory(Story):
         return f"`{rule_text(rule)}: {covered}`{self.source.at('rule', name)}"
 
     def why_kept(self, op: Operation) -> str:
+        """Why an op of the input is still there. Empty if a pattern made or rewrote it."""
         if op not in self.names.originals or any(id == op.id for _, id in self.applied):
             return ""
         if not (rule := self.target.rule_for(op.name)):
@@ -187,7 +187,7 @@ class ConversionStory(Story):
             stale = self.stale.get(user) or self.stale.get(why.original)
             inputs, types = list(cast.operands), types_of(cast.results)
             replacer = self.replacers.get(why.original)
-            self.casts.append(Cast(why, inputs, types, user, self.why_kept(user), replacer, stale))
+            self.casts.append(Cast(why, inputs, types, user, replacer, stale))
         self.say("the replacements are committed, and needless casts are erased")
 
     def materialized(self, event: events.Materialized) -> None:

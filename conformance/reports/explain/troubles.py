@@ -127,8 +127,8 @@ def no_materialization(story: ConversionStory) -> Trouble:
     else:
         lack = f"`materialize {kind}` declines the type"
     lines = [f"The conversion fails: {_need(story, cast)}", *_origin(story, cast)]
-    if cast.why_kept and not cast.stale_use:
-        lines.append(f"  No pattern rewrote {story.names.op(cast.user)}: {cast.why_kept}.")
+    if not cast.stale_use and (why_kept := story.why_kept(cast.user)):
+        lines.append(f"  No pattern rewrote {story.names.op(cast.user)}: {why_kept}.")
     lines.append(f"  The cast takes a {kind} materialization, and {lack}.")
     stale = cast.stale_use and cast.stale_use.pattern.name
     return Trouble(NO_MATERIALIZATION, (kind, lack, *cast.types, stale), tuple(lines))
