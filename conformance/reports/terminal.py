@@ -201,14 +201,14 @@ def _changes(changes: list[FindingView], report: Report) -> None:
             say(f"\n== {heading}: {len(own) or 'none'}", "bold")
         for shown in own:
             finding = shown.finding
-            times = f", in {plural(shown.cases, 'case')}" * bool(shown.cases)
+            times = f"; {plural(shown.cases, 'case')} in all" * bool(shown.cases)
             say(f"- {finding.bug or 'cause unknown'} ({plural(finding.ops, 'op')}{times})", "bold")
             needs = [fact for fact in finding.facts if not fact.startswith(("status:", "output:"))]
             clue = f"With {', '.join(needs) or 'no particular feature'}"
             last = f"Upstream: {shown.upstream}" * bool(shown.upstream) if finding.bug else clue
             said = shown.sentence, shown.cause, *shown.message.splitlines()[:2], last
             for line in filter(None, said):
-                say(f"  {line}")
+                say(f"  {line}" + " ..." * line.endswith(":"))
             say(f"  {shown.replay}", "dim")
     if changes:
         say()
