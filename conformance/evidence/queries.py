@@ -71,6 +71,11 @@ def created_names(effects: Iterable[Effects]) -> set[str]:
     return {each.makes for each in effects if each.makes}
 
 
+def replaces_unseen(case: Case) -> bool:
+    """Whether a step replaces only some uses of a value, which no trace records."""
+    return any(step.redirects_uses and step.picks_uses for step in effects_of(case))
+
+
 def may_fold(case: Case, top: Operation) -> bool:
     """Whether an op with a folder may be folded, by a conversion or as a pattern creates it."""
     effects = effects_of(case)

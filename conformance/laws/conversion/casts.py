@@ -5,7 +5,14 @@ from __future__ import annotations
 from msgspec.structs import replace
 
 from conformance.evidence import compare
-from conformance.evidence.queries import bridges_in, closure, created_names, effects_of, may_fold
+from conformance.evidence.queries import (
+    bridges_in,
+    closure,
+    created_names,
+    effects_of,
+    may_fold,
+    replaces_unseen,
+)
 from conformance.evidence.trial import Trial
 from conformance.evidence.violation import Violation
 from conformance.laws.law import HISTORY, REGISTRY, REPACKING, Harm, law
@@ -80,7 +87,8 @@ def materializers_respected(trial: Trial) -> bool:
         types, original = tuple(types_of(op.results)), op.attributes.get("original")
         if op.name == CAST:
             raise Violation("unbuilt", f"the cast at '{op.id}' was left without a materialization")
-        if op.name == dialect.SOURCE_MATERIALIZATION and not replaced.issuperset(types):
+        is_source = op.name == dialect.SOURCE_MATERIALIZATION
+        if is_source and not (replaced.issuperset(types) or replaces_unseen(case)):
             raise Violation("source", f"'{op.id}' gives a type that no replaced value had")
         fitting = [c for c in case.converters if not original or types in c.conversions(original)]
         if not fitting:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from itertools import combinations
 
 from conformance.evidence.history import Application, History, Try
-from conformance.evidence.queries import bridges_in, may_fold
+from conformance.evidence.queries import bridges_in, may_fold, replaces_unseen
 from conformance.evidence.trial import Trial
 from conformance.evidence.values import (
     Key,
@@ -137,7 +137,8 @@ def use_types_kept(trial: Trial) -> bool:
             if _is_no_round_trip(operand, history) and not is_bridge(now.defining_op):
                 raise Violation("part-for-whole", f"operand {index} of '{op.id}' lost its cast")
             exercised |= expected != was
-    _check_casts_from_nothing(after, history)
+    if not replaces_unseen(trial.case):
+        _check_casts_from_nothing(after, history)
     return exercised
 
 
@@ -181,6 +182,10 @@ def _is_no_round_trip(operand: TracedValue, history: History) -> bool:
 def _check_casts_from_nothing(after: Operation, history: History) -> None:
     """A cast without inputs must stand for a dropped value. Even a fold cannot hide this loss."""
     dropped = {key.type for key in history.replacements if not resolve([key], history.replacements)}
+    asked = (each for call in history.lasting for each in call.attempt.replacements)
+    dropped.update(
+        each.old.type for each in asked if not each.new
+    )  # A later value may reuse a key.
     for op in bridges_in(after):
         if not op.operands and not dropped.issuperset(types_of(op.results)):
             raise Violation("lost", f"no value was dropped, yet '{op.id}' is cast from nothing")

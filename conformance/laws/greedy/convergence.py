@@ -16,6 +16,7 @@ from conformance.evidence.queries import (
     keys,
     label,
     pattern_named,
+    unreachable_blocks,
 )
 from conformance.evidence.trial import Trial
 from conformance.evidence.violation import Violation
@@ -42,8 +43,9 @@ from refmodel.ir.traits import traits
 def fixed_point(trial: Trial) -> bool:
     """After the region driver succeeds, no op is trivially dead, folds, or matches a pattern.
 
-    Ops that the scope or the strictness excludes are exempt, and so is a run with a limit of 0. An
-    op may stay if it folds to its own result, or to a constant that its dialect declines to build.
+    Exempt are ops that the scope or the strictness excludes, ops in unreachable blocks, and a run
+    with a limit of 0. An op may stay if it folds to its own result, or to a constant that its
+    dialect declines to build.
     """
     ops = _ops_at_rest(trial)
     for op in ops:
@@ -58,9 +60,10 @@ def fixed_point(trial: Trial) -> bool:
 
 def _ops_at_rest(trial: Trial) -> list[Operation]:
     region = reach.converged_region(trial)
-    if region is None or trial.case.greedy.max_rewrites == 0:
+    if region is None or trial.after is None or trial.case.greedy.max_rewrites == 0:
         return []
     admits, in_scope = reach.admitted_by_strictness(trial), set(reach.in_scope_afterwards(trial))
+    in_scope -= {op for block in unreachable_blocks(trial.after) for op in block.walk()}
     return [op for op in region.walk() if op in in_scope and admits(key(op))]
 
 

@@ -1,0 +1,47 @@
+"""Lawful patterns that no template makes, and for which no law may blame a correct driver."""
+
+from pathlib import Path
+
+import pytest
+from msgspec.structs import replace
+
+from conformance.evidence.trial import Trial
+from conformance.implementations.model import Model
+from conformance.laws import LAWS, Violation
+from conformance.storage.cases import load_case
+from conformance.triage.checking import check
+from refmodel.conversion.target import ConversionTarget
+from refmodel.patterns import language as lang
+from refmodel.patterns import references as ref
+from variants import Variant
+from variants.trials import CONTRACT, VARIANTS
+
+CASES = Path(__file__).with_name("cases")
+
+
+@pytest.mark.parametrize("name", ["dropped-argument-shares-its-key", "some-uses-get-a-cast"])
+def test_the_model_keeps_every_law(name):
+    trial = Trial(load_case(CASES / f"{name}.mlir"), Model())
+    assert check(trial, CONTRACT).violations == []
+    assert trial.succeeded
+
+
+def test_a_driver_may_leave_an_unreachable_op_that_is_dead():
+    case = load_case(CASES.parents[1] / "triage/cases/self-use-in-dead-block.mlir")
+    case = replace(case, greedy=replace(case.greedy, simplify="disabled"))
+    trial = Trial(case, VARIANTS["greedy.disabled-means-disabled"])
+    assert check(trial, CONTRACT).violations == []
+    assert "hi.copy" in trial.outcome.ir
+
+
+def test_a_pattern_that_modifies_one_legal_op_leaves_the_others_protected():
+    class ForgetsRecursion(ConversionTarget):
+        def is_recursively_legal(self, op):
+            return False
+
+    case = load_case(CASES / "modifies-its-definer.mlir")
+    law = LAWS["conversion.legal-ir-untouched"]
+    assert lang.Modify(ref.Definer(ref.Operands())) in case.patterns[0].steps
+    assert law.check(Trial(case, Model()))
+    with pytest.raises(Violation, match="op 'inner'"):
+        law.check(Trial(case, Variant("forgets", ForgetsRecursion)))
