@@ -37,6 +37,8 @@ def is_misuse_in_its_order(trial: Trial) -> bool:
     The model has checked one order. If the trace shows another, or there is no trace, the patterns
     must be lawful in a sample of all that a driver may take.
     """
+    if not trial.case.patterns:
+        return False
     ours, model = trial.outcome.trace, trial.model.trace
     if trial.finished and calls_in_common(ours, model) == len(ours) == len(model):
         return False

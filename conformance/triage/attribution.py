@@ -160,6 +160,8 @@ class Attribution:
             alike = (found.bug, found.signature) == (like.bug, like.signature)
             if not alike or (kept and not model_keeps(law, trial)):
                 return None
+            if fits and fits(found):  # Only a case that escapes the trigger could be blamed.
+                return found
             return None if found.is_misuse_in_its_order > like.is_misuse_in_its_order else found
 
         return probe

@@ -81,6 +81,18 @@ def test_a_fold_in_place_is_unsupported():
     assert ADAPTER.run(load_case(Path("case.mlir"))).status == "unsupported"
 
 
+def test_the_clone_of_an_op_that_uses_itself_uses_the_original():
+    Path("case.mlir").write_text("""
+//@ driver walk
+//@ pattern p on hi.op:
+//@   $0 = clone(root)
+//@   modify(attributes={done = unit})
+%0 = "hi.op"(%0) : (i32) -> i32
+""")
+    checks = check(Trial(load_case(Path("case.mlir")), ADAPTER), [LAWS["walk.calls-take-effect"]])
+    assert checks.exercised and not checks.violations
+
+
 def test_a_walk_that_may_enter_dead_blocks_is_not_blamed_for_misuse_there():
     Path("case.mlir").write_text("""
 //@ driver walk

@@ -254,7 +254,10 @@ def attributes_of(op: Operation) -> dict[str, Attribute]:
 
 
 def copy_of(original: Operation, *ids: str) -> Operation:
+    """If the op uses its own result, so does xDSL's clone. The step `clone` uses the original's."""
     copy = original.clone()
+    for new, old in zip(copy.results, original.results, strict=True):
+        new.replace_all_uses_with(old)
     arguments = [argument for block in copy.walk_blocks() for argument in block.args]
     parts: list[Operation | BlockArgument] = [*copy.walk(), *arguments]
     for part in parts:
