@@ -35,7 +35,7 @@ def main():
         rounds = [list(map(seconds, sources)) for _ in range(ROUNDS)]
         small, large = map(median, zip(*rounds, strict=True))
         ratios.append(large / small)
-        print(f"Beside {size:,} live ops: {small:.2f} s, {large:.2f} s, {ratios[-1]:.1f} times")
+        print(f"With {size:,} more ops alive: {small:.2f} s, {large:.2f} s, {ratios[-1]:.1f} times")
     return max(ratios) > MOST_TIMES
 
 

@@ -7,5 +7,5 @@ from refmodel.ir.verifier import verify
 from refmodel.outcome import Outcome
 from refmodel.run import run
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = ["Case", "CaseError", "MisuseError", "Outcome", "ParseError", "parse", "run", "verify"]

@@ -17,8 +17,6 @@ RARE = 5
 DECLINED_SHARE = 0.1
 NOT_JUDGED_SHARE = 0.05
 
-FROM_BEST_TO_WORST = (0, 130, 1, 2, 3)
-
 
 class Conclusion(NamedTuple):
     status: int

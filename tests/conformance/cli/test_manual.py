@@ -1,5 +1,6 @@
 """The commands in the manual's `sh` blocks run, and end with the status that they state."""
 
+import inspect
 import os
 import re
 import shlex
@@ -10,10 +11,15 @@ from pathlib import Path
 import msgspec
 import pytest
 
+import refmodel
 from conformance.export.vectors import Expected, Vector
+from conformance.laws import LAWS
 from conformance.reports.schema import Finding, Report
+from conformance.storage.cases import load_case
 from conformance.triage.known import Entry
 from harness_kit import ROOT, cli
+from refmodel.greedy.worklist import Worklist
+from refmodel.run import checked
 
 
 @pytest.mark.parametrize(
@@ -61,6 +67,55 @@ def test_the_tutorial_tells_what_happens(monkeypatch):
     assert output.endswith(": 0 changes\n")
 
 
+def blocks_of(page, kind):
+    return re.findall(
+        rf"^```{kind}\n(.*?)^```", (ROOT / page).read_text(), re.MULTILINE | re.DOTALL
+    )
+
+
+MODEL_EXAMPLES = dict(
+    zip(
+        ("log", "mapping", "signature", "worklist", "isolation"),
+        zip(blocks_of("docs/model.md", "mlir"), blocks_of("docs/model.md", "text"), strict=True),
+        strict=True,
+    )
+)
+
+
+@pytest.mark.parametrize(("case", "quoted"), MODEL_EXAMPLES.values(), ids=MODEL_EXAMPLES)
+def test_the_model_guide_quotes_what_happens(case, quoted):
+    Path("case.mlir").write_text(case)
+    assert quoted in cli("explain" if "//@" in case else "verify", "case.mlir").output
+
+
+def test_the_model_guide_shows_each_state_of_the_worklist():
+    states = []
+
+    class Watched(Worklist):
+        def pop(self):
+            states.append(" ".join(op.name.partition(".")[2] for op in self.ops))
+            return super().pop()
+
+    Path("case.mlir").write_text(MODEL_EXAMPLES["worklist"][0])
+    refmodel.run(load_case(Path("case.mlir")), checked(Watched))
+    rows = re.findall(
+        r"^\| `(const[a-z ]*)` \|", (ROOT / "docs/model.md").read_text(), re.MULTILINE
+    )
+    assert states == [*rows, "yield func", "yield"]  # The second iteration changes nothing.
+
+
+def test_the_laws_in_the_readme_are_the_suites_own():
+    [shown] = blocks_of("README.md", "python")
+    for function, id in zip(
+        shown.split("\n\n\n"),
+        ("conversion.rollback-restores-ir", "greedy.fixed-point"),
+        strict=True,
+    ):
+        source = iter(inspect.getsource(LAWS[id].check).splitlines())
+        kept = (line for line in function.splitlines() if '"""' not in line and "..." not in line)
+        assert all(line in source for line in kept), id
+
+
 @pytest.mark.parametrize(
     ("page", "types"),
     [("formats", (Report, Finding, Vector, Expected)), ("known-failures", (Entry,))],
@@ -71,16 +126,16 @@ def test_every_field_is_described(page, types):
     assert [name for name in fields if f"`{name}`" not in text] == []
 
 
-def test_the_python_examples_run():
-    text = (ROOT / "docs/python.md").read_text()
-    blocks = re.findall(r"^```python\n(.*?)^```", text, re.MULTILINE | re.DOTALL)
-    assert len(blocks) == 4
+@pytest.mark.parametrize(("page", "count"), [("docs/python.md", 4), ("docs/model.md", 1)])
+def test_the_python_examples_run(page, count):
+    blocks = blocks_of(page, "python")
+    assert len(blocks) == count
     for block in blocks:
         exec(block, {"__name__": "example"})
 
 
 def test_every_link_and_every_file_of_the_model_guide_exists():
-    for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]:
+    for page in [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]:
         for link in re.findall(r"\]\(([^)#:]+)[#)]", page.read_text()):
             assert (page.parent / link).exists(), (page, link)
     for name in re.findall(r"`([\w/]+\.py)`", (ROOT / "docs/model.md").read_text()):

@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from conformance.errors import InputError
-from conformance.reports.gate import FROM_BEST_TO_WORST, conclusion
+from conformance.reports.gate import conclusion
 from conformance.reports.results import Results
 from conformance.reports.schema import DriverCounts, KnownCounts, LawCounts, Problem, Report, Run
 from harness_kit import cli, faulty, session
@@ -53,7 +53,8 @@ def merged(*reports):
 
 
 def badness(report):
-    return FROM_BEST_TO_WORST.index(conclusion(report).status)
+    from_best_to_worst = 0, 130, 1, 2, 3
+    return from_best_to_worst.index(conclusion(report).status)
 
 
 @given(st.lists(REPORTS, min_size=1, max_size=4))
