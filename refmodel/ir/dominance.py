@@ -7,7 +7,7 @@ from refmodel.ir.traversal import reachable
 
 def reachable_blocks(region: Region) -> list[Block]:
     """The blocks that the entry leads to, depth first, each after a predecessor."""
-    return reachable(region.blocks[:1], lambda block: block.successors)
+    return list(reachable(region.blocks[:1], lambda block: block.successors))
 
 
 class Dominance:

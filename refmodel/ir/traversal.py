@@ -30,15 +30,15 @@ def postorder(roots: Iterable[T], children: Callable[[T], Iterable[T]]) -> Itera
                 yield path.pop()
 
 
-def reachable(roots: Sequence[T], successors: Callable[[T], Sequence[T]]) -> list[T]:
+def reachable(roots: Sequence[T], successors: Callable[[T], Sequence[T]]) -> Iterator[T]:
     """The roots and all that they lead to, each once, depth first."""
-    found: dict[T, None] = {}
+    found: set[T] = set()
     pending = list(reversed(roots))
     while pending:
         if (node := pending.pop()) not in found:
-            found[node] = None
+            found.add(node)
+            yield node
             pending += reversed(successors(node))
-    return list(found)
 
 
 def successors_first(starts: Iterable[Block], seen: set[Block]) -> list[Block]:
