@@ -67,8 +67,8 @@ BUILDS = """\
 ## The builds
 
 MLIR 19.1.7, 20.1.8 and 21.1.8 are conda-forge's, 22.1.8 is Debian's, and xDSL is 0.75.0, or 0.69.0
-for the bug that 0.70 fixed. None of these MLIR builds has assertions, so we also ran a build of 22.1.8
-that has them.
+for the bug that 0.70 fixed. None of these MLIR builds has assertions, so we also ran a build of
+22.1.8 that has them.
 
 **MLIR 23 was not run.** `--known mlir-23` is an upper bound: every bug that MLIR 22 or trunk has.
 `--known mlir-24`, which the tables call trunk, is an upper bound too: every bug that showed on any

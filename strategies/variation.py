@@ -36,7 +36,7 @@ _OPTIONS: dict[str, dict[str, tuple[object, ...]]] = {
         "simplify": ("disabled", "normal", "aggressive"),
     },
 }
-"""Those that a pass may set without asking the author of the patterns."""
+"""The options that a pass may set without asking the author of the patterns."""
 
 
 def varied(case: Case, choices: Choices) -> Case:

@@ -60,7 +60,7 @@ known = click.option(
     "--known",
     multiple=True,
     metavar="FILE",
-    help="Known failures: a file, or a shipped one such as mlir. May be repeated.",
+    help="Known failures: a file, or a shipped name such as mlir. May be repeated.",
 )
 baseline = click.option(
     "--baseline", metavar="I", help="Excuse the violations that this implementation has too."

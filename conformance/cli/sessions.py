@@ -55,7 +55,7 @@ workers = click.option(
     "workers",
     callback=_workers,
     metavar="WORKERS",
-    help="Local worker processes: a number, or auto. With 0, all runs in this one.  "
+    help="Local worker processes: a number, or auto. With 0, no worker is started.  "
     f"[default: one per core, up to {MAX_DEFAULT_WORKERS}; none beside --tx]",
 )
 remotes = click.option(
@@ -78,7 +78,7 @@ _losses = click.option(
     "accepted_losses",
     multiple=True,
     metavar="CAPABILITY",
-    help="The new build may lack this capability of the old one. Takes *, and may be repeated.",
+    help="The new build may lack this capability of the old build. Takes *, and may be repeated.",
 )
 
 

@@ -51,7 +51,7 @@ class Owed(NamedTuple):
 
 
 def owed_notifications(case: Case) -> dict[Owed, str]:
-    """Those of the steps that last in the model's run, each with a step that owes it."""
+    """The notifications for the steps that the model keeps, each with a step that causes it."""
     owed: list[tuple[Owed, str]] = []
 
     class Noting(Rewrite):

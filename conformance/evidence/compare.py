@@ -28,7 +28,7 @@ def difference(a: Trial, b: Trial) -> str | None:
 
 
 def any_difference(a: Trial, b: Trial) -> str | None:
-    """That symptom, or else the first in anything else that both report."""
+    """The symptom of the first difference in anything that both implementations report."""
     first, second = a.outcome, b.outcome
     asserts = is_assertion(first.signature) or is_assertion(second.signature)
     if asserts and first.status == second.status and first.signature != second.signature:

@@ -46,7 +46,7 @@ class Application:
 
 @dataclass
 class Try:
-    """A pattern that the driver announced on an op, and those it then tried on the products."""
+    """A pattern that the driver announced on an op, with the tries on that pattern's products."""
 
     op: str
     pattern: Pattern

@@ -50,7 +50,7 @@ class Trial:
         self._runs.current = self._runs.by_law[law] = []
 
     def law_held(self) -> None:
-        """Its follow-up runs then have nothing to explain, and may be large."""
+        """Forget the law's follow-up runs, which need no explanation and may be large."""
         self._runs.current.clear()
 
     def consulted_by(self, law: str) -> list[Trial]:

@@ -36,7 +36,7 @@ def export_issue(
         "The comments give the driver, its config and the patterns.",
         fenced(case_text(case), "mlir"),
         "## Expected",
-        "The reference model gives this result, which is one of the correct ones:",
+        "The reference model gives this result, though others may be correct too:",
         fenced(_result(case, worst.trial.model), "text"),
         "## Actual",
         fenced(_result(case, worst.trial.outcome), "text"),
@@ -69,7 +69,7 @@ def _result(case: Case, outcome: Outcome) -> str:
 
 
 def _known_entry(failure: Failure, implementation: Implementation) -> known.Entry | None:
-    """Of the entries of the failure's bug, the one that is most like it."""
+    """Among the entries for the failure's bug, the entry that fits the failure best."""
     case, entries = failure.trial.case, known.shipped_for(implementation).entries
 
     def likeness(entry: known.Entry) -> tuple[bool, ...]:

@@ -36,7 +36,7 @@ Run = Callable[[Case], tuple[Trial, Sequence[str]]]
 
 
 def export_lit(case: Case, implementation: str, run: Run) -> str:
-    """The case is changed into one that the tool can run, and must then fail as it did."""
+    """The case is adapted to the stock tool's ops, and must then fail as it did before."""
     tool = TOOLS[implementation]
     advice = "Use --gtest" if implementation == "mlir" else "Use --pytest"
     if case.patterns or case.driver not in ("verify", "greedy"):

@@ -22,7 +22,7 @@ def collect_garbage_rarely() -> None:
 
 
 class OutOfTime(BaseException):
-    """It is no `Exception`, so that the code which it interrupts does not catch it."""
+    """Not derived from `Exception`, so that the interrupted code does not catch it."""
 
 
 @contextmanager

@@ -180,7 +180,7 @@ def _was_modified(old: Operation, new: Operation, exempt: Callable[[Operation], 
 
 
 def _identity(key: Key) -> Key:
-    """An argument stays itself when those before it are erased."""
+    """A block argument keeps its identity when earlier arguments are erased."""
     return key._replace(position=0) if key.argument else key
 
 

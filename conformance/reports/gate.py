@@ -49,7 +49,7 @@ def shortfalls(report: Report) -> Iterator[str]:
     """The work that was left undone, which no other run can make up for."""
     if report.lost:
         yield (
-            f"the new build lacks {_listed(report.lost)}, which the old one has. "
+            f"the new build lacks {_listed(report.lost)}, which the old build has. "
             "If that is meant, name each with --accept-loss"
         )
     if unsettled := sum(law.unsettled for law in report.laws) or len(report.unsettled):

@@ -182,7 +182,7 @@ class Results(msgspec.Struct):
                 raise InputError(f"{path}: error: {name!r} is not the name of a case file")
             results.cases[name] = files.load(path.parent / name, Case, "case")
         if path.name == REPORT and path.with_name(SUPERSEDED).exists():
-            said = f"{path} is left from an earlier run, as the last one there gave no report"
+            said = f"{path} is left from an earlier run, as the last run there gave no report"
             results.add_problem(Problem(f"{said}. Run it again, or delete {SUPERSEDED} there"))
         return results
 

@@ -54,7 +54,7 @@ class Subject(Struct):
         return f"{self.name} {self.version}".strip() + (f" ({shown})" if shown else "")
 
     def told_apart_from(self, others: Collection[Subject]) -> Subject:
-        """The one of `others` that is the same build, or else this one with a label of its own."""
+        """The same build among `others`, or else this subject with a label that is not taken."""
         for other in others:
             if other.description == self.description:
                 return other
@@ -121,7 +121,7 @@ class Finding(Struct, kw_only=True):
     signature: str = ""  # Of a crash.
     count: int = 1  # How many reduced cases fell into the group.
     also: list[str] = []  # What else they broke, as LAW/SYMPTOM.
-    facts: list[str] = []  # Those that every case that failed in this way had.
+    facts: list[str] = []  # Common to all the cases that failed in this way.
     seen: list[str] = []  # The digests of those cases, if no known bug causes it.
     seed: str = ""  # Regenerates the case as it was before reduction.
     reduced: bool = True
@@ -161,7 +161,7 @@ class KnownCounts(Struct, kw_only=True):
     reason: str = ""
     matched: int = 0
     not_judged: int = 0
-    presumed: int = 0  # Only stored reports have any: those excused without a look at the cause.
+    presumed: int = 0  # In format 1: violations excused without a look at the cause.
     stale: bool = False  # Its own case no longer fails, and it is the user's entry.
     gone: bool = False  # The same for a shipped entry, which is no failure.
 

@@ -127,7 +127,7 @@ def _reason(bug: str | None) -> str:
 
 
 def _harm(finding: Finding) -> int:
-    """That of a difference is that of the law which breaks on one side."""
+    """A difference is as harmful as the worst law that breaks on one side."""
     breaches = finding.also if finding.against and finding.also else [finding.breach]
     return min(harm_of(breach.partition("/")[0]) for breach in breaches)
 

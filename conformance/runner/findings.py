@@ -26,7 +26,7 @@ SMALL_OPS = 5
 
 
 class Findings:
-    """Those of one implementation. News is always reduced, and an old story if there is time."""
+    """One implementation's findings. A new kind is always reduced, and a repeat if time allows."""
 
     def __init__(self, tally: Tally, judge: Judge) -> None:
         self._tally = tally

@@ -95,7 +95,7 @@ def refuse_to_overwrite(out: Path, inputs: Iterable[str | Path]) -> None:
 
 
 def remove(path: Path) -> None:
-    """Its folder goes with it, if that is then empty."""
+    """Remove the file, and its folder if that leaves the folder empty."""
     with suppress(OSError):
         path.unlink()
         path.parent.rmdir()

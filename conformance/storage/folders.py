@@ -13,7 +13,7 @@ from conformance.errors import InputError
 
 @contextmanager
 def claiming(folder: Path) -> Iterator[None]:
-    """Lock the folder itself, so that no file is left. One that we made goes if it stays empty."""
+    """Lock the folder itself, to leave no lock file. A new folder is removed if it stays empty."""
     made = [each for each in (folder, *folder.parents) if not os.path.exists(each)]
     try:
         folder.mkdir(parents=True, exist_ok=True)

@@ -230,7 +230,7 @@ class Comparison:
         return triggers.Triggers(() if change.bug else self._own_entries(change.side, driver))
 
     def reduce(self, change: Change) -> Change:
-        """A small case with the same change. It may show a cause that the large one hid."""
+        """A small case with the same change, which may show a cause that the large case hid."""
         if change.broken is None:
             return self._reduce_difference(change)
         probe, differences = self._judges[change.side].probe(change.broken), {}

@@ -113,7 +113,7 @@ def facts(trial: Trial) -> Facts:
 
 
 def facts_of_setup(trial: Trial) -> Facts:
-    """Those that take no run of the case."""
+    """The facts that are known without running the case."""
     return frozenset({*_setup(trial.case), *_input(trial), *_BY_DRIVER[trial.case.driver](trial)})
 
 

@@ -49,7 +49,7 @@ class Triggers:
         ]
 
     def settle(self, failure: Failure, probe: Probe) -> Search:
-        """Every violation gets a search. Those of a frequent kind get a short one first."""
+        """Every violation gets a search. For a frequent kind, a short search comes first."""
         if self._latest and self._latest[0] is failure.trial:
             search = self._latest[1]
             if search.entry in self.suspects(failure) and search.smallest.also_shows(failure):

@@ -24,7 +24,7 @@ AFTER_CORRUPTION = "after a case that may have corrupted memory"
 
 @dataclass(frozen=True)
 class Verdict:
-    """`failure` is the one to report, if it is new: it has recurred, and may be smaller."""
+    """For a new violation, `failure` is what to report: it has recurred, and may be smaller."""
 
     kind: Literal["known", "in the baseline", "not judged", "new"]
     failure: Failure

@@ -11,7 +11,7 @@ from refmodel.case import Case, Driver
 
 
 class Switch(NamedTuple):
-    """It is on if the config has all the values in `when`, or lacks one of those in `unless`.
+    """A switch is on if the config has all the values in `when`, or lacks a value in `unless`.
 
     Then the case needs the capability `DRIVER:capability`, and has the fact `config:fact`.
     """

@@ -142,7 +142,7 @@ class ConversionChecker(Checker):
         """A conversion lets a later pattern finish a block, so only its result is judged."""
 
     def can_use(self, value: Value, user: Operation) -> None:
-        if not is_driver_cast(user):  # Where those go is the driver's business.
+        if not is_driver_cast(user):  # The driver decides where its casts go.
             for current in self.rewriter.mapping.resolve([value]):
                 super().can_use(current, user)
 

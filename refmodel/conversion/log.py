@@ -65,7 +65,7 @@ class ReplaceOp(Entry):
     """An erasure is a replacement with nothing."""
 
     op: Operation
-    doomed: list[Operation]  # The op, and those within it that were not yet gone.
+    doomed: list[Operation]  # The op, and the ops within it that were not yet gone.
     converter: Converter | None
 
     def commit(self, commit: Commit) -> None:

@@ -15,7 +15,7 @@ from refmodel.rewriting.rewriter import Rewriter
 
 
 class Eliminator:
-    """One pass. An op without effects gives way to an equal one that dominates it.
+    """One pass. An op without effects is replaced with an equal op that dominates it.
 
     Dead ops go too. Like region simplification, it heeds neither strictness nor the scope.
     """
@@ -43,7 +43,7 @@ class Eliminator:
         self.changed = True
 
     def live_ops(self, root: Region) -> Iterator[Operation]:
-        """Each op after those that dominate it and those within it. Dead ops are erased."""
+        """Each op comes after its dominators and its contents. Dead ops are erased on the way."""
         return postorder(self.survivors([root]), lambda op: self.survivors(op.regions))
 
     def survivors(self, regions: list[Region]) -> Iterator[Operation]:

@@ -65,7 +65,7 @@ class ConstantPool:
         self.known, self.placed, self.changed = {}, set(), False
 
     def keeps(self, op: Operation) -> bool:
-        """Merge a constant into an equal one, or else hoist it. Says whether the op remains."""
+        """Merge the op into an equal constant, or else hoist it. Says whether the op remains."""
         home = self.home(op)
         kept = self.known.setdefault((home, self.identity(op)), op)
         if kept is not op:

@@ -241,7 +241,7 @@ class Block:
         return [nested for op in self.ops() for nested in (op.walk() if op.regions else (op,))]
 
     def values(self) -> list[Value]:
-        """Its arguments, and the results of its own ops."""
+        """The block's arguments, and the results of its own ops."""
         return self.arguments + [result for op in self.ops() for result in op.results]
 
     def add_argument(self, type: Type, id: str = "") -> Value:

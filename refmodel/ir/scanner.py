@@ -120,7 +120,7 @@ def _without_comments(text: str) -> str:
 
 
 def _nesting(text: str, start: int) -> Iterator[tuple[re.Match[str], int]]:
-    """Each piece of punctuation, with the number of brackets open after it; -1 at a stray one."""
+    """Each piece of punctuation, with the number of open brackets after it, or -1 if stray."""
     closers: list[str] = []
     for token in _PUNCTUATION.finditer(text, start):
         mark = token[0]

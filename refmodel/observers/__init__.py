@@ -1,1 +1,1 @@
-"""Those who listen to a run. They decide nothing."""
+"""The subscribers to a run's events. They decide nothing."""

@@ -27,7 +27,7 @@ class Effects(NamedTuple):
     modifies: OpRef | None = None  # In place, and for good.
 
     # Uses.
-    operands: tuple[Values, ...] | None = None  # All those of the op that it makes or modifies.
+    operands: tuple[Values, ...] | None = None  # Of the op that the step makes or modifies.
     successors: tuple[BlockRef, ...] = ()  # Likewise.
     redirects_uses: Values | None = None
     picks_uses: bool = False  # It redirects or drops only some uses.
@@ -44,7 +44,7 @@ class Effects(NamedTuple):
 
     @property
     def reaches_beyond_root(self) -> bool:
-        """Whether it may touch an op or block other than the root, its contents and new ones."""
+        """Whether the step may touch IR that is neither new nor the root nor within the root."""
         touched = self.moves, self.removes, self.modifies, self.moves_blocks, self.removes_block
         named = nodes_in((*touched, self.adds_blocks, self.converts, self.redirects_uses))
         return any(isinstance(each, _WAYS_OUT) for each in named)
@@ -55,5 +55,5 @@ class Effects(NamedTuple):
 
     @property
     def adds_blocks_beside(self) -> bool:
-        """Whether a region that it does not name gains a block, as the one around its root may."""
+        """Whether the step may add a block to a region that it does not name, as by a split."""
         return self.adds_blocks is not None and not isinstance(self.adds_blocks, OpRef)

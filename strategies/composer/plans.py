@@ -59,7 +59,7 @@ def _retargeted(step: lang.Step, stage: Stage) -> lang.Step:
 
 
 def kinds_of_step(case: Case, able: Capabilities) -> list[str]:
-    """Those that can be lawful with the case's driver and mode."""
+    """The kinds of step that can be lawful with the case's driver and mode."""
     in_conversion = case.driver == "conversion"
     steps = (each for each in get_args(lang.Step) if in_conversion or not each.conversion_only)
     kinds = [step.tag() for step in steps if f"step:{step.tag()}" in able]

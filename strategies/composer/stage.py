@@ -53,7 +53,7 @@ class Stage:
         return self.rewrite.rewriter.is_gone(op)
 
     def ops(self) -> Iterator[tuple[ref.OpRef, Operation]]:
-        """Those that are still there. A conversion's use lists lag, so it gets no `User`."""
+        """The ops that are still there. A conversion's use lists lag, so it gets no `User`."""
         names: list[ref.OpRef] = [ref.ROOT, *map(ref.Created, self.find.created_ops)]
         if self.looks_around:
             names += [*DEFINERS, ref.Last(ref.BlockOf()), *[ref.User()] * (not self.in_conversion)]
@@ -76,7 +76,7 @@ class Stage:
                 yield block, found
 
     def places(self) -> Iterator[tuple[ref.Place, InsertPoint]]:
-        """Those where an op may stand, so none after a terminator."""
+        """The places where an op may stand, so none after a terminator."""
         names: list[ref.Place] = [ref.Here()] if "reference:here" in self.able else []
         names += (side(op) for op, _ in self.ops() for side in (ref.Before, ref.After))
         names += (end(block) for block, _ in self.blocks() for end in (ref.Start, ref.End))

@@ -159,7 +159,7 @@ def _draw_unknown(draw: Stream, features: Features) -> Legality | None:
 
 
 def _draw_doomed(draw: Stream, ops: list[Operation]) -> str:
-    """An op that gets no pattern: a late one, so that much is rolled back, or one that may fold."""
+    """An op that gets no pattern. It comes late, so that much is rolled back, or it may fold."""
     foldable = [op for op in ops if dialect.kind_of(op.name) in dialect.ADDERS]
     return draw.pick(draw.pick([ops[-3:], foldable or ops])).name
 

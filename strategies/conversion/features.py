@@ -51,7 +51,7 @@ FEATURES: FeatureTable = {
     "forwarding": (50,),  # Many patterns replace their root with its operands.
     "tuples": (35,),  # Copies take tuples apart, and put them together.
     "folders": (40,),
-    "adders": (40, "dialect:folders"),  # Among them, those with no guard, or two results.
+    "adders": (40, "dialect:folders"),  # Also adders with no guard, or two results.
     "late-folding": (35, "conversion:fold-after-patterns"),
     "no-folding": (15, "conversion:fold-never"),
     "casts": (20,),

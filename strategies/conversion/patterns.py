@@ -34,7 +34,7 @@ from strategies.conversion.pattern_builder import (
 Template = Callable[[PatternBuilder], bool]
 
 DEAD_END = "hi.source"
-"""No input has this op and no pattern starts from it, so whatever makes one is rolled back."""
+"""No input has this op and no pattern starts from it, so whatever makes it is rolled back."""
 
 CLONING = {"cloned-regions"}
 

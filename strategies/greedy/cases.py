@@ -72,7 +72,7 @@ Features = set[str]
 
 
 def draw_features(choices: Choices, profile: Profile) -> Features:
-    """Those of `FEATURES`, `ops` for the op-based driver, and `terminating`."""
+    """Some of `FEATURES`, with `ops` for the op-based driver, and `terminating`."""
     on, able = profile.features(choices, FEATURES), profile.capabilities
     on |= {name for name, opposite in OPPOSITES.items() if f"greedy:{opposite}" not in able}
     # A strict mode, or a scope that is never an inner one, excludes more among a few listed ops.

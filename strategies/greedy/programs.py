@@ -159,7 +159,7 @@ def branching_blocks(module: Operation) -> list[Block]:
 
 
 def _split_off(head: Block, most: int) -> Block:
-    """The terminator, and those ops before it that nothing else uses and that hold no others."""
+    """A block of the last ops of `head`, as far back as none has a region or a user elsewhere."""
     tail = Block()
     for op in reversed(head.ops()[-most:]):
         if op.regions or any(user.block is not tail for r in op.results for user in r.users()):

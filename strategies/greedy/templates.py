@@ -45,7 +45,7 @@ ANY_KIND = (*TEST_KINDS, None)
 
 @dataclass(frozen=True)
 class Site:
-    """An op of the IR at hand, under its own name or one that an earlier pattern gives it."""
+    """An op of the IR at hand, under its own name or the name that an earlier pattern gives it."""
 
     name: str
     op: Operation

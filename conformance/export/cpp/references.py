@@ -23,7 +23,7 @@ class Expressions:
         self.has_segments = has_segments  # Whether any op may be a `cond_br`.
         self.conditions: list[str] = []
         self.made: set[str] = set()  # The variables that hold what earlier steps made.
-        self.detached: list[str] = []  # Those of them that hold an op without a place.
+        self.detached: list[str] = []  # The variables that hold a detached op.
 
     def guard(self, guard: lang.Guard) -> str:
         if isinstance(guard, lang.Not):

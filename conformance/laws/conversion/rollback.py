@@ -91,7 +91,7 @@ def failed_pattern_invisible(trial: Trial) -> bool:
 def _is_hopeless(case: Case, pattern: lang.Pattern) -> bool:
     if pattern.fails:
         return True
-    # Only the last step but one is sure not to be erased or hidden by a later one.
+    # Only the last step but one is sure not to be erased or hidden by a later step.
     *_, made, last = (Effects(), Effects(), *pattern.effects)
     if made.makes is None or made != Effects(made.makes, places_at=ref.BEFORE_ROOT, operands=()):
         return False

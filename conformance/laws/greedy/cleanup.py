@@ -205,7 +205,7 @@ def _constants_of(op: Operation) -> list[Operation]:
 
 def _keeps_constants(op: Operation, original: Operation | None) -> None:
     def surroundings(op: Operation) -> set[str]:
-        """The ids of the ops that give it constants, and of its parent if it is one itself."""
+        """The ids of the constants that the op uses, and for a constant, of its parent."""
         ids = {each.id for each in _constants_of(op)}
         return ids | {f"in {op.parent.id}"} if traits(op).constant and op.parent else ids
 

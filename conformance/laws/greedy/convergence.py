@@ -81,7 +81,7 @@ def _folds(op: Operation) -> bool:
 @law(
     "greedy.idempotent",
     harm=Harm.WRONG_STATUS,
-    if_broken="A second run changes what the first one called finished.",
+    if_broken="A second run changes what the first run called finished.",
     source=f"{HEADER}: the driver rewrites 'until a fixpoint is reached'",
     on=["terminating"],
     off=["ops"],

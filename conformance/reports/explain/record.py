@@ -16,7 +16,7 @@ from refmodel.run import CHECKED
 
 @dataclass
 class Line:
-    """One sentence of the story. If asked for, it has the state just after what it tells."""
+    """One sentence of the story, with a snapshot of the state after it if one was asked for."""
 
     depth: int
     text: str

@@ -36,7 +36,7 @@ Check = Callable[[Source], Trouble | None]
 
 @dataclass
 class Inspector:
-    """While it is `hasty`, a long run passes for an endless one, which saves most of the time."""
+    """While `hasty` is set, a long run counts as endless, which saves most of the time."""
 
     verifier: StockVerifier
     judge: Judge | None = None  # Of a real implementation. Without one, MLIR's bugs are emulated.

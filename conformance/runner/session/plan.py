@@ -95,6 +95,6 @@ def select(keyword: str, exact: bool) -> list[Law]:
     matching = [law for law in LAWS.values() if matches(law.id)]
     laws = [law for law in matching if exact or law.kind == "contract"]
     if not laws:
-        advice = "add --exact for the exact ones" if matching else "`laws` lists them"
+        advice = "add --exact for the exact laws" if matching else "`laws` lists them"
         raise InputError(f"-k {keyword!r} selects no law; {advice}")
     return laws

@@ -87,7 +87,7 @@ def _type(term: Term) -> str:
 
 
 class _Reader:
-    """It has a method for each kind of directive in the grammar, which adds to the case."""
+    """Has a method for each kind of directive in the grammar, which adds to the case."""
 
     def __init__(self) -> None:
         self.values = ValueReader()

@@ -52,12 +52,12 @@ class Shape:
 
     @property
     def item(self) -> Shape | None:
-        """That of the members, if it allows a list."""
+        """The shape of a list's members, if this shape allows a list."""
         return next((shape_of(get_args(each)[0]) for each in self._generic(tuple)), None)
 
     @property
     def entry(self) -> Shape | None:
-        """That of the values, if it allows a map."""
+        """The shape of a map's values, if this shape allows a map."""
         return next((shape_of(get_args(each)[1]) for each in self._generic(dict)), None)
 
     def _generic(self, origin: object) -> list[Any]:
@@ -68,7 +68,7 @@ class Shape:
         return [each for each in classes if issubclass(each, Data)]
 
     def describe(self) -> list[str]:
-        """Its alternatives, as a message lists them."""
+        """The shape's alternatives, as a message lists them."""
         plain = {str: "a name or a string", int: "a number", bool: "true, false"}
         options = [*self.words, *self.nodes]
         options += [text for kind, text in plain.items() if self.allows(kind)]

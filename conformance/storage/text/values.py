@@ -54,7 +54,7 @@ def build(cls: type[D], values: Mapping[str, Any], term: Term) -> D:
 
 class ValueReader:
     def __init__(self) -> None:
-        self.steps: dict[str, NamedStep] = {}  # Those of the current pattern so far, by `$name`.
+        self.steps: dict[str, NamedStep] = {}  # The current pattern's so far, by `$name`.
         self.places: dict[str, Term] = {}  # Where each string was first written.
         self.depth = _STEP_DEPTH
 

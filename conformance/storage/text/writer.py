@@ -117,7 +117,7 @@ class _TermWriter:
         self.defined: dict[int, str] = {}  # What each step so far defines, by its number.
 
     def options(self, data: Data, fields: Mapping[str, Field]) -> list[str]:
-        """Those of the fields that do not have their defaults."""
+        """An option for each of the fields that does not have its default value."""
         options = []
         for name, field in fields.items():
             if (value := getattr(data, name)) == field.default:

@@ -28,7 +28,7 @@ FEW_TRIES = 16  # Past an undefined step, a run without that bug may still match
 
 @dataclass(frozen=True)
 class Explanation:
-    bugs: tuple[str, ...]  # Those that fired, in order. None did if the plain model matches.
+    bugs: tuple[str, ...]  # In the order of firing. Empty if the plain model matches.
     undefined: str | None = None  # The bug at whose step the emulation ended.
     went_on: bool = False  # The implementation outlived that step, so nothing is proven.
     varies: bool = field(default=False, compare=False)  # Addresses had a say in the outcome.

@@ -16,7 +16,7 @@ class Bug:
 
     name: str
     overrides: tuple[type, ...]
-    assertions: tuple[str, ...] = ()  # Parts of the texts of those that its undefined step trips.
+    assertions: tuple[str, ...] = ()  # Words of each assertion that its undefined step trips.
     by_address: bool = False  # Whether it shows depends on where the allocator puts things.
 
 
@@ -49,7 +49,7 @@ class Unpredictable(Exception):
 
     bug: str
     may_crash: bool  # If not, there are just too many ways on.
-    assertions: tuple[str, ...] = ()  # Those that it may trip, besides the bug's own.
+    assertions: tuple[str, ...] = ()  # What the step may trip, besides the bug's own assertions.
 
 
 def fire(bug: str) -> None:

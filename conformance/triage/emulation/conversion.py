@@ -94,7 +94,7 @@ class RingOfCastsIsEndless(Casts):
 
 
 class ReconciledInOnePass(Casts):
-    """Each cast is looked at once, though bypassing a later one may make a round trip of it."""
+    """Each cast is checked once, though bypassing a later cast may turn it into a round trip."""
 
     def bypass_round_trips(self, order: Sequence[Operation]) -> None:
         for cast in order:

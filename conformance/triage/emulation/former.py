@@ -31,7 +31,7 @@ NO_MATCH = "one-to-one-pattern-does-not-match"
 
 @dataclass(frozen=True, kw_only=True)
 class Former(Bug):
-    """It is named after the change that ended it."""
+    """An old behaviour, named after the change that ended it."""
 
     sentence: str  # What that change means for the author of a pattern.
     fixes: str = ""  # The recorded bug, for the cases in which it breaks a law.

@@ -26,7 +26,7 @@ class OneListOfProducts(ConversionRewriter):
     is tried before it, the list is cleared, and nobody legalizes them.
     """
 
-    waiting: Products | None = None  # Those of the pattern that called `legalize`.
+    waiting: Products | None = None  # The products of the pattern that called `legalize`.
     taken: Sequence[Operation] = ()
 
     @contextmanager
@@ -83,9 +83,9 @@ class OneListOfCasts(ImmediateRewriter):
 
 
 class OuterCastsAreFreed(Legalizer):
-    """A pattern's end frees all casts on the list if it failed, and otherwise the unused ones.
+    """A pattern's end frees all casts on the list if it failed, and otherwise the unused casts.
 
-    The pattern around it still holds them, as in its adaptor.
+    The outer pattern still holds those casts, for example in its adaptor.
     """
 
     def apply(self, op: Operation, pattern: Pattern) -> bool:

@@ -35,7 +35,7 @@ class About(msgspec.Struct, frozen=True, forbid_unknown_fields=True, kw_only=Tru
     same_cause_as: str = ""  # A bug that comes of the same missing check or shared state.
     loops_in: str = ""  # If its case hangs, the function that has the endless loop.
     last_seen: str = ""  # The last day of trunk that showed it, as in 2026-12-02.
-    gone_by: str = ""  # The first day after that one on which it did not show.
+    gone_by: str = ""  # The first day after that on which the bug did not show.
 
     @property
     def on_trunk(self) -> str:
@@ -59,7 +59,7 @@ def _by_name() -> dict[str, About]:
 
 
 def about(entry: Entry) -> About | None:
-    """`entry` is a shipped one. Those of xDSL and of older releases may have nothing."""
+    """For a shipped entry. An entry for xDSL or for an older release may have no description."""
     return _by_name().get(entry.name)
 
 

@@ -99,7 +99,7 @@ def load(name: str) -> KnownFailures:
         return _shipped().get(name) or _any_mlir()
     if not Path(name).exists():
         shipped = ", ".join([ANY_MLIR, *_shipped()])
-        raise InputError(f"{name}: error: no such file, nor one of the shipped ones ({shipped})")
+        raise InputError(f"{name}: error: no such file, nor one of the shipped names ({shipped})")
     return load_file(Path(name))
 
 

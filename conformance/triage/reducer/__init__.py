@@ -160,7 +160,7 @@ class _Search:
         cuts = each(self.best)
         size = max(cuts.count, 1) if cuts.combine else 1
         while True:
-            # From the end, so that a cut that is made leaves the untried ones their numbers.
+            # From the end, so that making a cut does not renumber the untried cuts.
             end = cuts.count
             while end > 0:
                 start = max(end - size, 0)

@@ -22,7 +22,7 @@ def erase_op(op: Operation) -> None:
 
 
 def defined_by(op: Operation) -> list[Value]:
-    """Its results, and the arguments of its blocks."""
+    """The op's results, and the arguments of its blocks."""
     return [*op.results, *(value for block in blocks_of(op) for value in block.arguments)]
 
 

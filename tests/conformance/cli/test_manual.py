@@ -6,6 +6,7 @@ import re
 import shlex
 import shutil
 import sys
+from functools import cache
 from pathlib import Path
 
 import msgspec
@@ -134,9 +135,19 @@ def test_the_python_examples_run(page, count):
         exec(block, {"__name__": "example"})
 
 
+@cache
+def anchors_of(page):
+    text = page.read_text()
+    headings = re.findall(r"^#+ (.*)", text, re.MULTILINE)
+    named = re.findall(r'<a (?:id|name)="(.*?)"', text)
+    return {*named, *(re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings)}
+
+
 def test_every_link_and_every_file_of_the_model_guide_exists():
     for page in [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]:
-        for link in re.findall(r"\]\(([^)#:]+)[#)]", page.read_text()):
-            assert (page.parent / link).exists(), (page, link)
+        for file, anchor in re.findall(r"\]\(([^)#:]*)#?([^):]*)\)", page.read_text()):
+            target = page.parent / (file or page.name)
+            assert target.exists(), (page, file)
+            assert not anchor or anchor in anchors_of(target), (page, file, anchor)
     for name in re.findall(r"`([\w/]+\.py)`", (ROOT / "docs/model.md").read_text()):
         assert list(ROOT.glob(f"refmodel/**/{name}")), name

@@ -144,7 +144,7 @@ def test_diff_with_nothing_in_common():
         (["run", "-k", "matches-model"], "add --exact"),
         (["run", "-k", "a and"], "cannot read -k"),
         (["run", "-n", "many"], "not a valid integer"),
-        (["run", "--known", "mlir-2"], "nor one of the shipped ones"),
+        (["run", "--known", "mlir-2"], "nor one of the shipped names"),
         (["run", "--impl", "gcc", "-n", 0], "unknown implementation"),
         (["run", "--out", "/dev/null/out"], "cannot write"),
         (["fuzz", "--seconds", "nan"], "not a time"),

@@ -15,7 +15,7 @@ RENAMED = (0, 70)
 
 
 def locate(path: Path) -> tuple[Path | None, Path | None]:
-    """The interpreter, if the path has one, and the folder that holds the package, if it is one."""
+    """The interpreter and the folder with xDSL's package that the path offers, if any."""
     if (path / "xdsl" / "__init__.py").is_file():
         python = path / ".venv" / "bin" / "python"
         return python if python.is_file() else None, path
