@@ -20,6 +20,7 @@ from refmodel.dialect import is_bridge
 from refmodel.greedy.dead_code import is_trivially_dead
 from refmodel.ir.core import Operation, clone
 
+NO_CLEANUP = ("greedy:no-fold", "greedy:keep-constants")
 REWRITER = "`RewriterBase`, `ConversionPatternRewriter`: the comment on each function"
 LISTENER = "`RewriterBase::Listener`, `OpBuilder::Listener`: the comment on each notification"
 
@@ -31,7 +32,7 @@ LISTENER = "`RewriterBase::Listener`, `OpBuilder::Listener`: the comment on each
     harm=Harm.WRONG_CODE,
     if_broken="A call of the rewriter does not do what it says.",
     source=REWRITER,
-    needs=["trace"],
+    needs=["trace", *NO_CLEANUP],
     on=["composed"],
     off=["analysis", "doomed"],
     rerun=True,
@@ -112,7 +113,7 @@ def _first_difference(trial: Trial, found: Operation, expected: Operation) -> st
     harm=Harm.NOTIFICATION,
     if_broken="The listener is not told of a call of the rewriter.",
     source=LISTENER,
-    needs=["trace", "listener"],
+    needs=["trace", "listener", *NO_CLEANUP],
     on=["composed", "listener"],
     off=["analysis", "doomed"],
     rerun=True,

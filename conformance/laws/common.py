@@ -8,7 +8,9 @@ from conformance.evidence.contrast import contrast
 from conformance.evidence.trial import Trial
 from conformance.evidence.violation import Violation
 from conformance.laws.law import Harm, law
+from refmodel.capabilities import optional
 from refmodel.case import DRIVERS
+from refmodel.ir.core import Operation
 
 SOUNDNESS = "Basic soundness"
 CRASHES = "The implementation crashes or aborts."
@@ -101,17 +103,25 @@ def conversion_output_verifies(trial: Trial) -> bool:
     source=SOUNDNESS,
 )
 def output_verifies(trial: Trial) -> bool:
-    """A run leaves IR that both the model's verifier and its own accept, even at a limit."""
+    """A run leaves IR that both the model's verifier and its own accept, even at a limit.
+
+    Under the opt-out `no:unreachable-uses`, its own verifier may reject such a use that is left
+    where a pattern has cut a block off.
+    """
     if not trial.finished:
         return False
     if trial.returned is None:
         raise Violation("dangling", "the IR refers to values or blocks that are gone")
     for fault in trial.faults:
         raise Violation(fault.kind, f"op '{fault.op.id}' is invalid: {fault.message}")
-    if trial.outcome.verifies is False:
+    if trial.outcome.verifies is False and not _may_be_rejected(trial, trial.returned):
         said = trial.outcome.diagnostic or "it gave no diagnostic"
         raise Violation("rejected", f"the implementation's own verifier rejects the IR: {said}")
     return trial.rewrote
+
+
+def _may_be_rejected(trial: Trial, module: Operation) -> bool:
+    return optional.UNREACHABLE_USES in optional.used_by_ir(module) - trial.capabilities
 
 
 class _Model:

@@ -10,8 +10,9 @@ from typing import Literal, cast
 
 from conformance.evidence.trial import Trial
 from refmodel.capabilities import Capabilities
+from refmodel.capabilities.optional import CONVERSION_LISTENER
 from refmodel.capabilities.waivers import PATTERN_EVENTS
-from refmodel.case import Driver
+from refmodel.case import DRIVERS, Driver
 from refmodel.ir.core import Operation
 from strategies.choices import Profile
 
@@ -91,7 +92,7 @@ def law(
                 if_broken=if_broken,
                 source=source,
                 rests_on_judgement=rests_on_judgement,
-                needs=frozenset({id.partition(".")[0], *needs}),
+                needs=_all_needs(id.partition(".")[0], needs),
                 on=frozenset(on),
                 off=frozenset(off),
                 since=since,
@@ -100,6 +101,13 @@ def law(
         return check
 
     return register
+
+
+def _all_needs(driver: str, needs: Iterable[str]) -> Capabilities:
+    """A law for several drivers needs `greedy:no-fold`, say, only for the greedy one."""
+    others = tuple(f"{other}:" for other in DRIVERS if other != driver)
+    named = {driver, *needs, *[CONVERSION_LISTENER] * ("listener" in needs)}
+    return frozenset(need for need in named if not need.startswith(others))
 
 
 def converted(trial: Trial) -> Operation | None:

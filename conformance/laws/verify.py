@@ -5,6 +5,7 @@ from __future__ import annotations
 from conformance.evidence.trial import Trial
 from conformance.evidence.violation import Violation
 from conformance.laws.law import Harm, law
+from refmodel.capabilities.waivers import ISOLATION_CHECK
 from refmodel.ir.verifier import Verifier, verify
 
 LANGUAGE = "LangRef.md"
@@ -23,6 +24,7 @@ def _rejects(trial: Trial, kind: str) -> bool:
     harm=Harm.WRONG_STATUS,
     if_broken="The verifier accepts a use from outside an isolated op.",
     source="Traits.md, IsolatedFromAbove; its verifier checks each region by itself",
+    needs=[ISOLATION_CHECK],
     on=["isolation"],
 )
 def isolation(trial: Trial) -> bool:
@@ -90,10 +92,13 @@ def locates_error(trial: Trial) -> bool:
     """IR with exactly one fault gets a diagnostic on the faulty op.
 
     For a bad use, that is the user. For a fault of structure, such as a missing terminator, the
-    op's parent or one of its children may be blamed instead.
+    op's parent or one of its children may be blamed instead. Under the opt-out
+    `no:isolation-check`, IR with a fault of isolation is exempt.
     """
     faults = [fault for stage in Verifier().stages(trial.before) for fault in stage]
     if trial.outcome.status != "failure" or len({fault.op for fault in faults}) != 1:
+        return False
+    if ISOLATION_CHECK not in trial.capabilities and any(f.kind == "isolation" for f in faults):
         return False
     op, blamed = faults[0].op, trial.outcome.faulty_op
     neighbours = [op.parent, *op.children()] if faults[0].kind == "structure" else []

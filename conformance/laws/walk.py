@@ -9,7 +9,7 @@ from conformance.evidence.queries import label, pattern_named
 from conformance.evidence.trial import Trial
 from conformance.evidence.violation import Violation
 from conformance.laws.law import Harm, law
-from refmodel.capabilities.waivers import SKIPPED_BLOCKS
+from refmodel.capabilities.waivers import SINGLE_PASS, SKIPPED_BLOCKS
 from refmodel.ir.core import Operation
 from refmodel.ir.dominance import reachable_blocks
 from refmodel.outcome import Attempt
@@ -32,7 +32,8 @@ def visits_once(trial: Trial) -> bool:
 
     A run is exempt if a pattern moves an op, puts a new one after its root, or changes the control
     flow. The walk may then come upon an op twice, or not at all. Under the opt-out
-    `no:skipped-blocks`, the ops in unreachable blocks are due for a visit too.
+    `no:skipped-blocks`, the ops in unreachable blocks are due for a visit too. Under
+    `no:single-pass`, the ops that patterns make may be visited as well.
     """
     if not trial.finished or any(_disturbs_the_walk(trial, each) for each in reach.rewrites(trial)):
         return False
@@ -42,6 +43,8 @@ def visits_once(trial: Trial) -> bool:
     }
     visited: set[str] = set()
     for id in _visits(trial.outcome.trace):
+        if id not in due and SINGLE_PASS not in trial.capabilities:
+            continue
         if id in visited or id not in due:
             symptom = "again" if id in visited else "uncalled-for"
             raise Violation(symptom, f"op '{id}' was visited, though no visit was due")

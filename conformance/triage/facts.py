@@ -59,6 +59,7 @@ DESCRIPTIONS = {
     "pattern:generated": "A pattern declares the ops that it makes",
     "pattern:bounded": "A pattern may recurse",
     "pattern:cast": "A pattern creates a cast of its own",
+    "pattern:scope": "A pattern creates a `scope`",
     **{f"step:{step.tag()}": f"A `{step.tag()}` step" for step in get_args(steps.Step)},
     "place:here": "A step uses the rewriter's own insertion point",
     "modify:operands": "A `modify` step sets operands",
@@ -79,6 +80,7 @@ DESCRIPTIONS = {
     "ir:nested-region": "The input has a region below those of the top-level ops",
     "ir:nested-isolated": "The input has an isolated op below the top-level ones",
     "ir:graph-region": "The input has a `graph` op",
+    "ir:scope": "The input has a `scope`",
     "ir:multi-block": "The input has a region of several blocks",
     "ir:unreachable-block": "The input has an unreachable block",
     "ir:block-argument": "The input has a block argument",
@@ -175,6 +177,7 @@ def _types(converter: Converter) -> Iterator[str]:
 
 
 def _pattern(pattern: Pattern) -> Iterator[str]:
+    made = [step.name for step in pattern.steps if isinstance(step, steps.Create)]
     return _held(
         "pattern",
         converter=pattern.converter,
@@ -184,7 +187,8 @@ def _pattern(pattern: Pattern) -> Iterator[str]:
         any_op=pattern.root is None,
         generated=pattern.generated,
         bounded=pattern.bounded,
-        cast=any(isinstance(s, steps.Create) and s.name == CAST for s in pattern.steps),
+        cast=CAST in made,
+        scope="scope" in map(dialect.kind_of, made),
     )
 
 
@@ -232,6 +236,7 @@ def _op(op: Operation, nested: bool) -> Iterator[str]:
         nested_region=nested and op.regions,
         nested_isolated=nested and declared.isolated,
         graph_region=kind == "graph",
+        scope=kind == "scope",
         capture=any(value.block and value.block.region is not op.region for value in op.operands),
         use_before_def=any(d.block is op.block and not d.is_before(op) for d in definers),
         self_use=op in definers,

@@ -62,8 +62,18 @@ OPT_OUTS = {
     "no:unregistered-ops": optional.UNREGISTERED_OPS,
     "no:properties": optional.PROPERTIES,
     "no:several-blocks": optional.SEVERAL_BLOCKS,
+    "no:unreachable-uses": optional.UNREACHABLE_USES,
     "no:inner-scope": optional.INNER_SCOPE,
     "no:special-folds": optional.SPECIAL_FOLDS,
+    "no:zero-limits": optional.ZERO_LIMITS,
+    "no:partial-conversion": optional.PARTIAL_CONVERSION,
+    "no:recursive-legality": optional.RECURSIVE_LEGALITY,
+    "no:conversion-edits": optional.CONVERSION_EDITS,
+    "no:conversion-listener": optional.CONVERSION_LISTENER,
+    "no:late-materialization": optional.LATE_MATERIALIZATION,
+    "no:loose-types": optional.LOOSE_TYPES,
+    "no:recursion-guard": optional.RECURSION_GUARD,
+    "no:in-place-legalization": optional.IN_PLACE_LEGALIZATION,
 }
 """An implementation has each of these capabilities unless it declares the opt-out."""
 
@@ -150,6 +160,8 @@ def required_by_pattern(pattern: Pattern, driver: str) -> Iterator[str]:
         if isinstance(step, Create | CreateOrFold) and (kind := kind_of(step.name)) in LATER_KINDS:
             yield LATER_KINDS[kind]
     yield from optional.used_by_pattern(pattern)
+    if driver == "conversion":
+        yield from optional.used_by_conversion_pattern(pattern)
 
 
 def _patterns(case: Case) -> set[str]:
@@ -164,6 +176,7 @@ def _greedy(case: Case) -> set[str]:
 
 def _conversion(case: Case) -> set[str]:
     needs, target = {*_patterns(case), *_converter(case.converter)}, case.target
+    needs.update(optional.used_by_conversion(case))
     if target.unknown:
         needs.add("conversion:unknown-ops")
     if "step:convert_region_types" in needs and not all(

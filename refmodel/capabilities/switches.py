@@ -39,6 +39,7 @@ _GREEDY = (
     Switch("scope", "scope", "A scope", unless={"scope": None}),
     Switch("limits", None, "`max_iterations` and `max_rewrites`", unless=_NO_LIMITS),
     Switch(None, "max-rewrites", "`max_rewrites` is set", unless={"max_rewrites": None}),
+    Switch(None, "one-iteration", "`max_iterations` is 1", {"max_iterations": 1}),
     Switch("fold", "fold", "Folding", {"fold": True}),
     Switch("no-fold", None, "No folding", {"fold": False}),
     Switch(

@@ -9,6 +9,10 @@ MOVE_EVENTS = "listener:moves"
 BLOCK_ERASURE_EVENTS = "listener:block-erasures"
 DEAD_ARGUMENTS = "greedy:dead-arguments"
 SKIPPED_BLOCKS = "walk:skipped-blocks"
+SINGLE_PASS = "walk:single-pass"
+PATTERN_ORDER = "pattern-order"
+EAGER_LEGALIZATION = "conversion:eager-legalization"
+ISOLATION_CHECK = "verify:isolation"
 
 WAIVERS = {
     "no:pattern-events": PATTERN_EVENTS,
@@ -16,6 +20,10 @@ WAIVERS = {
     "no:block-erasure-events": BLOCK_ERASURE_EVENTS,
     "no:dead-arguments": DEAD_ARGUMENTS,
     "no:skipped-blocks": SKIPPED_BLOCKS,
+    "no:single-pass": SINGLE_PASS,
+    "no:pattern-order": PATTERN_ORDER,
+    "no:eager-legalization": EAGER_LEGALIZATION,
+    "no:isolation-check": ISOLATION_CHECK,
 }
 """An implementation has each of these capabilities unless it declares the opt-out."""
 

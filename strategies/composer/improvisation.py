@@ -13,6 +13,8 @@ from msgspec.structs import replace
 import refmodel
 from refmodel import checks, dialect
 from refmodel.capabilities import Capabilities, supports
+from refmodel.capabilities.optional import leads_back
+from refmodel.capabilities.waivers import SINGLE_PASS
 from refmodel.case import Case, Claim
 from refmodel.conversion.target import ConversionTarget
 from refmodel.errors import CaseError, MisuseError
@@ -163,7 +165,10 @@ def with_composed_pattern(
         claims = tuple(claim for claim in case.claims if _keeps(pattern, claim))
         composed = replace(trial, patterns=(pattern, *case.patterns), claims=claims)
         keeps_forced = "meaning" not in profile.on or claims == case.claims
-        if keeps_forced and supports(able, composed):
+        # The model's walk ends because it leaves new ops alone, which another walk may not.
+        may_loop = case.driver == "walk" and SINGLE_PASS not in able
+        may_loop = may_loop and leads_back(pattern, composed.patterns)
+        if keeps_forced and not may_loop and supports(able, composed):
             return Drawn(composed, module)
     root.attributes.pop(TIE, None)
     return drawn

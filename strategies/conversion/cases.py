@@ -138,15 +138,20 @@ def _draw_target_and_routes(choices: Choices, ops: list[Operation], patterns: Pa
         rules["lo.op"] = IF_TYPES_ARE_LEGAL
     examples = {_likeness(op): op for op in ops if _can_lower(op) and op.name[:3] != "lo."}
     doomed = _draw_doomed(draw["doomed"], ops) if "doomed" in features and ops else None
+    edits = optional.CONVERSION_EDITS in patterns.supported
+    updates = edits and optional.IN_PLACE_LEGALIZATION in patterns.supported
     for example in examples.values():
         route = choices.named("routes")[dialect.kind_of(example.name)]
         rule = _draw_rule(route["rule"], features, example)
         if example.name == doomed:
             rules[example.name] = ILLEGAL
             continue
+        if example.regions and not edits:  # No pattern could move its regions.
+            rules[example.name] = replace(LEGAL, recursive=bool(rule and rule.recursive))
+            continue
         if rule is not None:
             rules.setdefault(example.name, rule)
-        patterns.add_route(route, example, in_place=rule is not None and rule.attribute == DONE)
+        patterns.add_route(route, example, updates and rule is not None and rule.attribute == DONE)
     if features & {"unknown-rule", "dynamic-dialect"}:
         rules[DEAD_END] = ILLEGAL  # Or a decoy, which need not preserve meaning, could last.
     return Target(rules, dialects, _draw_unknown(draw["unknown"], features))

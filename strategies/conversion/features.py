@@ -11,6 +11,13 @@ from refmodel.capabilities.switches import BY_CAPABILITY
 from refmodel.case import ConversionConfig
 from strategies.choices import Choices, FeatureTable, Profile
 
+_FUNCTIONS_NEED = (
+    optional.UNREGISTERED_OPS,
+    optional.PROPERTIES,
+    optional.CONVERSION_EDITS,
+    optional.IN_PLACE_LEGALIZATION,
+    optional.RECURSION_GUARD,
+)
 FEATURES: FeatureTable = {
     "staged": (12,),  # Ops and types are lowered in two steps, so replacements are replaced.
     "backwards": (4,),  # The same, at once, and often with users before their definers.
@@ -18,24 +25,25 @@ FEATURES: FeatureTable = {
     "types": (90, "conversion:types"),
     "one-to-n": (75, "conversion:one-to-n", "step:replace_with_multiple"),
     "chained-types": (35,),  # A converted type converts again.
-    "failing-types": (8,),
+    "failing-types": (8, optional.LOOSE_TYPES),
     "declining": (10,),  # A materializer is missing, or declines a type.
     "ordered-rules": (12, "conversion:ordered-rules"),
     "value-rules": (12, "conversion:value-rules"),
     "several-materializers": (15, "conversion:several-materializers"),
     "several-converters": (12, "conversion:several-converters"),
-    "functions": (8, "step:convert_function", optional.UNREGISTERED_OPS, optional.PROPERTIES),
+    "functions": (8, "step:convert_function", *_FUNCTIONS_NEED),
     "kernels": (30, "dialect:kernel"),  # Some functions have more entry arguments than inputs.
     "roots": (10, "conversion:ops"),
     "legalizing": (8, "step:legalize", "step:legalize_region"),  # Patterns convert ops early.
     "remapping": (20, "step:get_remapped"),  # Patterns ask for operands, and ignore the adaptor.
     "eager-folds": (30, "step:create_or_fold"),
     "keep-casts": (25, "conversion:keep-casts"),
-    "converterless": (45,),  # Some patterns have no converter.
+    "converterless": (45, optional.LOOSE_TYPES),  # Some patterns have no converter.
+    "loose": (100, optional.LOOSE_TYPES),  # A replacement may have a type of its own.
     "no-rollback": (18, "conversion:no-rollback"),
     "full": (25, "conversion:full"),
-    "analysis": (10, "conversion:analysis"),
-    "listener": (80, "listener"),  # Without one, several laws have to run the case again.
+    "analysis": (10, "conversion:analysis", optional.PARTIAL_CONVERSION),
+    "listener": (80, "listener", optional.CONVERSION_LISTENER),  # Without one, laws run it again.
     "meaning": (40,),  # Every pattern and type rule preserves meaning.
     "renames": (5,),  # Each illegal op has a chain of plain renames.
     "decoys": (75, "step:fail"),  # Patterns that fail late, or lead to a dead end.
@@ -45,7 +53,7 @@ FEATURES: FeatureTable = {
     "any-op": (12, "any-op"),
     "dynamic": (50,),
     "dynamic-dialect": (6,),  # An op of `hi` is legal if its types are.
-    "recursive": (30,),
+    "recursive": (30, optional.RECURSIVE_LEGALITY),
     "signatures": (75,),
     "replace-uses": (15, "conversion:replace-uses"),
     "forwarding": (50,),  # Many patterns replace their root with its operands.
@@ -89,8 +97,12 @@ def draw_features(choices: Choices, profile: Profile) -> Features:
     on = Profile(profile.capabilities, forced, profile.off).features(choices, FEATURES)
     if "conversion:rollback" not in profile.capabilities:
         on.add("no-rollback")
+    if optional.PARTIAL_CONVERSION not in profile.capabilities:
+        on.add("full")
     if "conversion:fold-before-patterns" not in profile.capabilities:
         on.add("no-folding")
+    if optional.LATE_MATERIALIZATION not in profile.capabilities and "types" in on:
+        on.add("keep-casts")
     if "conversion:convert-once" not in profile.capabilities:
         on.add("reconverting")
     if "types" not in on:

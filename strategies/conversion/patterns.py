@@ -13,6 +13,7 @@ from msgspec.structs import replace
 
 from refmodel import dialect
 from refmodel.capabilities import Capabilities, supports_pattern
+from refmodel.capabilities.optional import RECURSION_GUARD, leads_back
 from refmodel.case import Legality, Target
 from refmodel.ir.core import Operation
 from refmodel.ir.traits import CAST, traits
@@ -192,6 +193,8 @@ class PatternSet:
 
     def _keep(self, pattern: lang.Pattern) -> bool:
         supported = supports_pattern(self.supported, pattern, "conversion")
+        if supported and RECURSION_GUARD not in self.supported:
+            supported = not leads_back(pattern, [*self.patterns, pattern])
         if supported:
             self.patterns.append(pattern)
         return supported

@@ -23,6 +23,8 @@ from strategies.conversion.pattern_builder import (
     lacks,
 )
 
+LOOSE = {"types", "loose"}
+
 
 def rename(build: PatternBuilder) -> bool:
     """A new op takes over the root's operands, regions and users."""
@@ -148,7 +150,7 @@ def scatter(build: PatternBuilder) -> bool:
 
 def retype(build: PatternBuilder) -> bool:
     """The replacements have types that the converter did not ask for."""
-    if not build.is_plain or not build.example.results or "types" not in build.features:
+    if not build.is_plain or not build.example.results or not build.features >= LOOSE:
         return False
     build.guard_types(RESULTS, build.example.results)
     types = tuple(same_width(build.draw, result.type) for result in build.example.results)
@@ -163,9 +165,9 @@ def forward(build: PatternBuilder) -> bool:
     if not build.is_plain or not op.results or not op.operands:
         return False
     sources = [build.draw.below(len(op.operands)) for _ in op.results]
-    if build.keep_meaning or "types" not in build.features:
+    if build.keep_meaning or not build.features >= LOOSE:
         sources = list(range(len(op.results)))
-        size = dialect.WIDTHS.get if "types" in build.features else str
+        size = dialect.WIDTHS.get if build.features >= LOOSE else str
         fits = [size(v.type) for v in op.operands] == [size(v.type) for v in op.results]
         if not fits or (build.keep_meaning and build.kind != "copy" and op.name != CAST):
             return False

@@ -55,6 +55,7 @@ FEATURES: FeatureTable = {
     "few-patterns": (8,),
     "cloned-regions": (20, "step:clone_region"),  # Regions are copied, and not moved.
     "inner-scope": (100, optional.INNER_SCOPE),  # A scope may lie within the driver's region.
+    "zero-limits": (100, optional.ZERO_LIMITS),
     "constants": (10,),
     "casts": (10,),
     "adders": (20, "dialect:folders"),  # Ops whose folders have no guard, or two results.
@@ -67,6 +68,7 @@ OPPOSITES = {"top-down": "bottom-up", "fold": "no-fold", "merge-constants": "kee
 SHAPE = {"regions": 65, "isolated": 35, "graphs": 25, "blocks": 55, "unreachable": 25}
 SHAPE |= {"cycles": 30, "jumps": 15, "top_level": 20, "twins": 50, "wide": 3}
 FEATURES |= {name: (percent,) for name, percent in SHAPE.items()}
+DEAD_CYCLES_NEED = {optional.SEVERAL_BLOCKS, optional.UNREACHABLE_USES}
 NOT_CONFLUENT = {"ops", "unreachable", "scope", "strictness", "cse"}
 Features = set[str]
 
@@ -131,6 +133,8 @@ def draw_config(draw: Stream, features: Features, module: Operation) -> GreedyCo
 def draw_limits(draw: Stream, features: Features) -> tuple[int | None, int | None]:
     iterations = draw.pick((10, 2, 1, 3, 2, 1, 4, None, None, 0))
     rewrites = draw.pick((None, 1, 2, 3, 5, 8, 13, None, None, 0))
+    if "zero-limits" not in features:
+        iterations, rewrites = iterations or None, rewrites or None
     if "terminating" not in features:
         return (3 if iterations is None else iterations), (6 if rewrites is None else rewrites)
     return (iterations, rewrites) if "limits" in features else (None, None)
@@ -209,7 +213,7 @@ def draw_program(choices: Choices, features: Features, able: Capabilities) -> Op
         produce_arguments(choices.named("producing"), module)
     if "narrow" in features:
         add_narrow_branches(choices.named("narrow"), module)
-    if {"cycles", "unreachable"} <= features and optional.SEVERAL_BLOCKS in able:
+    if {"cycles", "unreachable"} <= features and able >= DEAD_CYCLES_NEED:
         add_dead_cycles(choices.named("dead cycles"), module)
     if "barriers" in features:
         add_barriers(choices.named("barriers"), module)

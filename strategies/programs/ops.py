@@ -50,6 +50,7 @@ class Shape:
             kinds=tuple(kind for kind in self.kinds if kind not in lacking),
             graphs=self.graphs and optional.GRAPH_REGIONS in self.capabilities,
             blocks=self.blocks and optional.SEVERAL_BLOCKS in self.capabilities,
+            unreachable=self.unreachable and optional.UNREACHABLE_USES in self.capabilities,
         )
 
     @property

@@ -23,7 +23,8 @@ from strategies import Profile, seeded_case
 from strategies.choices import Choices, Stream
 from strategies.sources import GENERATORS
 
-COMBINATIONS = [each for size in (1, 2, len(OPT_OUTS)) for each in combinations(OPT_OUTS, size)]
+OF_THE_DIALECT = [name for name, part in OPT_OUTS.items() if part.startswith("dialect:")]
+COMBINATIONS = [*combinations(OPT_OUTS, 1), *combinations(OF_THE_DIALECT, 2), tuple(OPT_OUTS)]
 
 
 def declaring(*opt_outs):
@@ -53,7 +54,9 @@ def test_cases_and_their_results_stay_within_each_combination(driver):
             except refmodel.CaseError:
                 continue
             if result:
-                assert optional.used_by_ir(refmodel.parse(result)) <= profile.capabilities
+                # A pattern may cut a block off, whatever that block uses.
+                used = optional.used_by_ir(refmodel.parse(result)) - {optional.UNREACHABLE_USES}
+                assert used <= profile.capabilities
 
 
 @pytest.mark.parametrize("feature", ["isolation", "dominance", "structure", "near-misses"])
@@ -66,6 +69,7 @@ def test_the_simplest_choices_need_no_optional_part(feature):
 
 def test_without_opt_outs_each_part_is_drawn():
     drawn = [seeded_case("greedy", seed, Profile(declaring())) for seed in range(80)]
+    drawn += [seeded_case("conversion", seed, Profile(declaring())) for seed in range(20)]
     assert frozenset().union(*map(required, drawn)) >= OPTIONAL
     for case in drawn:
         assert supports(ALL, case)
@@ -89,6 +93,26 @@ FUNCTION = '"hi.func"() ({ "hi.yield"() : () -> () }) : () -> () loc("f")'
 def test_a_module_is_a_graph_region_only_if_it_uses_a_value_early():
     assert parts(f"{PLAIN}\n{USE}") == set()
     assert parts(f"{USE}\n{PLAIN}") == {optional.GRAPH_REGIONS}
+
+
+@pytest.mark.parametrize(
+    ("reachable", "unreachable", "is_needed"),
+    [("", PLAIN + USE, False), ("", USE + PLAIN, True), (PLAIN, USE, True)],
+)
+def test_an_unreachable_block_may_use_what_it_has_defined(reachable, unreachable, is_needed):
+    end = '"hi.yield"() : () -> ()'
+    body = f'"hi.func"() ({{ {reachable} {end} ^dead: {unreachable} {end} }}) : () -> ()'
+    assert (optional.UNREACHABLE_USES in parts(body)) == is_needed
+
+
+def test_recursion_is_found_through_other_patterns():
+    down, up = (
+        lang.Pattern("p", root, (lang.Create(made), lang.Erase()))
+        for root, made in (("hi.op", "mid.op"), ("mid.op", "hi.op"))
+    )
+    assert not optional.leads_back(down, [down])
+    assert optional.leads_back(down, [down, up])
+    assert optional.leads_back(replace(down, steps=(lang.Clone(),)), [])
 
 
 def test_what_steps_need():

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from conformance.implementations.smoke.probe import Probe, program
+from refmodel.capabilities.waivers import ISOLATION_CHECK
 from refmodel.case import Case
 from refmodel.ir.traits import CAST
 
@@ -25,6 +26,7 @@ VERIFIED = {
         ^last(%1: f32):""",
     "an isolated op": '"hi.func"() ({ "hi.yield"(%a) : (i32) -> () }) : () -> ()',
     "a use before its definition": '"hi.op"(%0) : (i32) -> ()  %0 = "hi.op"() : () -> i32',
+    "a use in an unreachable block": '"hi.yield"() : () -> () ^dead: "hi.op"(%a) : (i32) -> ()',
     "no terminator": '"hi.scope"() ({ "hi.op"() : () -> () }) : () -> ()',
     "a terminator before the end": '"hi.yield"() : () -> ()',
     "an add with one operand": '%0 = "hi.add"(%a) : (i32) -> i32',
@@ -85,7 +87,8 @@ CONSTANT_IN_A_BARRIER = """
 
 def probes() -> Iterator[Probe]:
     for feature, body in VERIFIED.items():
-        yield Probe(feature, Case(driver="verify", ir=program(body)))
+        needs = frozenset({ISOLATION_CHECK} if feature == "an isolated op" else ())
+        yield Probe(feature, Case(driver="verify", ir=program(body)), needs=needs)
     for feature, body in (ERASED_IF_DEAD | FOLDED).items():
         settings: dict[str, object] = {"fold": True} if feature in FOLDED else {}
         yield Probe(feature, Case(driver="greedy", ir=program(body)), settings)

@@ -71,8 +71,9 @@ def _bounded() -> Probe:
         "hi.op"(%1) : (i32) -> ()"""
     defined = lang.Named(("mid.op",), DEFINER)
     steps = lang.Create("hi.op", (ref.Operands(DEFINER),)), DONE
-    look_past = lang.Pattern("q", "hi.op", steps, (defined,), benefit=2, bounded=True)
-    patterns = look_past, replace(LOWER, guards=(lang.Not(defined),))
+    look_past = lang.Pattern("q", "hi.op", steps, (defined,), bounded=True)
+    # The pattern that ends in a legal op goes first, as it also would by its depth.
+    patterns = look_past, replace(LOWER, guards=(lang.Not(defined),), benefit=2)
     case = Case(driver="conversion", ir=program(body), patterns=patterns, target=LOWER_IS_LEGAL)
     return Probe("a bounded pattern", case)
 
@@ -90,6 +91,7 @@ def _greedy_config() -> Iterator[Probe]:
         (LONE, {"strictness": "existing-ops"}),
         (LONE, {"max_iterations": 1}),
         (LONE, {"max_rewrites": 1, "max_iterations": 1}),
+        (LONE, {"max_iterations": 0}),
         (CONSTANT_SUM, {"fold": False}),
         (EQUAL_CONSTANTS, {"merge_constants": False}),
         (EQUAL_CONSTANTS, {"merge_constants": True}),

@@ -47,12 +47,22 @@ def _problems(
         # Whether the driver's own cleanups count as a change is for a law to judge.
         if field == "changed" and found is not None and wanted and not expected.trace:
             continue
+        if field == "faulty_op" and found in _may_be_blamed_too(case, expected):
+            continue
         if capability in declared and wanted is not None:
             yield from _differs(f"`{field}`", _unordered(wanted), _unordered(found))
     if "trace" in declared:
         yield from _set_problems("`trace`", _attempts(expected), _attempts(actual))
     if case.listener:
         yield from _set_problems("`events`", _events(expected, declared), _events(actual, declared))
+
+
+def _may_be_blamed_too(case: Case, expected: Outcome) -> list[str]:
+    """As `verify.locates-error` allows: for a fault of structure, the op's parent."""
+    if expected.failure != "structure":
+        return []
+    faulty = (op for op in parse(case.ir).walk() if op.id == expected.faulty_op)
+    return [op.parent.id for op in faulty if op.parent]
 
 
 def _differs(what: str, expected: object, actual: object) -> Iterator[str]:

@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from refmodel.case import Case, Legality, Target
 from refmodel.ir.parser import parse
 from refmodel.ir.printer import print_op
+from refmodel.ir.traits import MODULE
 
 LOWER_DIALECTS = {"mid": Legality("legal"), "lo": Legality("legal")}
 LOWER_IS_LEGAL = Target(dialects=LOWER_DIALECTS)
@@ -18,6 +19,8 @@ LOWER_IS_LEGAL = Target(dialects=LOWER_DIALECTS)
 
 SWITCHES: dict[str, dict[str, tuple[object, ...]]] = {
     "conversion": {
+        "mode": ("partial", "full"),
+        "build_materializations": (True, False),
         "rollback": (True, False),
         "folding": ("before-patterns", "never", "after-patterns"),
     },
@@ -51,7 +54,15 @@ class Probe:
             return
         for values in product(*SWITCHES[driver].values()):
             settings = dict(zip(SWITCHES[driver], values, strict=True)) | self.settings
-            yield replace(self.case, **{driver: replace(getattr(self.case, driver), **settings)})
+            case = replace(self.case, **{driver: replace(getattr(self.case, driver), **settings)})
+            yield case if case.conversion.mode != "full" or "mode" in self.settings else _full(case)
+
+
+def _full(case: Case) -> Case:
+    """A probe for a partial conversion leaves the module unknown, which a full one must not."""
+    return replace(
+        case, target=replace(case.target, ops={MODULE: Legality("legal")} | case.target.ops)
+    )
 
 
 def program(body: str) -> str:

@@ -17,6 +17,7 @@ from conformance.evidence.trial import Trial
 from conformance.evidence.violation import Violation
 from conformance.laws.law import HISTORY, REGISTRY, REPACKING, Harm, law
 from refmodel import dialect
+from refmodel.capabilities.optional import LATE_MATERIALIZATION
 from refmodel.ir.core import Operation, types_of
 from refmodel.ir.traits import CAST
 from refmodel.patterns.converter import Converter
@@ -64,7 +65,7 @@ def _feeding_cast(cast: Operation) -> list[Operation]:
     harm=Harm.WRONG_STATUS,
     if_broken="The driver does not do what the materializers said.",
     source="`addSourceMaterialization`, `addTargetMaterialization`",
-    needs=["conversion:types", "trace"],
+    needs=["conversion:types", "trace", LATE_MATERIALIZATION],
     on=["types", "several-materializers"],
     off=["analysis", "keep-casts", "doomed"],
 )

@@ -8,6 +8,7 @@ from conformance.evidence.trial import Trial
 from conformance.evidence.violation import Violation
 from conformance.laws.common import CRASHES, SOUNDNESS, TANGLED, no_crash
 from conformance.laws.law import Harm, law
+from refmodel.capabilities.waivers import EAGER_LEGALIZATION
 
 
 @law(
@@ -45,7 +46,8 @@ def failure_justified(trial: Trial) -> bool:
 
     It is enough that this happens in some order of blocks and of equally good patterns. A full
     conversion or an analysis may also fail for any unreachable block, and a partial one for an
-    illegal op in such a block.
+    illegal op in such a block. Under the opt-out `no:eager-legalization`, it may also fail for a
+    pattern's product that no pattern matches any longer, once other ops have been rewritten.
     """
     case, failure = trial.case, trial.outcome.failure
     if trial.outcome.status != "failure":
@@ -58,8 +60,17 @@ def failure_justified(trial: Trial) -> bool:
         if not any(run.may_fail_to_materialize for run in permitted_runs(case)):
             raise Violation("no-cast-refused", "it failed to materialize, yet no cast is refused")
         return True
-    if may_fail_for_dead_code(case, trial.before):
+    if may_fail_for_dead_code(case, trial.before) or _product_came_too_late(trial):
         return True
     if not any(run.may_fail for run in permitted_runs(case)):
         raise Violation("gave-up", "it failed, yet every op that has to go can be legalized")
     return True
+
+
+def _product_came_too_late(trial: Trial) -> bool:
+    trace = trial.outcome.trace
+    if EAGER_LEGALIZATION in trial.capabilities or not trace or trace[-1].result == "applied":
+        return False
+    # A product's id starts with that of the root, and the name of the pattern that made it.
+    makers = [f"{each.op}/{each.pattern}." for each in trace if each.result == "applied"]
+    return any(map(trace[-1].op.startswith, makers)) and not trace[-1].op.startswith(makers[-1])

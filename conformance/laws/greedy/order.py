@@ -13,6 +13,7 @@ from conformance.evidence.trial import Trial
 from conformance.evidence.violation import Violation
 from conformance.laws.greedy import GUIDE, HEADER
 from conformance.laws.law import Harm, law
+from refmodel.capabilities.waivers import PATTERN_ORDER
 from refmodel.ir.core import Operation
 from refmodel.ir.traits import traits
 from refmodel.outcome import Attempt
@@ -50,7 +51,7 @@ def benefit_order(trial: Trial) -> bool:
     harm=Harm.WRONG_STATUS,
     if_broken="A pattern applies before an earlier pattern of equal benefit is tried.",
     source=f"{TIES}. PatternApplicator.h: the patterns are 'stable sorted by benefit'",
-    needs=["trace"],
+    needs=["trace", PATTERN_ORDER],
     off=["benefit", "few-patterns"],
 )
 def ties_in_order(trial: Trial) -> bool:
@@ -93,7 +94,7 @@ def _passed_over(attempt: Attempt, rival: Pattern) -> Violation:
     harm=Harm.WRONG_STATUS,
     if_broken="A pattern wins a tie against an earlier pattern by having a root.",
     source=TIES,
-    needs=["trace", "any-op", "guard:named"],
+    needs=["trace", "any-op", "guard:named", PATTERN_ORDER],
     on=["live"],
     off=["benefit", "few-patterns", "limits", "ops"],
     rerun=True,

@@ -17,11 +17,14 @@ from conversion_kit import case, rename
 from harness_kit import MARK, function, make_case
 from refmodel.capabilities import ALL, granted
 from refmodel.capabilities.waivers import WAIVERS, can_hear
-from refmodel.case import GreedyConfig
+from refmodel.case import ConversionConfig, GreedyConfig, Legality, Target
 from refmodel.conversion.legalizer import Legalizer
 from refmodel.greedy.dead_code import Liveness
 from refmodel.greedy.walk import WalkDriver
+from refmodel.ir.verifier import Verifier
 from refmodel.outcome import Outcome
+from refmodel.patterns import language as lang
+from refmodel.patterns import references as ref
 from strategies import seeded_case
 from variants import Variant
 
@@ -54,6 +57,44 @@ class WalksAllBlocks(WalkDriver):
     blocks_of = InBlockOrder.blocks_of
 
 
+class WalksNewOps(WalkDriver):
+    def run(self, top):
+        old = set(top.walk())
+        outcome = super().run(top)
+        for op in [op for op in top.walk() if op not in old]:
+            self.apply_best_pattern(op)
+        return outcome
+
+
+class PrefersLaterPatterns(WalkDriver):
+    def patterns_for(self, op):
+        backwards = super().patterns_for(op)[::-1]
+        return sorted(backwards, key=self.rank)
+
+
+class QueuesProducts(Legalizer):
+    """It legalizes the products once it has been through the input, whose last op yields."""
+
+    queue = ()
+
+    def legalize_products(self, ops, checkpoint):
+        self.queue += tuple(ops)
+        return True
+
+    def legalize(self, op):
+        legalized = super().legalize(op)
+        while legalized and op.name == "lo.yield" and self.queue:
+            product, *rest = self.queue
+            self.queue = tuple(rest)
+            legalized = super().legalize(product)
+        return legalized
+
+
+class IgnoresIsolation(Verifier):
+    def check_isolation(self, isolated):
+        return iter(())
+
+
 def drawn_for(law):
     return (seeded_case(LAWS[law].driver, seed, LAWS[law].profile(ALL)) for seed in range(60))
 
@@ -68,13 +109,41 @@ DEAD_BLOCK = make_case(
     function('"lo.yield"() : () -> () ^unreachable: "hi.op"() : () -> ()'),
     patterns=(MARK,),
 )
-WRITTEN = {"no:dead-arguments": [DEAD_ARGUMENT], "no:skipped-blocks": [DEAD_BLOCK]}
+LONE_OP = function('"hi.op"() : () -> ()')
+TO_MID, TO_LO = (
+    lang.Pattern(name, root, (lang.Create(f"{name}.op"), lang.Erase()))
+    for name, root in (("mid", "hi.op"), ("lo", "mid.op"))
+)
+LEGAL = Legality("legal")
+WHILE_OLD = lang.Named(("hi.op",), ref.User())
+NEEDS_ITS_OLD_USER = make_case(
+    "conversion",
+    function('%0 = "hi.pure"() : () -> i32 "hi.op"(%0) : (i32) -> ()'),
+    patterns=(
+        replace(rename("hi.pure", "mid.pure"), name="first"),
+        replace(rename("mid.pure", "lo.pure"), name="second", guards=(WHILE_OLD,)),
+        rename("hi.op", "lo.op"),
+    ),
+    target=Target(dict.fromkeys(("builtin.module", "hi.func"), LEGAL), {"lo": LEGAL}),
+    conversion=ConversionConfig(mode="full", rollback=False),
+)
+WRITTEN = {
+    "no:eager-legalization": [NEEDS_ITS_OLD_USER],
+    "no:dead-arguments": [DEAD_ARGUMENT],
+    "no:skipped-blocks": [DEAD_BLOCK],
+    "no:single-pass": [make_case("walk", LONE_OP, patterns=(TO_MID, TO_LO))],
+    "no:pattern-order": [make_case("walk", LONE_OP, patterns=(MARK, TO_MID))],
+}
 WAIVING = {
     "no:pattern-events": (deaf_by("no:pattern-events"), "greedy.follows-changes"),
     "no:move-events": (deaf_by("no:move-events"), "greedy.moves-reported"),
     "no:block-erasure-events": (deaf_by("no:block-erasure-events"), "greedy.events-add-up"),
     "no:dead-arguments": (Variant("", KeepsArguments).run, "greedy.regions-simplified"),
     "no:skipped-blocks": (Variant("", WalksAllBlocks).run, "walk.visits-once"),
+    "no:single-pass": (Variant("", WalksNewOps).run, "walk.visits-once"),
+    "no:pattern-order": (Variant("", PrefersLaterPatterns).run, "walk.ties-in-order"),
+    "no:eager-legalization": (Variant("", QueuesProducts).run, "conversion.failure-justified"),
+    "no:isolation-check": (Variant("", IgnoresIsolation).run, "verify.isolation"),
 }
 
 
@@ -84,6 +153,28 @@ def test_a_driver_is_blamed_only_for_what_it_has_not_waived(opt_out):
     cases = WRITTEN.get(opt_out) or drawn_for(law)
     given = next(each for each in cases if any(law in found for found in broken(each, run)))
     assert broken(given, run, opt_out) == {}
+
+
+def test_a_strict_verifier_may_reject_only_a_use_in_a_block_that_a_pattern_has_cut_off():
+    def rejects(given):
+        return replace(refmodel.run(given), verifies=False)
+
+    cut = lang.Pattern("cut", "hi.br", (lang.Create("lo.yield"), lang.Erase()))
+    start = '%0 = "lo.op"() : () -> i32 "hi.br"()[^next] : () -> () ^next: '
+    using, other = (
+        make_case("walk", function(start + op), patterns=(cut,))
+        for op in ('"lo.op"(%0) : (i32) -> ()', '%1 = "lo.op"() : () -> i32')
+    )
+    assert broken(using, rejects, "no:unreachable-uses") == {}
+    assert list(broken(using, rejects)) == ["walk.output-verifies/rejected"]
+    assert list(broken(other, rejects, "no:unreachable-uses")) == ["walk.output-verifies/rejected"]
+
+
+def test_a_law_needs_only_what_its_own_driver_has_a_use_for():
+    able = granted(ALL - {"greedy:no-fold"} | {"no:conversion-listener"})
+    lacking = {id for id, law in LAWS.items() if not law.needs <= able}
+    assert {"greedy.calls-take-effect", "conversion.listener-passive"} <= lacking
+    assert lacking.isdisjoint({"walk.calls-take-effect", "greedy.listener-passive"})
 
 
 class AnnouncesOnlyCalls(Legalizer):
