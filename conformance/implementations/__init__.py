@@ -12,6 +12,7 @@ from pathlib import Path
 import msgspec
 
 from conformance.errors import ImplementationError, InputError
+from conformance.implementations.adapters import rust
 from conformance.implementations.adapters.xdsl import release as xdsl_release
 from conformance.implementations.client import Client
 from conformance.implementations.interface import Implementation
@@ -21,7 +22,10 @@ from conformance.implementations.process import DEFAULT_MEMORY_LIMIT
 __all__ = ["DEFAULT_MEMORY_LIMIT", "DEFAULT_TIMEOUT", "SPECS", "Implementation", "start"]
 
 DEFAULT_TIMEOUT = 10.0
-SPECS = "refmodel, mlir, mlir:PREFIX, xdsl, xdsl:PATH, cmd:COMMAND or py:MODULE:OBJECT"
+SPECS = (
+    "refmodel, mlir[:PREFIX], xdsl[:PATH], pliron[:PATH], midenc[:PATH], cmd:COMMAND or "
+    "py:MODULE:OBJECT"
+)
 
 
 @contextmanager
@@ -40,7 +44,7 @@ def start(
     # Other adapters may not bear running twice at once.
     kind = spec.partition(":")[0]
     keeps_spare = kind == "mlir"
-    survives_fatal = kind == "xdsl"  # There it is an exception, and a restart is slow.
+    survives_fatal = kind in ("xdsl", *rust.FRAMEWORKS)  # They catch an exception or a panic.
     command = _command(spec, python, folder)
     client = Client(spec, command, timeout, folder, memory_limit, keeps_spare, survives_fatal)
     try:
@@ -60,6 +64,8 @@ def _command(spec: str, python: str | None, folder: Path) -> list[str]:
         case ("xdsl", ":", path) if path:
             own_python, checkout = xdsl_release.locate(folder / Path(path).expanduser())
             return _xdsl(str(own_python) if own_python else python, checkout)
+        case (("pliron" | "midenc") as name, colon, path) if path or not colon:
+            return rust.command(name, folder / Path(path).expanduser() if path else None)
         case ("cmd", ":", line) if line.strip():
             try:
                 return shlex.split(line)

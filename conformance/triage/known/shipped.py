@@ -1,4 +1,4 @@
-"""The bugs that we know of in MLIR and xDSL. Each has one record, in the folder `bugs`."""
+"""The bugs that we know of in real implementations. Each has one record, in the folder `bugs`."""
 
 from __future__ import annotations
 
