@@ -12,19 +12,21 @@ from dataclasses import dataclass
 from random import Random
 
 import refmodel
-from conformance.evidence.queries import has_unreachable_block
+from conformance.evidence.queries import effects_of, has_unreachable_block
 from refmodel.case import Case
 from refmodel.conversion.casts import Casts
 from refmodel.conversion.cost import CostModel
 from refmodel.conversion.mapping import ValueMapping, Values
 from refmodel.conversion.target import ConversionTarget
+from refmodel.dialect.folders import fold
 from refmodel.errors import CaseError
 from refmodel.greedy.walk import WalkDriver
 from refmodel.greedy.worklist import Worklist
-from refmodel.ir.core import Block, Operation, Region, Value, types_of
+from refmodel.ir.core import Block, InsertPoint, Operation, Region, Value, types_of
 from refmodel.ir.dominance import reachable_blocks
 from refmodel.outcome import Outcome
 from refmodel.patterns.language import Pattern
+from refmodel.rewriting.rewriter import Rewriter
 from refmodel.run import CHECKED
 
 SAMPLES = 40
@@ -79,7 +81,9 @@ def permitted_runs(case: Case) -> Iterator[PermittedRun]:
 
 
 def in_other_orders(case: Case) -> Iterator[Outcome | None]:
-    """The model's outcomes in other orders that a driver may take. None stands for misuse."""
+    """The model's outcomes with other choices that a driver may make. None stands for misuse."""
+    if any(step.folds for step in effects_of(case)):
+        yield _observed(PermittedRun(case), FoldsOnce).outcome
     if case.driver == "conversion":
         yield from (run.outcome for run in permitted_runs(case))
     for seed in range(SAMPLES if case.driver == "greedy" else 0):
@@ -145,6 +149,16 @@ def _in_a_permitted_order(patterns: list[Pattern], random: Random) -> list[Patte
         for place, pattern in zip(places, ranked, strict=True):
             order[place] = pattern
     return order
+
+
+class FoldsOnce(Rewriter):
+    """`createOrFold` does not promise to fold again after a fold in place."""
+
+    def insert_or_fold(self, op: Operation, at: InsertPoint) -> list[Value]:
+        if fold(op) != []:
+            return super().insert_or_fold(op, at)
+        self.insert_op(op, at)
+        return op.results
 
 
 class NoReuse(ValueMapping):

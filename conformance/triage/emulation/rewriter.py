@@ -14,26 +14,43 @@ from refmodel.rewriting.steps import Rewrite
 
 SPARED = "earlier-use-in-graph-stays"
 LOOKS_ERASED = "detached-op-looks-erased"
+STALE_POINT = "erasure-loses-insertion-point"
 LOST_POINT = "inlining-loses-insertion-point"
+
+
+class PointMayDangle(Rewrite):
+    """Once a bug has lost the insertion point, any use of it is undefined until it is set anew."""
+
+    lost_by = ""
+
+    def perform(self, step: Step) -> bool:
+        if self.lost_by and Here() in nodes_in(step):
+            undefined(self.lost_by)
+        does = step.effects
+        inserts = does.places_at and not (does.moves or does.removes_block)
+        if inserts or isinstance(step, CreateBlock):
+            self.lost_by = ""
+        return super().perform(step)
 
 
 class PointStaysAtOldEnd(Rewrite):
     """An insertion point at the end of an inlined block gets the new block, but the old end."""
 
-    is_lost = False
-
     def inline_block(self, step: InlineBlock) -> None:
-        self.is_lost |= self.find.here == InsertPoint(self.find.block(step.block))
+        if self.find.here == InsertPoint(self.find.block(step.block)):
+            self.lost_by = LOST_POINT
         super().inline_block(step)
 
+
+class PointIsNeverAdjusted(Rewrite):
+    """An insertion point stays before an op that is freed, or within a block that is inlined."""
+
     def perform(self, step: Step) -> bool:
-        if self.is_lost and Here() in nodes_in(step):
-            undefined(LOST_POINT)
-        sets_point = step.effects.places_at and not (
-            step.effects.moves or step.effects.removes_block
-        )
-        self.is_lost &= not (sets_point or isinstance(step, CreateBlock))
-        return super().perform(step)
+        here, performed = self.find.here, super().perform(step)
+        was_freed = here and here.op and here.op.block is None and step.effects.removes
+        if was_freed or (here and here.block.region is None):
+            self.lost_by = STALE_POINT
+        return performed
 
 
 class EarlierUsesAreSpared(ConversionRewriter):
@@ -61,23 +78,18 @@ class DetachedOpHasOldAddress(ConversionRewrite):
 
     def perform(self, step: Step) -> bool:
         has_freed = not self.rewriter.can_roll_back and self.rewriter.erased
-        named = (
-            self.find.created_ops.get(n.step) for n in nodes_in(step) if isinstance(n, Created)
+        is_about_it = step.effects.changes_blocks or any(
+            isinstance(node, Created) for node in nodes_in(step)
         )
-        is_about_it = not self.find.detached.isdisjoint(named) or step.effects.changes_blocks
-        if (
-            RUN.get().build.assertions
-            and has_freed
-            and self.find.detached
-            and is_about_it
-            and choose(2)
-        ):
+        may_trip = RUN.get().build.assertions and has_freed and self.find.detached and is_about_it
+        if may_trip and choose(2):
             fail_assertion(LOOKS_ERASED, "replaced/erased op")
         return super().perform(step)
 
 
 BUGS = [
-    Bug(LOST_POINT, (PointStaysAtOldEnd,)),
+    Bug(LOST_POINT, (PointMayDangle, PointStaysAtOldEnd)),
+    Bug(STALE_POINT, (PointMayDangle, PointIsNeverAdjusted)),
     Bug(
         SPARED,
         (EarlierUsesAreSpared, SparedArgumentIsFreed),

@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 from msgspec.structs import replace
 
+from conformance.evidence.freedoms import FoldsOnce
 from conformance.evidence.trial import Trial
 from conformance.implementations.model import Model
 from conformance.laws import LAWS, Violation
@@ -32,6 +33,13 @@ def test_a_driver_may_leave_an_unreachable_op_that_is_dead():
     trial = Trial(case, VARIANTS["greedy.disabled-means-disabled"])
     assert check(trial, CONTRACT).violations == []
     assert "hi.copy" in trial.outcome.ir
+
+
+def test_create_or_fold_may_stop_after_a_fold_in_place():
+    case = load_case(CASES.parents[1] / "runner/since_22/fold-in-place-is-repeated.mlir")
+    trial = Trial(case, Variant("folds-once", FoldsOnce))
+    assert check(trial, CONTRACT).violations == []
+    assert trial.outcome != trial.model
 
 
 def test_a_pattern_that_modifies_one_legal_op_leaves_the_others_protected():
