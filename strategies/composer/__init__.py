@@ -30,7 +30,7 @@ def composing(generate: Generator) -> Generator:
         is_wanted = "composed" in features or not profile.on.isdisjoint(features)
         if not (is_wanted and choices.patterns) or profile.on & {"confluent", "functions"}:
             return generate(choices, profile)
-        if "untied" in features and choices.named("tangled").chance(40):
+        if "untied" in features and choices.named("tangled").chance(60):
             # Whether such a pattern ends may rest on the IR having no cycle.
             tangled = profile.on | {"cycles", "unreachable"}
             profile = replace(profile, on=tangled - profile.off)

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 
-from msgspec.structs import replace
+from msgspec.structs import astuple, replace
 
 import refmodel
 from refmodel import checks, dialect
@@ -20,7 +20,7 @@ from refmodel.conversion.target import ConversionTarget
 from refmodel.errors import CaseError, MisuseError
 from refmodel.greedy.dead_code import is_trivially_dead
 from refmodel.greedy.extent import Extent
-from refmodel.ir.core import Operation, types_of
+from refmodel.ir.core import Operation, Value, types_of
 from refmodel.ir.printer import print_op
 from refmodel.patterns import language as lang
 from refmodel.patterns import references as ref
@@ -31,7 +31,7 @@ from refmodel.run import RELEASE
 from strategies.choices import Drawn, Profile, Stream
 from strategies.composer import plans
 from strategies.composer.finishing import finish
-from strategies.composer.stage import DEFINERS, Stage, StepFailed
+from strategies.composer.stage import Stage, StepFailed
 from strategies.composer.steps import MOVES, Move
 
 NAME = "composed"
@@ -58,7 +58,8 @@ class Improvisation:
 
     def play(self, rewrite: Rewrite) -> bool:
         stage = Stage(rewrite, self.able, not self.is_tied or self.draw["around"].chance(35))
-        guards = rewrite.pattern.guards or tuple(_likeness(stage))
+        likeness = {} if self.is_tied else _likeness(stage)
+        guards = rewrite.pattern.guards
         try:
             self._play_moves(stage)
             finish(stage)
@@ -67,8 +68,8 @@ class Improvisation:
         except StepFailed:
             return False
         finally:
-            used = ref.nodes_in(tuple(stage.steps))
-            guards = tuple(each for each in guards if _is_about(each, used))
+            relied_on = dict.fromkeys([ref.ROOT, *_relied_on(stage.steps)])
+            guards += tuple(guard for name in relied_on for guard in likeness.get(name, ()))
             self.pattern = replace(rewrite.pattern, steps=tuple(stage.steps), guards=guards)
 
     def _play_moves(self, stage: Stage) -> None:
@@ -87,7 +88,7 @@ class Improvisation:
                     stage.add(lang.Modify(name, {TIE: None}))
         elif not stage.is_gone(root):
             is_rewired = stage.steps and stage.steps[-1].effects.operands is not None
-            if self.redrawn or not is_rewired:
+            if self.redrawn.total() > 1 or not is_rewired:
                 stage.add(lang.Modify(attributes={DONE: "unit"}))
                 yield lang.Not(lang.HasAttribute(DONE))
 
@@ -98,20 +99,32 @@ class Improvisation:
         self.playing, self.pattern, self.applications = None, None, 0
 
 
-def _likeness(stage: Stage) -> Iterator[lang.Guard]:
-    """Guards for ops that are like the root, and have neighbours like its own."""
-    root = stage.find.root
-    yield lang.HasBlocks(tuple(len(region.blocks) for region in root.regions))
+def _likeness(stage: Stage) -> dict[ref.Node, list[lang.Guard]]:
+    """For each op and value that a step may name, the guards that find another like it."""
+
+    def typed(values: ref.Values, like: Iterable[Value]) -> lang.Guard:
+        return lang.SameTypes((ref.TypesOf(values),), tuple(types_of(like)))
+
+    guards: dict[ref.Node, list[lang.Guard]] = {n: [typed(n, [v])] for n, v in stage.values()}
     for name, op in stage.ops():
-        yield lang.SameTypes((ref.TypesOf(ref.Operands(name)),), tuple(types_of(op.operands)))
-        yield lang.SameTypes((ref.TypesOf(ref.Results(name)),), tuple(types_of(op.results)))
-        if name not in (ref.ROOT, *DEFINERS):
-            yield lang.Named((op.name,), name)
+        guards[name] = [
+            lang.HasBlocks(tuple(len(region.blocks) for region in op.regions), name),
+            typed(ref.Operands(name), op.operands),
+            typed(ref.Results(name), op.results),
+        ]
+        if name != ref.ROOT:
+            guards[name].append(lang.Named((op.name,), name))
+    return guards
 
 
-def _is_about(guard: lang.Guard, used: list[ref.Node]) -> bool:
-    named = (node for node in ref.nodes_in(guard) if isinstance(node, ref.OpRef))
-    return all(node == ref.ROOT or node in used for node in named)
+def _relied_on(steps: list[lang.Step]) -> Iterator[ref.Node]:
+    """The values that the steps take, and the ops that they name for any other reason."""
+    pending: list[object] = list(steps)
+    for part in pending:
+        if isinstance(part, ref.Pick | ref.OpRef):
+            yield part
+        elif isinstance(part, ref.Node | tuple):
+            pending += astuple(part) if isinstance(part, ref.Node) else part
 
 
 _CURRENT: ContextVar[Improvisation] = ContextVar("improvisation")
@@ -149,12 +162,13 @@ def with_composed_pattern(
     """The case stays as it was if none of a few attempts gives a lawful pattern."""
     case, module = drawn
     roots, able = _possible_roots(case, module), profile.capabilities
-    holders = [op for op in roots if op.regions]
     if not roots:
         return drawn
     is_tied = case.driver == "conversion" or "untied" not in features
-    wants_holder = is_tied and draw["holder"].chance(90 if "detached" in features else 35)
-    root = draw["root"].pick(holders if holders and wants_holder else roots)
+    # Ops with regions, and ops with neighbours to look through, give the steps the most to do.
+    rich = [op for op in roots if (op.regions if is_tied else _is_in_a_chain(op))]
+    share = 90 if "detached" in features or not is_tied else 35
+    root = draw["root"].pick(rich if rich and draw["rich"].chance(share) else roots)
     is_detached = is_tied and "detached" in features
     blank, moves = _plan(draw["plan"], case, root, able, is_tied, is_detached)
     if is_tied:
@@ -182,6 +196,11 @@ def _possible_roots(case: Case, module: Operation) -> list[Operation]:
     else:
         ops = [op for op in Extent(case.greedy, module).ops if not is_trivially_dead(op)]
     return [op for op in ops if dialect.kind_of(op.name)]
+
+
+def _is_in_a_chain(op: Operation) -> bool:
+    definer = op.operands[0].defining_op if op.operands else None
+    return bool(op.results and definer and definer.operands)
 
 
 def _plan(

@@ -16,7 +16,7 @@ from strategies.choices import Stream
 from strategies.composer.stage import Stage
 from strategies.composer.steps import MOVES, Move, perhaps_detached
 
-ON_OPERANDS = ("modify", "replace")
+ON_OPERANDS = ("modify", "modify", "replace")
 """The steps with which a pattern that applies again and again usually makes its progress."""
 
 

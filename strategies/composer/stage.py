@@ -19,6 +19,8 @@ R = TypeVar("R")
 T = TypeVar("T")
 
 DEFINERS = tuple(ref.Definer(ref.Pick(ref.Operands(), index)) for index in range(2))
+BEHIND = tuple(map(ref.Operands, DEFINERS))
+"""The values that a pattern gets by looking through its operands, as many real ones do."""
 
 
 class StepFailed(Exception):
@@ -129,7 +131,12 @@ class Stage:
         def is_usable(value: Value) -> bool:
             return type in (None, value.type) and bool(fits(value)) and self.is_visible(value, at)
 
-        found = self.one_of(self.values(), is_usable)
+        named = list(self.values())
+        behind = [
+            each for each in named if isinstance(each[0], ref.Pick) and each[0].values in BEHIND
+        ]
+        found = self.one_of(iter(behind), is_usable) if behind and self.draw.chance(60) else None
+        found = found or self.one_of(iter(named), is_usable)
         return found if found and not self.draw.chance(15) else self.new_value(at, type)
 
     def new_value(self, at: ref.Place, type: Type | None) -> ref.Values:

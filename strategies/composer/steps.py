@@ -9,7 +9,7 @@ from msgspec import structs
 
 from refmodel import dialect
 from refmodel.dialect.builtin import function_type
-from refmodel.ir.core import Block, Operation, Value
+from refmodel.ir.core import Block, Operation, Value, types_of
 from refmodel.ir.traits import traits
 from refmodel.patterns import language as lang
 from refmodel.patterns import references as ref
@@ -38,6 +38,10 @@ def _new_op(stage: Stage) -> ref.Created:
 
 
 def _op(stage: Stage, fits: Callable[[Operation], object] = bool) -> ref.OpRef:
+    """Real patterns mostly work on their root."""
+    root = stage.find.root
+    if stage.draw.chance(40) and not stage.is_gone(root) and fits(root):
+        return ref.ROOT
     return stage.one_of(stage.ops(), lambda op: op.block and fits(op)) or _new_op(stage)
 
 
@@ -217,8 +221,10 @@ def modify(stage: Stage) -> lang.Step:
     found, draw = stage.find.op(op), stage.draw
     if len(found.successors) > 1 and draw.chance(70):
         return lang.Modify(op, successors=(ref.Successor(op, 1), ref.Successor(op, 0)))
-    if dialect.kind_of(found.name) in (*VARIADIC, "yield") and draw.chance(70):
-        return lang.Modify(op, operands=stage.some(lambda: stage.value(ref.Before(op))))
+    if found.operands and draw.chance(75):
+        is_free = dialect.kind_of(found.name) in (*VARIADIC, "yield") and draw.chance(30)
+        types = stage.some(lambda: None) if is_free else types_of(found.operands)
+        return lang.Modify(op, operands=tuple(stage.value(ref.Before(op), type) for type in types))
     can_undo = stage.in_conversion and stage.case.conversion.rollback
     if draw.chance(25):
         return lang.Modify(op, {"note": "unit"} if can_undo else {}, cancel=True)

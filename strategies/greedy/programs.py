@@ -9,6 +9,7 @@ from strategies.choices import Stream
 from strategies.programs.ops import blocks_of, tag
 
 LONGEST_TAIL = 4
+MOST_DEAD_OPS = 6
 
 
 def use_every_result(module: Operation) -> None:
@@ -50,12 +51,20 @@ def add_dead_cycles(draw: Stream, module: Operation) -> None:
     if not (blocks := branching_blocks(module)) or not (region := draw.pick(blocks).region):
         return
     dead = Block()
-    for op in region.ops():
-        own = {result.type: result.index for result in op.results}
-        if op.operands and not op.regions and all(value.type in own for value in op.operands):
-            dead.insert(copy := clone(op))
+    for op in module.walk():
+        if op.operands and op.results and not op.regions:
+            copy, own = clone(op), {result.type: result.index for result in op.results}
+            others = [value.type for value in op.operands if value.type not in own]
+            source = Operation("hi.op", (), others, id=f"{op.id}y")
+            fresh = iter(source.results)
             copy.id = f"{op.id}z"
-            copy.set_operands([copy.results[own[value.type]] for value in op.operands])
+            copy.set_operands(
+                [copy.results[own[v.type]] if v.type in own else next(fresh) for v in op.operands]
+            )
+            for new in [source, copy] if others else [copy]:
+                dead.insert(new)
+            if len(dead.ops()) >= MOST_DEAD_OPS:
+                break
     dead.insert(Operation("hi.yield", [op.results[0] for op in dead.ops()], id="z"))
     region.insert(dead)
 
