@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from conformance.reports.schema import Report, Run
+from conformance.reports.schema import LawCounts, Report, Run
 from conformance.storage.pretty import plural
 
 DEFAULT_EXAMPLES = 100
@@ -87,9 +87,7 @@ def _of_laws(report: Report) -> Iterator[str]:
         yield "the implementation answered `unsupported` to every case. Run `smoke` on it"
     if all(law.lacks for law in report.laws):
         yield f"the implementation supports none of the laws: the first {report.laws[0].lacks}"
-    declined = [
-        law for law in report.laws if is_too_many(law.declined, law.exercised, DECLINED_SHARE)
-    ]
+    declined = [law for law in report.laws if _was_dodged(law)]
     if declined:
         yield (
             "the implementation answered `unsupported` to too many of the cases that exercise "
@@ -101,6 +99,11 @@ def _of_laws(report: Report) -> Iterator[str]:
         yield f"no case exercised {_listed(names)}. If that is as it should be, deselect it with -k"
     if not any(law.exercised for law in report.laws):
         yield "no law was exercised. Give the run more cases"
+
+
+def _was_dodged(law: LawCounts) -> bool:
+    """A short run may not have exercised a law yet, so there too a rare case may be declined."""
+    return law.declined > (RARE + DECLINED_SHARE * law.exercised if law.checked else 0)
 
 
 def _faults_among(runs: Sequence[Run], is_whole: bool) -> Iterator[str]:

@@ -73,7 +73,7 @@ class CheckedRewrite(Rewrite):
         super().replace_uses(step)
 
     def erase_operands(self, step: lang.EraseOperands) -> None:
-        self.check.modify(self.find.op(step.op), lang.Modify(step.op))
+        self.check.modify(self.find.op(step.op), lang.Modify(step.op, cancel=not step.indices))
         super().erase_operands(step)
 
     def modify(self, step: lang.Modify) -> None:

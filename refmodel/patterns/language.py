@@ -252,7 +252,7 @@ class EraseOperands(Node, Call, frozen=True):
 
     @property
     def effects(self) -> Effects:
-        return Effects(modifies=self.op, picks_uses=True)
+        return Effects(modifies=self.op, picks_uses=True) if self.indices else Effects()
 
 
 class Modify(Node, Call, frozen=True):

@@ -89,8 +89,8 @@ class Rewrite:
     def leaving(self, reference: ref.OpRef) -> Operation:
         """An op that is about to be removed. An insertion point before it moves on."""
         op = self.find.op(reference)
-        if self.find.here and self.find.here.op is op:
-            self.find.here = InsertPoint(self.find.here.block, op.next)
+        if self.find.here and self.find.here == (op.block, op):
+            self.find.here = InsertPoint.after(op)
         return op
 
     def create(self, step: lang.Create) -> None:
@@ -169,8 +169,10 @@ class Rewrite:
         self.rewriter.erase_op(op)
 
     def erase_operands(self, step: lang.EraseOperands) -> None:
-        """To a driver, this is one modification in place."""
+        """To a driver, this is one modification in place, unless there is nothing to erase."""
         op = self.find.op(step.op)
+        if not step.indices:
+            return
         for index in step.indices:
             item(op.operands, index)
         kept = [index for index in range(len(op.operands)) if index not in step.indices]
@@ -180,7 +182,7 @@ class Rewrite:
             sizes = [sum(start <= index < end for index in kept) for start, end in pairwise(ends)]
             attributes = segments_attribute(sizes)
         self.rewriter.start_modification(op)
-        first = min(step.indices, default=len(kept))  # The uses before it stay where they are.
+        first = min(step.indices)  # The uses before it stay where they are.
         op.set_operands([op.operands[index] for index in kept[first:]], start=first)
         op.attributes = op.attributes | attributes
         self.rewriter.finalize_modification(op)

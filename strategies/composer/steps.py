@@ -206,7 +206,10 @@ def erase_operands(stage: Stage) -> lang.Step:
         kind = dialect.kind_of(op.name)
         return bool(op.operands) and (kind in VARIADIC or len(op.operands) > _forwarded(op) > -1)
 
-    op = _op(stage, has_spare_operand)
+    op = stage.one_of(stage.ops(), lambda op: op.block and has_spare_operand(op))
+    if op is None:
+        at = stage.place()
+        op = ref.Created(stage.add(lang.Create("lo.op", (stage.value(at),), at=at)))
     count = len(stage.find.op(op).operands)
     return lang.EraseOperands(tuple(n for n in range(count) if not n or stage.draw.chance(30)), op)
 

@@ -12,6 +12,7 @@ from conformance.laws import LAWS, Violation
 from conformance.storage.cases import load_case
 from conformance.triage.checking import check
 from refmodel.conversion.target import ConversionTarget
+from refmodel.errors import MisuseError
 from refmodel.patterns import language as lang
 from refmodel.patterns import references as ref
 from variants import Variant
@@ -53,3 +54,20 @@ def test_a_pattern_that_modifies_one_legal_op_leaves_the_others_protected():
     assert law.check(Trial(case, Model()))
     with pytest.raises(Violation, match="op 'inner'"):
         law.check(Trial(case, Variant("forgets", ForgetsRecursion)))
+
+
+def test_erasing_no_operands_is_no_modification():
+    steps = lang.EraseOperands(op=ref.Definer(ref.Operands())), lang.Erase()
+    case = load_case(CASES / "modifies-its-definer.mlir")
+    case = replace(case, patterns=(replace(case.patterns[0], steps=steps),), listener=True)
+    kinds = [event.kind for event in Trial(case, Model()).outcome.events]
+    assert "erased" in kinds
+    assert "modified" not in kinds
+
+
+def test_the_insertion_point_is_lost_once_a_split_has_moved_its_op():
+    case = load_case(CASES.parents[1] / "triage/cases/create-after-erase.mlir")
+    [pattern] = case.patterns
+    case = replace(case, patterns=(replace(pattern, steps=(lang.SplitBlock(), *pattern.steps)),))
+    with pytest.raises(MisuseError, match=r"step 2 .* names nothing"):
+        Model().run(case)

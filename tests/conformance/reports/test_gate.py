@@ -128,7 +128,16 @@ def test_x_ends_the_run_at_the_first_reduced_finding(workers):
     result = cli("fuzz", *BROKEN, "--seconds", 600, "-x", "-n", workers)
     report = Results.load(Path("conformance-out")).report
     assert result.exit_code == 1
-    assert 1 <= sum(each.reduced and each.ops <= 5 for each in report.findings) <= max(1, workers)
+    # Each worker finishes its case, and one case may break several laws.
+    seeds = {each.seed for each in report.findings if each.reduced and each.ops <= 5}
+    assert 1 <= len(seeds) <= max(1, workers)
+
+
+@pytest.mark.parametrize(("checked", "declined", "status"), [(20, 1, 0), (20, 6, 3), (0, 1, 3)])
+def test_a_short_run_may_decline_a_rare_case_of_a_law_not_yet_exercised(checked, declined, status):
+    busy = LawCounts(id="greedy.no-crash", checked=20, exercised=20)
+    idle = LawCounts(id="greedy.scope", checked=checked, declined=declined)
+    assert conclusion(Report(cases=20, laws=[busy, idle])).status == status
 
 
 def test_a_folder_that_cannot_take_findings_is_refused_before_the_run():
