@@ -381,6 +381,19 @@ fn branch_in_dead_block_panics() {
 }
 
 #[test]
+#[should_panic(expected = "expected that op has no uses")]
+fn erased_before_its_unreachable_user() {
+    let scene = Scene::new();
+    let region = scene.region_of::<Holder>(scene.entry);
+    let [entry, dead] = [(); 2].map(|()| scene.block(region));
+    let definer = scene.add::<Effect>(entry, |op| op.with_result(Type::I32));
+    let value = definer.borrow().results()[0] as ValueRef;
+    scene.end(entry);
+    scene.add::<Jump>(dead, |op| op.with_operands([value]));
+    scene.rewriter().erase_op(region.parent().unwrap());
+}
+
+#[test]
 #[should_panic(expected = "folder reused existing op")]
 fn declined_constant_panics() {
     let scene = Scene::new();
