@@ -137,7 +137,7 @@ def test_x_ends_the_run_at_the_first_reduced_finding(workers):
 def test_a_short_run_may_decline_a_rare_case_of_a_law_not_yet_exercised(checked, declined, status):
     busy = LawCounts(id="greedy.no-crash", checked=20, exercised=20)
     idle = LawCounts(id="greedy.scope", checked=checked, declined=declined)
-    assert conclusion(Report(cases=20, laws=[busy, idle])).status == status
+    assert conclusion(Report(cases=20, seconds=1, laws=[busy, idle])).status == status
 
 
 def test_a_folder_that_cannot_take_findings_is_refused_before_the_run():
