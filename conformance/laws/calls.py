@@ -11,7 +11,7 @@ import refmodel
 from conformance.evidence import compare
 from conformance.evidence.calls import make_the_same_calls, owed_notifications
 from conformance.evidence.freedoms import in_other_orders
-from conformance.evidence.queries import keys, label, unreachable_blocks
+from conformance.evidence.queries import effects_of, keys, label, unreachable_blocks
 from conformance.evidence.trial import Trial
 from conformance.evidence.violation import Violation
 from conformance.laws.law import Harm, law
@@ -42,7 +42,8 @@ def calls_take_effect(trial: Trial) -> bool:
 
     The model's rewriter says what a step does. So a run is judged if it applied the same patterns
     to the same ops as the model did. Casts and dead code are left aside. A greedy case is run
-    again without folding, merging or simplification, which would blur the effects.
+    again without folding, merging or simplification, which would blur the effects. A driver that
+    lacks `conversion:convert-once` may convert a block again, and is then not judged.
     """
     plain = _without_cleanup(trial)
     if plain is None or not _is_comparable(plain) or plain.after is None:
@@ -50,6 +51,9 @@ def calls_take_effect(trial: Trial) -> bool:
     ours, expected = _shape(plain, plain.after), refmodel.parse(plain.model.ir or "")
     if ours == _shape(plain, expected):
         return plain.rewrote
+    converts = any(step.converts for step in effects_of(plain.case))
+    if converts and "conversion:convert-once" not in trial.capabilities:
+        return False
     for other in in_other_orders(plain.case):
         if other is None:
             return False

@@ -133,7 +133,8 @@ def _block_steps() -> Iterator[Probe]:
     entry = lang.CreateBlock(before=INNER, types=("f32",))
     jump = lang.Create("lo.jump", successors=(second,), at=ref.End(new))
     yield from _probe("step create_block", AFTER_BLOCK, entry, jump, DONE)
-    detached = lang.CreateBlock(detached=True), lang.Create("lo.yield", at=ref.End(new))
+    onward = lang.Create("lo.jump", successors=(INNER,), at=ref.End(new))
+    detached = lang.CreateBlock(detached=True), onward
     placed = lang.MoveBlock(new, INNER)
     yield from _probe("step create_block, with `detached`", AFTER_BLOCK, *detached, placed, DONE)
     yield from _probe("step erase_block", AFTER_BLOCK, lang.EraseBlock(INNER), DONE)
