@@ -18,7 +18,9 @@ from conformance.triage.emulation.bug import (
 from refmodel.conversion.casts import Casts
 from refmodel.conversion.immediate import ImmediateRewriter
 from refmodel.conversion.legalizer import FatalError, Legalizer
+from refmodel.conversion.run import Conversion
 from refmodel.ir.core import Block, Operation, Value, types_of
+from refmodel.ir.traits import traits
 from refmodel.observers.listener import Listener
 from refmodel.outcome import Outcome
 from refmodel.rewriting.events import Event
@@ -28,6 +30,7 @@ ABORT = "abort-reads-erased-op"
 UNHEARD = "no-rollback-replacement-unheard"
 REDIRECTED = "redirected-branch-unheard"
 NOTIFIES = "analysis-notifies"
+ONE_OP = "analysis-hides-outer-ops"
 RING = "ring-of-casts-hangs"
 ORDER = "reconciliation-order-varies"
 ONE_PASS = "exposed-round-trip-stays"
@@ -77,6 +80,20 @@ class AnalysisNotifies(Listener):
         if not super().hears_of_changes():
             misreport(NOTIFIES)
         return True
+
+
+class AnalysisCopiesOneOp(Conversion):
+    """An analysis copies only the closest isolated op around its roots, without any parent."""
+
+    def convert(self, top: Operation) -> Outcome:
+        chains = [list(root.ancestors())[1:] for root in self.target.roots(top)]
+        common = (op for op in chains[0] if all(op in chain for chain in chains))
+        copied = next((op for op in common if traits(op).isolated), top)
+        if self.config.mode != "analysis" or copied is top:
+            return super().convert(top)
+        fire(ONE_OP)
+        copied.detach()
+        return super().convert(copied)
 
 
 class RingOfCastsIsEndless(Casts):
@@ -173,6 +190,7 @@ BUGS = [
     Bug(UNHEARD, (ReplacedUsesAreUnheard,)),
     Bug(REDIRECTED, (RedirectedBranchesAreUnheard,)),
     Bug(NOTIFIES, (AnalysisNotifies,)),
+    Bug(ONE_OP, (AnalysisCopiesOneOp,)),
     Bug(RING, (RingOfCastsIsEndless,)),
     Bug(ONE_PASS, (ReconciledInOnePass,), by_address=True),
     Bug(ORDER, (ReconciledByAddress,), by_address=True),
