@@ -13,7 +13,7 @@ from msgspec.structs import astuple, replace
 import refmodel
 from refmodel import checks, dialect
 from refmodel.capabilities import Capabilities, supports
-from refmodel.capabilities.optional import leads_back
+from refmodel.capabilities.optional import GRAPH_REGIONS, leads_back, used_by_ir
 from refmodel.capabilities.waivers import SINGLE_PASS
 from refmodel.case import Case, Claim
 from refmodel.conversion.target import ConversionTarget
@@ -182,10 +182,22 @@ def with_composed_pattern(
         # The model's walk ends because it leaves new ops alone, which another walk may not.
         may_loop = case.driver == "walk" and SINGLE_PASS not in able
         may_loop = may_loop and leads_back(pattern, composed.patterns)
-        if keeps_forced and not may_loop and supports(able, composed):
+        fits = supports(able, composed) and not _needs_a_graph_region(composed, able)
+        if keeps_forced and fits and not may_loop:
             return Drawn(composed, module)
     root.attributes.pop(TIE, None)
     return drawn
+
+
+def _needs_a_graph_region(case: Case, able: Capabilities) -> bool:
+    """In the model, a step may put a use before its definition in the module's body."""
+    if GRAPH_REGIONS in able:
+        return False
+    try:
+        result = refmodel.run(case).ir
+    except CaseError:
+        return True
+    return bool(result and GRAPH_REGIONS in used_by_ir(refmodel.parse(result)))
 
 
 def _possible_roots(case: Case, module: Operation) -> list[Operation]:
