@@ -127,7 +127,11 @@ class Screen:
             return "not reached", None
         with start(spec(copy), TIMEOUT) as mutated, start(spec(self._program)) as plain:
             for case, right in reaching[:MOST_SCREENED]:
-                if (wrong := outcome_of(mutated, case)) != right and _is_steady(plain, case, right):
+                if (wrong := outcome_of(mutated, case)) == right:
+                    continue
+                mutated.reset()
+                recurs = wrong.status in LOST or outcome_of(mutated, case) != right
+                if recurs and _is_steady(plain, case, right):
                     return "dies" if wrong.status in LOST else "answers otherwise", case
         return "changes nothing", None
 
