@@ -42,6 +42,7 @@ from conformance.triage.baseline import Comparison
 from conformance.triage.emulation import EMULATED, explain
 from refmodel.capabilities import supports
 from refmodel.case import DRIVERS
+from refmodel.ir.traits import CAST
 from refmodel.outcome import LOST
 
 NOP, RETURN, RESULT_IS_ZERO = b"\x90", b"\xc3", b"\x31\xc0"
@@ -49,6 +50,7 @@ SHORT_JUMP, NEAR_JUMP = b"\xeb", b"\x90\xe9"
 TAIL_CALL = re.compile(r"jmp +(\w+ <[^+]+>|\*\w*\(%\w+\))$")
 CANDIDATES_FOR_ONE = 5
 MOST_SCREENED = 1500
+FRESH_RUNS = 20
 TIMEOUT = 3  # In place of 10 seconds, each of which a mutant that hangs would cost many times.
 LAWS = select("", exact=False)
 
@@ -86,11 +88,14 @@ def mutants_of(function):
 
 
 def outcome_of(implementation, case, patience=None):
-    """All that it answers, except for messages and IR that MLIR leaves unspecified."""
+    """All that it answers, except for messages and what MLIR leaves unspecified."""
     try:
         outcome = implementation.run(case, patience)
     except ImplementationError:
         return refmodel.Outcome("crash")
+    if any(event.kind == "replaced" and event.name == CAST for event in outcome.events):
+        # Addresses decide the order of materializations, and so which of the casts are modified.
+        outcome.events = sorted((e.kind, e.op) for e in outcome.events if e.kind != "modified")
     is_specified = case.has_specified_ir(outcome.status, outcome.failure)
     return replace(outcome, message="", ir=outcome.ir if is_specified else None)
 
@@ -137,10 +142,13 @@ class Screen:
 
 
 def _is_steady(mlir, case, outcome):
-    """Known bugs make some outcomes depend on addresses, which even a harmless mutant moves."""
-    known = explain(case, outcome, frozenset(EMULATED), mlir.capabilities, mlir.build)
-    mlir.reset()
-    return not (known and (known.varies or known.undefined)) and outcome_of(mlir, case) == outcome
+    """Some outcomes depend on addresses, which even a harmless mutant moves."""
+    for _ in range(FRESH_RUNS):
+        mlir.reset()
+        if outcome_of(mlir, case) != outcome:
+            return False
+    known = explain(case, mlir.run(case), frozenset(EMULATED), mlir.capabilities, mlir.build)
+    return not (known and (known.varies or known.undefined))
 
 
 class Search(msgspec.Struct):
