@@ -43,12 +43,11 @@ class PointStaysAtOldEnd(Rewrite):
 
 
 class PointIsNeverAdjusted(Rewrite):
-    """An insertion point stays before an op that is freed, or within a block that is inlined."""
+    """An insertion point stays before an op that is freed, or whose block is inlined."""
 
     def perform(self, step: Step) -> bool:
         here, performed = self.find.here, super().perform(step)
-        was_freed = here and here.op and here.op.block is None and step.effects.removes
-        if was_freed or (here and here.block.region is None):
+        if here and here.op and (here.op.block is None or here.block.region is None):
             self.lost_by = STALE_POINT
         return performed
 

@@ -23,6 +23,9 @@ LAW_OF_CLAIM: dict[Claim, str] = {
 }
 """If the model breaks the law that rests on a claim, then the claim is untrue."""
 
+OF_THE_IR = {part for part in OPTIONAL if not part.startswith("conversion:")}
+"""A reduction adds none of these. A conversion's settings may change, to show which ones matter."""
+
 
 def flaws(case: Case, roughly: bool = False) -> Iterator[str]:
     """The quickest to find come first. `roughly` leaves out those that only the model can show."""
@@ -32,7 +35,7 @@ def flaws(case: Case, roughly: bool = False) -> Iterator[str]:
         yield "its IR does not parse"
         return
     yield from (f"a fault of {fault.kind} at {fault.op.id}" for fault in faults)
-    yield from (f"it needs {part}" for part in required(case) & OPTIONAL)
+    yield from (f"it needs {part}" for part in required(case) & OF_THE_IR)
     if roughly or not DRIVERS[case.driver].rewrites:
         return
     # An implementation may try a pattern where the model does not, so one order is not enough.
