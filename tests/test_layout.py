@@ -1,6 +1,7 @@
 """What import-linter's layers do not cover."""
 
 import ast
+import re
 from graphlib import TopologicalSorter
 from pathlib import Path
 
@@ -29,3 +30,11 @@ def test_no_files_import_each_other_in_a_cycle():
 def test_conformance_keeps_its_modules_in_layers():
     loose = {path.name for path in (ROOT / "conformance").glob("*.py")}
     assert loose == {"__init__.py", "__main__.py", "errors.py"}
+
+
+def test_no_pattern_has_a_possessive_group():
+    """Python before 3.11.5, such as Debian 12's, matches those wrongly. Atomic groups work."""
+    packages = (Path(__file__).parents[1] / name for name in ("refmodel", "conformance"))
+    sources = (path for package in packages for path in package.rglob("*.py"))
+    possessive = re.compile(r"\)([*+?]|\{[0-9,]+\})\+")
+    assert [path.name for path in sources if possessive.search(path.read_text())] == []

@@ -21,7 +21,7 @@ MAX_BYTES = 16 * 2**20
 MAX_NESTING = 100
 STDIN = Path("-")
 
-_STRING_OR_BRACKET = re.compile(r'"(?:[^"\\]++|\\.)*+"?|[][{}]', re.DOTALL)
+_STRING_OR_BRACKET = re.compile(r'"(?>(?:[^"\\]++|\\.)*)"?|[][{}]', re.DOTALL)
 
 
 class _Versioned(msgspec.Struct):

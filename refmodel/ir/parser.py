@@ -21,10 +21,10 @@ MAX_DEPTH = 2000
 
 _NAME = r"(?:[0-9]++|[A-Za-z_$.-][A-Za-z0-9_$.-]*+)"
 _RESULT = re.compile(rf"(%{_NAME})(?:\s*:\s*([1-9][0-9]{{0,8}}))?")
-_RESULTS = re.compile(rf"(?P<results>{_RESULT.pattern}(?:\s*,\s*{_RESULT.pattern})*+)\s*=\s*")
+_RESULTS = re.compile(rf"(?P<results>{_RESULT.pattern}(?>(?:\s*,\s*{_RESULT.pattern})*))\s*=\s*")
 _OP_NAME = re.compile(rf'(?!"")(?P<name>{STRING})\s*')
 _OPERAND = re.compile(rf"(%{_NAME})(?:\s*#([0-9]{{1,9}}))?")
-_OPERANDS = rf"\(\s*(?P<operands>(?:{_OPERAND.pattern}(?:\s*,\s*{_OPERAND.pattern})*+)?)\s*\)\s*"
+_OPERANDS = rf"\(\s*(?P<operands>(?:{_OPERAND.pattern}(?>(?:\s*,\s*{_OPERAND.pattern})*))?)\s*\)\s*"
 _OP_START = re.compile(f"(?:{_RESULTS.pattern})?{_OP_NAME.pattern}{_OPERANDS}")
 _LABEL = re.compile(rf"(\^{_NAME})\s*")
 _ARGUMENT = re.compile(rf"(%{_NAME})\s*:\s*")

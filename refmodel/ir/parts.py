@@ -12,7 +12,7 @@ from refmodel.ir.symbols import Aliases
 
 _TYPE_NAME = re.compile(r"(!?[A-Za-z_][A-Za-z0-9_$.]*)\s*")
 _ENTRY = re.compile(rf"(?:([A-Za-z_][A-Za-z0-9_$.]*)|({STRING}))\s*(?:=\s*(\S.*))?", re.DOTALL)
-_SHORT_TAIL = re.compile(r'((?:[^\n"l]{1,200}+|l(?!oc\()){1,8}+)\s*+(?=loc\(|[%"^}])')
+_SHORT_TAIL = re.compile(r'((?>(?:[^\n"l]{1,200}+|l(?!oc\()){1,8}))\s*+(?=loc\(|[%"^}])')
 """A guess at an op's tail: a short line without strings, up to a location or the next op."""
 
 

@@ -9,11 +9,13 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
-STRING = r'"(?:[^"\\\n]++|\\.)*+"'
+# A group is made atomic with `(?>...)`, as Python before 3.11.5 gets a possessive group wrong.
+STRING = r'"(?>(?:[^"\\\n]++|\\.)*)"'
 
 _DIALECT_BODY = r"[#!][\w$.-]++<"
 _NEXT_COMMENT = re.compile(
-    rf'(?:[^"/#!]++|{STRING}?|/(?!/)|(?!{_DIALECT_BODY})[#!])*+(?:(//[^\n\r]*+)|{_DIALECT_BODY})'
+    rf'(?>(?:[^"/#!]++|{STRING}?|/(?!/)|(?!{_DIALECT_BODY})[#!])*)'
+    rf"(?:(//[^\n\r]*+)|{_DIALECT_BODY})"
 )
 _SPACE = re.compile(r"\s*")
 _PUNCTUATION = re.compile(rf'{STRING}|->|<=|[<>()\[\]{{}},"\n]')

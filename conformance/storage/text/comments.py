@@ -18,7 +18,7 @@ from refmodel.patterns.language import Step
 _FIRST_WORD = re.compile(r"\s*(\$?[\w-]*)")
 _FORMAT = re.compile(r"\s*format\s+([0-9]{1,9})\b")
 _SPOILT_MARKER = re.compile(r"//+[^\w$/]*")
-BLANK = re.compile(r"(?:\s++|//[^\n\r]*+)*+")
+BLANK = re.compile(r"(?>(?:\s++|//[^\n\r]*+)*)")
 
 
 @cache

@@ -59,7 +59,7 @@ STRING: /"(?:[^"\\\n]|\\.)*"/
 %ignore /\s+|\/\/[^\n]*/
 """
 _TERMINALS = {"WORD": "a name", "STRING": "a string", "$END": "the end of the directive"}
-_BRACKET = re.compile(r'"(?:[^"\\]++|\\.)*+"?|//.*|([(\[{])|([)\]}])')
+_BRACKET = re.compile(r'"(?>(?:[^"\\]++|\\.)*)"?|//.*|([(\[{])|([)\]}])')
 
 
 class TextError(Exception):

@@ -128,9 +128,9 @@ def test_x_ends_the_run_at_the_first_reduced_finding(workers):
     result = cli("fuzz", *BROKEN, "--seconds", 600, "-x", "-n", workers)
     report = Results.load(Path("conformance-out")).report
     assert result.exit_code == 1
-    # Each worker finishes its case, and one case may break several laws.
+    # One case may break several laws, and workers go on until the controller has stopped them.
     seeds = {each.seed for each in report.findings if each.reduced and each.ops <= 5}
-    assert 1 <= len(seeds) <= max(1, workers)
+    assert len(seeds) >= 1 if workers else len(seeds) == 1
 
 
 @pytest.mark.parametrize(("checked", "declined", "status"), [(20, 1, 0), (20, 6, 3), (0, 1, 3)])

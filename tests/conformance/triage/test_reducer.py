@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 import refmodel
 from conformance.triage.reducer import neighbours, reduce
-from conformance.triage.reducer.flaws import flaws
+from conformance.triage.reducer.flaws import OF_THE_IR, flaws
 from refmodel.capabilities import ALL, OPTIONAL, required
 from refmodel.case import DRIVERS, Case, GreedyConfig
 from refmodel.patterns import language as lang
@@ -104,7 +104,7 @@ def test_neighbours_are_valid_distinct_and_need_no_further_part(driver):
     assert len({msgspec.json.encode(each) for each in (case, *found)}) == len(found) + 1 > 5
     for each in found:
         refmodel.run(each)
-        assert not required(each) & OPTIONAL
+        assert not required(each) & OF_THE_IR
 
 
 def test_neighbours_flip_each_switch_and_flag():
