@@ -31,9 +31,9 @@ class ConversionChecker(Checker):
         """Other patterns run, and then the checks of this one go on."""
         own = any(op in roots for op in self.root.ancestors())
         self.require(not own, "a pattern cannot have its own root legalized")
-        self.remapped(
-            [value for root in roots for op in root.walk() for value in op.operands], None
-        )
+        ops = [op for root in roots for op in root.walk()]
+        self.stay_in_region(op for op in ops if op not in roots)
+        self.remapped([value for op in ops for value in op.operands], None)
         state = dict(vars(self))
         yield
         vars(self).update(state, legalized=True)

@@ -139,6 +139,7 @@ class Checker:
         self.require(len(groups) == len(op.results), "one replacement is needed for each result")
         own = any(value.owner is op for group in groups for value in group)
         self.require(not own, "an op cannot be replaced with its own result")
+        self.can_take_apart(op)
         self.touched_root |= op is self.root
         for result, group in zip(op.results, groups, strict=True):
             self.replace_uses(result, group)
@@ -159,6 +160,15 @@ class Checker:
         self.require(op.block, "the top op cannot be erased")
         self.touched_root |= op is self.root
         self.unused(op.results, op.walk())
+        self.can_take_apart(op)
+
+    def can_take_apart(self, op: Operation) -> None:
+        """An erasure follows the branches within the op, to erase users before definitions."""
+        self.stay_in_region(each for each in op.walk()[1:] if not self.rewriter.is_gone(each))
+
+    def stay_in_region(self, ops: Iterable[Operation]) -> None:
+        leaves = (block.region not in (op.region, None) for op in ops for block in op.successors)
+        self.require(not any(leaves), "a branch leads out of its region")
 
     def unused(self, values: Iterable[Value], erased: list[Operation]) -> None:
         users = {user for value in values for user in value.users()}
@@ -170,6 +180,8 @@ class Checker:
         results = [result for op in block.ops() for result in op.results]
         self.unused(block.arguments + results, block.walk())
         self.erase_last_to_first(block)
+        for op in block.ops():
+            self.can_take_apart(op)
 
     def erase_last_to_first(self, block: Block) -> None:
         """Unlike `eraseOp` on its parent, `eraseBlock` drops no uses that a graph region allows."""
@@ -248,6 +260,8 @@ class Checker:
         placed = {user for _, user in self.users}
         for block, end in self.ends.items():
             owner, region = block.parent, block.region
+            branches = (*block.users(), block.last)
+            self.stay_in_region(op for op in branches if op and op.parent)
             if owner and region and verifier.needs_terminators(owner, region):
                 exposed = end and traits(end).terminator and block.last not in (end, *placed)
                 known = block.last and traits(block.last).terminator

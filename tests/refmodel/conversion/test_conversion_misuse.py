@@ -25,6 +25,7 @@ FORWARD = lang.Replace((OPERANDS,))
 LATE = lang.Create("ok.late", types=("i32",), at=ref.After(ref.User()))
 WIDEN = lang.ConvertSignature(BODY, (lang.Retype(("i64",)),))
 REBIND = lang.ReplaceUses(ARGUMENT, (OPERANDS,))
+LEAVE = lang.Modify(ref.Last(BODY), successors=(ref.BlockOf(),))
 
 MISUSES = {
     "replaced twice": ([FORWARD, FORWARD], 1, "already replaced"),
@@ -61,6 +62,17 @@ MISUSES = {
     ),
     "erased with predecessors": ([lang.EraseBlock(NEXT)], 0, "has predecessors"),
     "inlined with predecessors": ([lang.InlineBlock(NEXT)], 0, "has predecessors"),
+    "replaced around a branch that leaves it": ([LEAVE, FORWARD], 1, "out of its region"),
+    "erased around a branch that leaves it": ([LEAVE, lang.Erase()], 1, "out of its region"),
+    "legalized around a branch that leaves it": (
+        [
+            lang.Clone(),
+            lang.Modify(ref.Last(ref.Body(ref.Created(0))), successors=(ref.BlockOf(),)),
+            lang.Legalize(ref.Created(0)),
+        ],
+        2,
+        "out of its region",
+    ),
     "cast erased": ([lang.Erase(ref.Definer(ADAPTOR))], 0, "cast of the driver's"),
     "names nothing": ([lang.Erase(ref.Created(5))], 0, "names nothing"),
     "malformed op": ([lang.Create("lo.add")], 0, "malformed op"),
@@ -108,6 +120,14 @@ def test_only_rollback_mode_erases_a_block_with_a_use_before_its_definition(oper
     for misuse in (immediate, refmodel.Case(driver="greedy", ir=immediate.ir, patterns=(discard,))):
         with pytest.raises(refmodel.CaseError, match=r"erase_block.*used before its definition"):
             refmodel.run(misuse)
+
+
+@pytest.mark.parametrize("driver", ["greedy", "walk"])
+@pytest.mark.parametrize("then", [FORWARD, DONE], ids=["replaced", "kept"])
+def test_other_drivers_allow_no_branch_out_of_a_region_either(driver, then):
+    leaving = pattern("hi.scope", LEAVE, then)
+    with pytest.raises(refmodel.MisuseError, match="a branch leads out of its region"):
+        refmodel.run(refmodel.Case(driver=driver, ir=case(IR).ir, patterns=(leaving,)))
 
 
 def test_patterns_must_keep_blocks_terminated():
