@@ -9,11 +9,12 @@ from conformance.evidence.timeouts import LONG_WAIT, SHORT_WAIT, new_trial, rest
 from conformance.implementations.interface import Implementation
 from conformance.laws import LAWS
 from conformance.triage.checking import check, is_basic, lacks, mlir_release
-from conformance.triage.emulation import EMULATED
+from conformance.triage.emulation import EMULATED, emulations
 from conformance.triage.known import Entry, shipped_for
 from conformance.triage.reduction import FRESH_TRIES
 from refmodel.capabilities import supports
 from refmodel.errors import CaseError
+from refmodel.outcome import Outcome
 
 
 class Census:
@@ -51,8 +52,7 @@ class Census:
         laws = [law for law in LAWS.values() if law.id in entry.laws or is_basic(law)]
         laws = [law for law in laws if not lacks(self._implementation, law)]
         is_harmless = self._cannot_corrupt_memory(entry)
-        is_emulated = entry.cause in EMULATED and not _depends_on_addresses(entry.cause)
-        is_steady = is_harmless or is_emulated
+        is_steady = is_harmless or self._has_one_outcome(entry)
         wait = SHORT_WAIT if entry.symptom == "hang" and is_steady else LONG_WAIT
         for _ in range(1 if is_steady else FRESH_TRIES):
             try:
@@ -65,6 +65,13 @@ class Census:
             if checks.violations or not checks.checked:
                 return False
         return True
+
+    def _has_one_outcome(self, entry: Entry) -> bool:
+        """After an undefined step, a build that has the bug may pass its case by luck."""
+        if entry.cause not in EMULATED or _depends_on_addresses(entry.cause):
+            return False
+        ends = emulations(entry.case, frozenset({entry.cause}), self._implementation.build)
+        return all(isinstance(end, Outcome) for _, end in ends)
 
     def _cannot_corrupt_memory(self, entry: Entry) -> bool:
         """The other frameworks whose bugs we ship are memory-safe, and may be slow to start."""

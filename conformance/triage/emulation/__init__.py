@@ -20,7 +20,7 @@ from refmodel.capabilities import ALL, Capabilities
 from refmodel.case import Case
 from refmodel.outcome import LOST, Outcome, is_assertion
 
-__all__ = ["EMULATED", "FORMER", "Build", "Emulator", "Explanation", "explain"]
+__all__ = ["EMULATED", "FORMER", "Build", "Emulator", "Explanation", "emulations", "explain"]
 
 RELEASE_BUILD = Build()
 FEW_TRIES = 16  # Past an undefined step, a run without that bug may still match.

@@ -82,6 +82,19 @@ def test_a_bug_whose_own_case_passes_excuses_nothing():
     assert verdicts(FixedForItsOwnCase(bug), MLIR, case=other) == {"new"}
 
 
+def test_one_lucky_pass_does_not_show_that_undefined_behaviour_is_gone():
+    class LuckyAtFirst(Emulating):
+        runs = 0
+
+        def run(self, case):
+            self.runs += 1
+            return refmodel.run(case) if self.runs == 1 else super().run(case)
+
+    bug = "self-folding-cast-erased"
+    assert not Judge(LuckyAtFirst(bug), MLIR).own.census.lacks(bug, "greedy")
+    assert Judge(Emulating(), MLIR).own.census.lacks(bug, "greedy")
+
+
 def test_an_old_bug_that_a_fix_uncovers_is_no_regression():
     """Once the driver no longer hangs, it shows that a constant was hoisted unheard."""
     masking, old_bug = "self-fold-counts-as-change", "hoisted-constant-unheard"
