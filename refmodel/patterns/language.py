@@ -4,6 +4,7 @@
 
 from __future__ import annotations
 
+from functools import cached_property
 from itertools import takewhile
 from typing import Annotated, ClassVar, Literal
 
@@ -521,7 +522,7 @@ Step = (
 )
 
 
-class Pattern(Data, frozen=True):
+class Pattern(Data, frozen=True, dict=True):
     """If every guard holds, the steps run in order and the pattern succeeds.
 
     A null `root` matches any op. The last five fields matter to a conversion only: `converter`
@@ -541,7 +542,7 @@ class Pattern(Data, frozen=True):
     bounded: bool = False
     own_converter: Converter | None = None
 
-    @property
+    @cached_property
     def effects(self) -> list[Effects]:
         return [step.effects for step in self.steps]
 

@@ -30,9 +30,14 @@ class Node(Data, frozen=True, tag_field="kind", tag=_snake_case):
 
 def nodes_in(part: object) -> list[Node]:
     """Every reference, guard and step in a part of a pattern, at any depth, itself included."""
-    if isinstance(part, Node):
-        return [part, *nodes_in(msgspec.structs.astuple(part))]
-    return [node for member in part for node in nodes_in(member)] if isinstance(part, tuple) else []
+    nodes, pending = [], [part]
+    while pending:
+        if isinstance(part := pending.pop(), Node):
+            nodes.append(part)
+            pending += msgspec.structs.astuple(part)[::-1]
+        elif isinstance(part, tuple):
+            pending += part[::-1]
+    return nodes
 
 
 class Root(Node, frozen=True):

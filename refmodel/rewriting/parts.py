@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable
+from functools import lru_cache
 from typing import Any, TypeVar
 
 from refmodel.case import Case
@@ -38,10 +39,16 @@ class Parts:
     def __getitem__(self, part: type[T]) -> type[T]:
         if part not in self._classes:
             mixins = [each for each in self.overrides[::-1] if issubclass(part, _part_of(each))]
-            self._classes[part] = type(part.__name__, (*mixins, part), {}) if mixins else part
+            self._classes[part] = _mixed((*mixins, part)) if mixins else part
         return self._classes[part]  # type: ignore[no-any-return]
 
 
+@lru_cache(maxsize=256)  # A new class is slow to make, and Python runs it slowly at first.
+def _mixed(bases: tuple[type, ...]) -> type:
+    return type(bases[-1].__name__, bases, {})
+
+
+@lru_cache(maxsize=256)
 def _part_of(override: type) -> type:
     """The nearest class of the model that the override derives from."""
     return next(base for base in override.__mro__[1:] if base.__module__.startswith("refmodel."))
