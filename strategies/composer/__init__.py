@@ -18,6 +18,7 @@ Generator = Callable[[Choices, Profile], Drawn]
 FEATURES: FeatureTable = {
     "composed": (16, "guard:has_attribute", "step:modify"),
     "detached": (20, "step:insert"),  # It builds an op apart from the IR, and inserts it later.
+    "solo": (15,),  # It has one step, on an op where that step needs no other to prepare it.
     "untied": (30, "guard:same_types"),  # Outside a conversion, it applies to all ops that fit.
 }
 MOST_OPS, MOST_PATTERNS = 7, 3
@@ -30,13 +31,14 @@ def composing(generate: Generator) -> Generator:
         is_wanted = "composed" in features or not profile.on.isdisjoint(features)
         if not (is_wanted and choices.patterns) or profile.on & {"confluent", "functions"}:
             return generate(choices, profile)
+        shapes: set[str] = set()
         if "untied" in features and choices.named("tangled").chance(60):
-            # Whether such a pattern ends may rest on the IR having no cycle.
-            tangled = profile.on | {"cycles", "unreachable"}
-            profile = replace(profile, on=tangled - profile.off)
-        few = replace(
-            choices, ops=choices.ops[:MOST_OPS], patterns=choices.patterns[1:MOST_PATTERNS]
-        )
+            shapes |= {"cycles", "unreachable"}  # Such a pattern may end only on IR with no cycle.
+        if "solo" in features:
+            shapes |= {"regions", "blocks"}  # No other step will make those for a step on blocks.
+        profile = replace(profile, on=profile.on | (shapes - profile.off))
+        ops = choices.ops[: MOST_OPS * (2 if "solo" in features else 1)]
+        few = replace(choices, ops=ops, patterns=choices.patterns[1:MOST_PATTERNS])
         # The model cannot tell what MLIR's verifier would say of a `func.func` that is taken apart.
         drawn = generate(few, replace(profile, off=profile.off | {"confluent", "functions"}))
         return with_composed_pattern(choices.named("composer"), drawn, features, profile)

@@ -42,6 +42,7 @@ DONE = "composed"
 """The attribute with which a pattern that is not tied may stop itself from applying again."""
 
 MOST_RUNS = 5
+SOLO_RUNS, SOLO_ROOTS = 2, 3  # Whether a step can stand alone depends mostly on the root.
 MOST_APPLICATIONS = 12  # With more, the pattern is taken not to end.
 
 
@@ -51,18 +52,22 @@ class Improvisation:
     able: Capabilities
     moves: list[Move]
     is_tied: bool
+    is_solo: bool
     redrawn: Counter[int] = field(default_factory=Counter)  # How often each move was at fault.
     playing: int | None = None  # The move that is under way.
     pattern: lang.Pattern | None = None  # It is known once the driver has called it.
     applications: int = 0
 
     def play(self, rewrite: Rewrite) -> bool:
-        stage = Stage(rewrite, self.able, not self.is_tied or self.draw["around"].chance(35))
+        looks_around = not self.is_tied or self.is_solo or self.draw["around"].chance(35)
+        stage = Stage(rewrite, self.able, looks_around, prepares=not self.is_solo)
         likeness = {} if self.is_tied else _likeness(stage)
         guards = rewrite.pattern.guards
         try:
             self._play_moves(stage)
             finish(stage)
+            if self.is_solo and len(stage.steps) != 1:
+                raise MisuseError("the step does not stand alone")
             guards += tuple(self._settle_root(stage))
             return True
         except StepFailed:
@@ -162,31 +167,49 @@ def with_composed_pattern(
     """The case stays as it was if none of a few attempts gives a lawful pattern."""
     case, module = drawn
     roots, able = _possible_roots(case, module), profile.capabilities
-    if not roots:
-        return drawn
     is_tied = case.driver == "conversion" or "untied" not in features
-    # Ops with regions, and ops with neighbours to look through, give the steps the most to do.
-    rich = [op for op in roots if (op.regions if is_tied else _is_in_a_chain(op))]
-    share = 90 if "detached" in features or not is_tied else 35
-    root = draw["root"].pick(rich if rich and draw["rich"].chance(share) else roots)
     is_detached = is_tied and "detached" in features
-    blank, moves = _plan(draw["plan"], case, root, able, is_tied, is_detached)
-    if is_tied:
-        root.attributes[TIE] = "unit"
-    trial = replace(case, ir=print_op(module, ids=True), patterns=(blank, *case.patterns))
-    pattern = _improvised(trial, Improvisation(draw["steps"], able, moves, is_tied))
-    if pattern:
-        claims = tuple(claim for claim in case.claims if _keeps(pattern, claim))
-        composed = replace(trial, patterns=(pattern, *case.patterns), claims=claims)
-        keeps_forced = "meaning" not in profile.on or claims == case.claims
-        # The model's walk ends because it leaves new ops alone, which another walk may not.
-        may_loop = case.driver == "walk" and SINGLE_PASS not in able
-        may_loop = may_loop and leads_back(pattern, composed.patterns)
-        fits = supports(able, composed) and not _needs_a_graph_region(composed, able)
-        if keeps_forced and fits and not may_loop:
+    is_solo = is_tied and "solo" in features and not is_detached
+    if is_solo:
+        roots = sorted(roots, key=_blocks_at_hand, reverse=True)[:SOLO_ROOTS]
+    elif roots:
+        roots = [_draw_root(draw, roots, is_tied, is_detached)]
+    for root in roots:
+        blank, moves = _plan(draw["plan"], case, root, able, is_tied, is_detached)
+        if is_solo:
+            moves = [plans.solo_step(draw["solo"], plans.kinds_of_step(case, able))]
+        if is_tied:
+            root.attributes[TIE] = "unit"
+        trial = replace(case, ir=print_op(module, ids=True), patterns=(blank, *case.patterns))
+        pattern = _improvised(trial, Improvisation(draw["steps"], able, moves, is_tied, is_solo))
+        if pattern and (composed := _completed(trial, pattern, profile)):
             return Drawn(composed, module)
-    root.attributes.pop(TIE, None)
+        root.attributes.pop(TIE, None)
     return drawn
+
+
+def _blocks_at_hand(op: Operation) -> int:
+    return bool(op.regions) + bool(op.region and len(op.region.blocks) > 1)
+
+
+def _draw_root(draw: Stream, roots: list[Operation], is_tied: bool, detached: bool) -> Operation:
+    """Ops with regions, and ops with neighbours to look through, give the steps the most to do."""
+    rich = [op for op in roots if (op.regions if is_tied else _is_in_a_chain(op))]
+    share = 90 if detached or not is_tied else 35
+    return draw["root"].pick(rich if rich and draw["rich"].chance(share) else roots)
+
+
+def _completed(trial: Case, pattern: lang.Pattern, profile: Profile) -> Case | None:
+    """The case with the pattern in place of its blank, if the profile allows that case."""
+    able = profile.capabilities
+    claims = tuple(claim for claim in trial.claims if _keeps(pattern, claim))
+    case = replace(trial, patterns=(pattern, *trial.patterns[1:]), claims=claims)
+    keeps_forced = "meaning" not in profile.on or claims == trial.claims
+    # The model's walk ends because it leaves new ops alone, which another walk may not.
+    may_loop = case.driver == "walk" and SINGLE_PASS not in able
+    may_loop = may_loop and leads_back(pattern, case.patterns)
+    fits = supports(able, case) and not _needs_a_graph_region(case, able)
+    return case if keeps_forced and fits and not may_loop else None
 
 
 def _needs_a_graph_region(case: Case, able: Capabilities) -> bool:
@@ -240,7 +263,7 @@ def _plan(
 
 def _improvised(case: Case, improvisation: Improvisation) -> lang.Pattern | None:
     _CURRENT.set(improvisation)
-    for run in range(MOST_RUNS):
+    for run in range(SOLO_RUNS if improvisation.is_solo else MOST_RUNS):
         with suppress(CaseError, UnresolvedError):
             outcome = refmodel.run(case, IMPROVISING)
             if outcome.status != "fatal" and outcome.verifies is not False:

@@ -19,6 +19,9 @@ from strategies.composer.steps import MOVES, Move, perhaps_detached
 ON_OPERANDS = ("modify", "modify", "replace")
 """The steps with which a pattern that applies again and again usually makes its progress."""
 
+ON_BLOCKS = ("erase_block", "inline_block", "move_block", "inline_region", "clone_region")
+"""The steps that can stand alone on few ops, and so need more draws than the others."""
+
 
 @dataclass(frozen=True)
 class Borrowed:
@@ -73,6 +76,10 @@ def new_steps(draw: Stream, kinds: Sequence[str], is_tied: bool) -> list[Move]:
         kinds = [*kinds, *[kind for kind in ON_OPERANDS if kind in kinds] * 10]
     count = draw.pick((1, 2, 2, 3, 3, 4, 5) if is_tied else (1, 1, 2))
     return [MOVES[draw.pick(kinds)] for _ in range(count)]
+
+
+def solo_step(draw: Stream, kinds: Sequence[str]) -> Move:
+    return MOVES[draw.pick([*kinds, *[kind for kind in ON_BLOCKS if kind in kinds] * 6])]
 
 
 def varied_steps(

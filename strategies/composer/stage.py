@@ -28,15 +28,20 @@ class StepFailed(Exception):
 
 
 class Stage:
-    """`looks_around` lets the steps name the root's neighbours, besides its contents."""
+    """`looks_around` lets the steps name the root's neighbours, besides its contents.
+
+    With `prepares`, an op or block may be made for a step even if the IR has one that would do.
+    """
 
     draw: Stream
 
-    def __init__(self, rewrite: Rewrite, able: frozenset[str], looks_around: bool) -> None:
+    def __init__(
+        self, rewrite: Rewrite, able: frozenset[str], looks_around: bool, prepares: bool
+    ) -> None:
         self.rewrite, self.find, self.able = rewrite, rewrite.find, able
         self.case = rewrite.context.case
         self.in_conversion = self.case.driver == "conversion"
-        self.looks_around = looks_around
+        self.looks_around, self.prepares = looks_around, prepares
         self.dominance = NearbyDominance()
         self.steps: list[lang.Step] = []
         self.homes: dict[ref.OpRef, ref.Place] = {}  # Where each detached op is meant to go.
@@ -137,7 +142,10 @@ class Stage:
         ]
         found = self.one_of(iter(behind), is_usable) if behind and self.draw.chance(60) else None
         found = found or self.one_of(iter(named), is_usable)
-        return found if found and not self.draw.chance(15) else self.new_value(at, type)
+        return found if found and not self.prefers_new(15) else self.new_value(at, type)
+
+    def prefers_new(self, percent: int) -> bool:
+        return self.prepares and self.draw.chance(percent)
 
     def new_value(self, at: ref.Place, type: Type | None) -> ref.Values:
         new = lang.Create("lo.pure", types=(type or self.type(),), at=at)

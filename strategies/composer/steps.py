@@ -83,7 +83,7 @@ def _destination(stage: Stage, source: ref.OpRef) -> tuple[ref.OpRef, int, ref.B
     own = stage.find.op(source).regions[0]
     fitting = (each for each in stage.blocks() if each[1].region is not own)
     before = stage.one_of(fitting, lambda block: not block.is_entry and block.parent)
-    if before and stage.draw.chance(50):
+    if before and not stage.prefers_new(50):
         return ref.ROOT, 0, before
     is_placed = stage.find.op(source).block is not None
     at = ref.Before(source) if is_placed else stage.place()

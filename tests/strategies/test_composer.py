@@ -10,8 +10,8 @@ from conformance.triage.checking import check
 from refmodel.capabilities import ALL, supports
 from refmodel.patterns.references import Here, nodes_in
 from strategies import Profile, seeded_case
-from strategies.composer.improvisation import NAME
-from strategies.composer.plans import kinds_of_step
+from strategies.composer.improvisation import NAME, TIE
+from strategies.composer.plans import ON_BLOCKS, kinds_of_step
 
 DRIVERS = "conversion", "greedy", "walk"
 
@@ -24,9 +24,9 @@ def composed(driver, count, *on, off=(), capabilities=ALL):
 
 @pytest.mark.parametrize("driver", DRIVERS)
 def test_the_model_calls_each_composed_pattern_and_keeps_every_law(driver):
-    cases = composed(driver, 40)
+    cases = composed(driver, 40, off=["solo"])
     assert len(cases) > 25
-    for case in cases:
+    for case in cases + composed(driver, 15, "solo"):
         trial = Trial(case, Model())
         assert check(trial, list(LAWS.values())).violations == []
         assert any(call.pattern == NAME and call.result != "no-match" for call in trial.model.trace)
@@ -38,6 +38,14 @@ def test_every_kind_of_step_is_drawn(driver):
     steps = [step for case in cases for step in case.patterns[0].steps]
     assert {step.tag() for step in steps} >= set(kinds_of_step(cases[0], ALL))
     assert Here() in nodes_in(tuple(steps))
+
+
+@pytest.mark.parametrize("driver", DRIVERS)
+def test_a_step_on_blocks_may_stand_alone(driver):
+    cases = composed(driver, 150, "solo", off=["detached", "untied"])
+    later = [step for case in cases for step in case.patterns[0].steps[1:]]
+    assert all(step.attributes == {TIE: None} for step in later)
+    assert len({case.patterns[0].steps[0].tag() for case in cases}.intersection(ON_BLOCKS)) >= 3
 
 
 def test_a_block_is_converted_before_its_op_is_inserted():
