@@ -83,6 +83,9 @@ CORE = "dialect:core"
 OPTIONAL: Capabilities = frozenset(OPT_OUTS.values())
 ALL: Capabilities = frozenset({*DESCRIPTIONS, CORE, *OPTIONAL, *WAIVERS.values()})
 
+_HARD_TO_TELL = OPTIONAL | {"reference:here", "reference:member"}
+"""It takes a search through a case's IR and patterns to tell whether the case needs these."""
+
 IR_JSON = "ir-json"
 """No case needs this, so `ALL` lacks it. It only changes the form in which IR travels."""
 
@@ -101,17 +104,23 @@ def granted(declared: Iterable[str]) -> Capabilities:
 
 
 def required(case: Case) -> Capabilities:
-    return _required_besides_ir(case) | _required_by_ir(case.ir, case.config)
+    needs = {*_required_plainly(case), *_required_by_ir(case.ir, case.config)}
+    if case.driver == "conversion":
+        needs.update(optional.used_by_conversion(case))
+    for pattern in case.patterns if case.driver != "verify" else ():
+        needs.update(_required_within(pattern, case.driver))
+    return frozenset(needs)
 
 
 def supports(capabilities: Capabilities, case: Case) -> bool:
-    """The same as `required(case) <= capabilities`, but it parses the IR only if it has to."""
-    needs = _required_besides_ir if capabilities >= OPTIONAL else required
+    """The same as `required(case) <= capabilities`, but it searches only if it has to."""
+    needs = _required_plainly if capabilities >= _HARD_TO_TELL else required
     return capabilities >= ALL or needs(case) <= capabilities
 
 
 def supports_pattern(capabilities: Capabilities, pattern: Pattern, driver: str) -> bool:
-    return capabilities >= ALL or capabilities.issuperset(required_by_pattern(pattern, driver))
+    needs = _required_plainly_by if capabilities >= _HARD_TO_TELL else required_by_pattern
+    return capabilities.issuperset(needs(pattern, driver))
 
 
 @lru_cache(maxsize=16)
@@ -124,7 +133,7 @@ def _required_by_ir(ir: str, config: object) -> Capabilities:
     return frozenset(optional.used_by_ir(module)).union(greedy)
 
 
-def _required_besides_ir(case: Case) -> Capabilities:
+def _required_plainly(case: Case) -> Capabilities:
     needs = {case.driver, *_BY_DRIVER[case.driver](case)}
     needs.update(
         f"{case.driver}:{each.capability}" for each in switched_on(case) if each.capability
@@ -134,6 +143,11 @@ def _required_besides_ir(case: Case) -> Capabilities:
 
 
 def required_by_pattern(pattern: Pattern, driver: str) -> Iterator[str]:
+    yield from _required_plainly_by(pattern, driver)
+    yield from _required_within(pattern, driver)
+
+
+def _required_plainly_by(pattern: Pattern, driver: str) -> Iterator[str]:
     if pattern.benefit != 1:
         yield "benefit"
     if pattern.root is None:
@@ -146,9 +160,6 @@ def required_by_pattern(pattern: Pattern, driver: str) -> Iterator[str]:
         yield from ("conversion:several-converters", *_converter(pattern.own_converter))
     if pattern.leaves_op_detached:
         yield "never-inserted"
-    for node in nodes_in((pattern.guards, pattern.steps)):
-        if isinstance(node, Member | Here):
-            yield f"reference:{node.tag()}"
     for guard in pattern.guards:
         while isinstance(guard, Not):
             yield "guard:not"
@@ -159,13 +170,19 @@ def required_by_pattern(pattern: Pattern, driver: str) -> Iterator[str]:
         yield from step.needs(driver)
         if isinstance(step, Create | CreateOrFold) and (kind := kind_of(step.name)) in LATER_KINDS:
             yield LATER_KINDS[kind]
+
+
+def _required_within(pattern: Pattern, driver: str) -> Iterator[str]:
+    for node in nodes_in((pattern.guards, pattern.steps)):
+        if isinstance(node, Member | Here):
+            yield f"reference:{node.tag()}"
     yield from optional.used_by_pattern(pattern)
     if driver == "conversion":
         yield from optional.used_by_conversion_pattern(pattern)
 
 
 def _patterns(case: Case) -> set[str]:
-    return {need for each in case.patterns for need in required_by_pattern(each, case.driver)}
+    return {need for each in case.patterns for need in _required_plainly_by(each, case.driver)}
 
 
 def _greedy(case: Case) -> set[str]:
@@ -176,7 +193,6 @@ def _greedy(case: Case) -> set[str]:
 
 def _conversion(case: Case) -> set[str]:
     needs, target = {*_patterns(case), *_converter(case.converter)}, case.target
-    needs.update(optional.used_by_conversion(case))
     if target.unknown:
         needs.add("conversion:unknown-ops")
     if "step:convert_region_types" in needs and not all(

@@ -46,8 +46,8 @@ class Effects(NamedTuple):
     def reaches_beyond_root(self) -> bool:
         """Whether the step may touch IR that is neither new nor the root nor within the root."""
         touched = self.moves, self.removes, self.modifies, self.moves_blocks, self.removes_block
-        named = nodes_in((*touched, self.adds_blocks, self.converts, self.redirects_uses))
-        return any(isinstance(each, _WAYS_OUT) for each in named)
+        parts = filter(None, (*touched, self.adds_blocks, self.converts, self.redirects_uses))
+        return any(isinstance(each, _WAYS_OUT) for part in parts for each in nodes_in(part))
 
     @property
     def changes_blocks(self) -> bool:
