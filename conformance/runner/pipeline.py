@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from conformance.evidence.timeouts import LONG_WAIT, SHORT_WAIT, new_trial, restart, was_cut_short
+from conformance.evidence.trial import Trial
 from conformance.implementations.interface import Implementation
 from conformance.laws import LAWS, Harm, Law
 from conformance.runner.findings import Findings, finding_of_change
 from conformance.runner.tally import Tally
 from conformance.triage.baseline import Comparison
-from conformance.triage.checking import Checks, check, lacks
+from conformance.triage.checking import Checks, check, lacks, laws_of
 from conformance.triage.failure import Failure
 from conformance.triage.known import KnownFailures, is_shipped
 from conformance.triage.verdict import Judge, Unsettled
@@ -68,6 +69,10 @@ class Pipeline:
             return
         with self.tally.accounting_for(case):
             checks, failures = self._check(case, laws, module)
+            comparison = self._comparison if checks.trial.finished else None
+            old = comparison.on_old_build(checks.trial) if comparison else None
+            if old and old.outcome != checks.trial.outcome:
+                failures += self._check_the_other_laws(checks)
             self.tally.count_checks(checks, laws, self.label, focus)
             if any(failure.may_have_corrupted_memory for failure in failures):
                 restart(self.implementation)
@@ -77,8 +82,20 @@ class Pipeline:
             were_judged = [self._settle(failure, seed) for failure in failures]
             if not all(were_judged):
                 self.tally.results.driver(case.driver).not_judged += 1
-            if self._comparison and checks.trial.finished:
-                self._report_fixes(self._comparison, checks, laws, seed)
+            if comparison and old:
+                self._report_fixes(comparison, old, checks, laws, seed)
+
+    def _check_the_other_laws(self, checks: Checks) -> list[Failure]:
+        """A case that two builds answer differently is too rare to be spared any law."""
+        case = checks.trial.case
+        others = [law for law in laws_of(case.driver, self.laws) if law not in checks.checked]
+        if not others:
+            return []
+        more, failures = self._check(case, others, None)
+        checks.checked += more.checked
+        checks.exercised += more.exercised
+        checks.violations += more.violations
+        return failures
 
     def _check(
         self, case: Case, laws: Sequence[Law], module: Operation | None
@@ -121,8 +138,8 @@ class Pipeline:
         return verdict.kind != "not judged"
 
     def _report_fixes(
-        self, comparison: Comparison, checks: Checks, laws: Sequence[Law], seed: str
+        self, comparison: Comparison, old: Trial, checks: Checks, laws: Sequence[Law], seed: str
     ) -> None:
-        for fix in comparison.fixes(checks, laws):
+        for fix in comparison.fixes(old, checks, laws):
             finding = finding_of_change(comparison.reduce(fix), comparison, self.tally, seed)
             self.tally.results.report.changes.append(finding)

@@ -23,6 +23,7 @@ from conformance.triage.checking import laws_of
 from refmodel.capabilities import Capabilities
 from refmodel.case import Case, Driver
 from strategies.choices import Drawn, Profile
+from strategies.composer import has_composed_pattern
 from strategies.sources import seeded
 
 ENOUGH_DEATHS = 20
@@ -75,6 +76,19 @@ def for_each_case(
         raise errors[0]
 
 
+def laws_along(focus: Law, laws: Sequence[Law], case: Case) -> list[Law]:
+    """What `run` checks on a case drawn for `focus`: also each law that needs no further run.
+
+    A law on composed patterns gets every one of them. Its own cases are too few for all the steps.
+    """
+    is_composed = has_composed_pattern(case)
+    return [
+        law
+        for law in laws_of(case.driver, laws)
+        if law is focus or not law.rerun or (is_composed and "composed" in law.on)
+    ]
+
+
 def run_law(
     pipeline: Pipeline,
     law: Law,
@@ -83,14 +97,13 @@ def run_law(
     until: Callable[[], bool] = bool,
     key: str = "",
 ) -> None:
-    """Check a law on cases drawn for it, and on the way every law that needs no further run."""
-    laws = [each for each in pipeline.laws if each is law or not each.rerun]
+    """Check a law on cases drawn for it, and other laws on the way."""
     enough = pipeline.deaths + ENOUGH_DEATHS
 
     def visit(case: Case) -> bool:
         if pipeline.tally.gives_up(law.driver):
             return False
-        pipeline.process(case, laws, focus=law)
+        pipeline.process(case, laws_along(law, pipeline.laws, case), focus=law)
         return pipeline.deaths < enough and not until()
 
     for_each_case(law, pipeline.capabilities, examples, seed, visit, key)

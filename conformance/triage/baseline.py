@@ -82,9 +82,11 @@ class Comparison:
             if new.census.is_gone(entry) and not old.census.is_gone(entry):
                 yield entry.case
 
-    def fixes(self, new: Checks, laws: Sequence[Law]) -> Iterator[Change]:
+    def on_old_build(self, new: Trial) -> Trial:
+        return new_trial(new.case, self.pair[OLD], SHORT_WAIT, like=new)
+
+    def fixes(self, old: Trial, new: Checks, laws: Sequence[Law]) -> Iterator[Change]:
         """What the old build alone breaks on a case, if no fix of that kind was found before."""
-        old = new_trial(new.trial.case, self.pair[OLD], SHORT_WAIT, like=new.trial)
         broken = [law for law, _ in new.violations]
         # From equal outcomes, only a law that asks for further runs can reach another result.
         due = [law for law in laws if law.rerun or old.outcome != new.trial.outcome]

@@ -10,8 +10,9 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import replace
 
+from refmodel.case import Case
 from strategies.choices import Choices, Drawn, FeatureTable, Profile
-from strategies.composer.improvisation import with_composed_pattern
+from strategies.composer.improvisation import NAME, with_composed_pattern
 
 Generator = Callable[[Choices, Profile], Drawn]
 
@@ -23,6 +24,10 @@ FEATURES: FeatureTable = {
 }
 MOST_OPS, MOST_PATTERNS = 7, 3
 """Such a case is small, as the model runs it several times. The composed pattern counts as one."""
+
+
+def has_composed_pattern(case: Case) -> bool:
+    return any(pattern.name == NAME for pattern in case.patterns)
 
 
 def composing(generate: Generator) -> Generator:

@@ -9,7 +9,7 @@ from msgspec import structs
 
 from refmodel import dialect
 from refmodel.dialect.builtin import function_type
-from refmodel.ir.core import Block, Operation, Value, types_of
+from refmodel.ir.core import Block, InsertPoint, Operation, Value, types_of
 from refmodel.ir.traits import traits
 from refmodel.patterns import language as lang
 from refmodel.patterns import references as ref
@@ -174,8 +174,14 @@ def clone(stage: Stage) -> lang.Step:
 
 @move
 def move_op(stage: Stage) -> lang.Step:
+    """A move to where the op already is shows little, so it mostly gets a neighbour to pass."""
     op = _op(stage, lambda op: not traits(op).terminator)
-    return lang.MoveOp(_new_place(stage, op), op)
+    to, found = _new_place(stage, op), stage.find.op(op)
+    stays = stage.find.place(to) in (InsertPoint.before(found), InsertPoint.after(found))
+    if stage.prefers_new(80 if stays else 30):
+        side = ref.After if stage.draw.chance(50) else ref.Before
+        to = side(ref.Created(stage.add(lang.Create("lo.op", at=side(op)))))
+    return lang.MoveOp(to, op)
 
 
 @move

@@ -6,7 +6,10 @@ import refmodel
 from conformance.evidence.trial import Trial
 from conformance.implementations.model import Model
 from conformance.laws import LAWS
+from conformance.runner.sources import laws_along
 from conformance.triage.checking import check
+from mutants import MUTANTS
+from mutants.mutant import InProcess
 from refmodel.capabilities import ALL, supports
 from refmodel.patterns.references import Here, nodes_in
 from strategies import Profile, seeded_case
@@ -46,6 +49,20 @@ def test_a_step_on_blocks_may_stand_alone(driver):
     later = [step for case in cases for step in case.patterns[0].steps[1:]]
     assert all(step.attributes == {TIE: None} for step in later)
     assert len({case.patterns[0].steps[0].tag() for case in cases}.intersection(ON_BLOCKS)) >= 3
+
+
+@pytest.mark.parametrize("name", ["move_after_moves_nothing", "legalize_skips_the_signature"])
+def test_a_call_that_does_nothing_shows_in_the_result(name):
+    mutant = InProcess(MUTANTS[name])
+    cases = composed("conversion", 600, off=["solo", "detached", "analysis", "doomed"])
+    assert any(mutant.run(case).ir != refmodel.run(case).ir for case in cases)
+
+
+def test_run_checks_the_calls_of_each_composed_pattern():
+    focus, calls = LAWS["conversion.no-crash"], LAWS["conversion.calls-take-effect"]
+    templated = seeded_case("conversion", 0, Profile(off=frozenset({"composed"})))
+    assert laws_along(focus, [focus, calls], templated) == [focus]
+    assert laws_along(focus, [focus, calls], composed("conversion", 5)[0]) == [focus, calls]
 
 
 def test_a_block_is_converted_before_its_op_is_inserted():

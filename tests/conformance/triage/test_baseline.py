@@ -2,7 +2,14 @@
 
 import pytest
 
+from conformance import laws
+from conformance.implementations.model import Model
+from conformance.reports.results import Results
+from conformance.runner.pipeline import Pipeline
+from conformance.runner.tally import Tally
 from harness_kit import CAPTURING, ROOT, cli, faulty, read_report, saved, session
+from mutants import MUTANTS, stored
+from mutants.mutant import InProcess
 
 LAWS = ["-k", "verify.isolation or verify.dominance", "--examples", 4]
 
@@ -68,3 +75,15 @@ def test_replay_names_the_bug_that_excuses_a_case(excuse):
     result = cli("replay", ROOT / "examples/cast-cycle.json", "--impl", "mlir", *excuse)
     assert result.exit_code == 0, result.output
     assert "use-types-kept/lost: cast-overwrites-replacement" in result.output
+
+
+@pytest.mark.parametrize(("old", "found"), [(Model(), True), (None, False)])
+def test_a_case_that_the_builds_answer_differently_gets_every_law(old, found):
+    [kill] = [each for each in stored.load() if each.mutant == "move_after_moves_nothing"]
+    results, new = Results(), InProcess(MUTANTS[kill.mutant])
+    due, other = laws.LAWS["conversion.no-crash"], laws.LAWS[kill.law]
+    pipeline = Pipeline(new, [due, other], tally := Tally(results.merge), baseline=old)
+    pipeline.process(kill.case, [due])
+    tally.flush()
+    assert {finding.law for finding in results.report.findings} == ({kill.law} if found else set())
+    assert results.report.cases == 1

@@ -91,9 +91,7 @@ _watched_model = cache(_WatchedModel)
 def _drawn_for(law, examples, seed):
     cases = []
     sources.for_each_case(law, ALL, examples, seed, lambda case: cases.append(case) or True)
-    same_driver = (each for each in LAWS.values() if each.driver == law.driver)
-    laws = [each for each in same_driver if each is law or not each.rerun]
-    return [Example(case, laws, law) for case in cases]
+    return [Example(case, sources.laws_along(law, [*LAWS.values()], case), law) for case in cases]
 
 
 @lru_cache(maxsize=1)
