@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections import Counter
+from collections.abc import Sequence
 from itertools import zip_longest
 
 from msgspec import UNSET
@@ -19,6 +21,7 @@ from refmodel.capabilities.waivers import can_hear
 from refmodel.dialect import is_bridge
 from refmodel.greedy.dead_code import is_trivially_dead
 from refmodel.ir.core import Operation, clone
+from refmodel.outcome import Event
 
 NO_CLEANUP = ("greedy:no-fold", "greedy:keep-constants")
 REWRITER = "`RewriterBase`, `ConversionPatternRewriter`: the comment on each function"
@@ -128,11 +131,13 @@ def calls_are_heard(trial: Trial) -> bool:
     That goes even for one that leaves no trace in the result. A replacement also modifies the op's
     users, and to swap a block for a converted one modifies the branches to it. Nothing is owed for
     a call that is rolled back, or about an op that neither the input nor the result has. A run is
-    judged if it applied the same patterns to the same ops as the model did.
+    judged if it applied the same patterns to the same ops as the model did. A pattern that is
+    heard to begin is heard to end, even if it fails.
     """
     plain = _without_cleanup(trial)
     if plain is None or not _is_comparable(plain := plain.with_listener) or plain.after is None:
         return False
+    _check_patterns_end(plain.outcome.events)
     heard = {(event.kind, event.op, event.name) for event in plain.outcome.events}
     left, given = keys(_live(plain, plain.after).walk()), keys(plain.before.walk())
     exercised = False
@@ -148,3 +153,10 @@ def calls_are_heard(trial: Trial) -> bool:
                 raise Violation(symptom, f"for {cause}, no `{owed.kind}` was heard{about}")
             exercised = True
     return exercised
+
+
+def _check_patterns_end(events: Sequence[Event]) -> None:
+    began = Counter(event.name for event in events if event.kind == "pattern-begin")
+    ended = Counter(e.name for e in events if e.kind in ("pattern-success", "pattern-failure"))
+    for name in began - ended:
+        raise Violation("unended", f"pattern '{name}' was heard to begin, and not to end")

@@ -48,3 +48,10 @@ class WalkReplacesSilently(Listener):
     def op_changed(self, kind, event):
         if kind != "replaced":
             super().op_changed(kind, event)
+
+
+@mutants_of("greedy")
+class FailedPatternNeverEnds(Listener):
+    def pattern_ended(self, event):
+        if event.success:
+            super().pattern_ended(event)
