@@ -139,7 +139,9 @@ def calls_are_heard(trial: Trial) -> bool:
         return False
     _check_patterns_end(plain.outcome.events)
     heard = {(event.kind, event.op, event.name) for event in plain.outcome.events}
-    left, given = keys(_live(plain, plain.after).walk()), keys(plain.before.walk())
+    # A driver's cast may take the id of the cast that it stands in for.
+    left = keys(op for op in _live(plain, plain.after).walk() if not is_bridge(op))
+    given = keys(plain.before.walk())
     exercised = False
     for owed, cause in owed_notifications(plain.case).items():
         if not can_hear(trial.capabilities, owed.kind):

@@ -21,7 +21,10 @@ from variants.trials import CONTRACT, VARIANTS
 CASES = Path(__file__).with_name("cases")
 
 
-@pytest.mark.parametrize("name", ["dropped-argument-shares-its-key", "some-uses-get-a-cast"])
+@pytest.mark.parametrize(
+    "name",
+    ["dropped-argument-shares-its-key", "some-uses-get-a-cast", "cast-takes-an-erased-casts-id"],
+)
 def test_the_model_keeps_every_law(name):
     trial = Trial(load_case(CASES / f"{name}.mlir"), Model())
     assert check(trial, CONTRACT).violations == []
