@@ -35,7 +35,7 @@ def drawn(driver, profile, count):
             pairs.update(combinations(tags, 2))
             if len(tags) == 1 or pattern.effects[1:] == [Effects(modifies=ROOT)]:
                 alone.add(tags[0])
-    return kinds_of_step(case, ALL), alone, pairs
+    return list(dict.fromkeys(kinds_of_step(case, ALL))), alone, pairs
 
 
 def main(count="20000"):

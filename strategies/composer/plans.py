@@ -22,6 +22,9 @@ ON_OPERANDS = ("modify", "modify", "replace")
 ON_BLOCKS = ("erase_block", "inline_block", "move_block", "inline_region", "clone_region")
 """The steps that can stand alone on few ops, and so need more draws than the others."""
 
+ON_SOME_USES = ("replace_uses_if", "replace_uses_except")
+"""A conversion has these only without rollback. Few cases are such, so there they count more."""
+
 
 @dataclass(frozen=True)
 class Borrowed:
@@ -62,13 +65,14 @@ def _retargeted(step: lang.Step, stage: Stage) -> lang.Step:
 
 
 def kinds_of_step(case: Case, able: Capabilities) -> list[str]:
-    """The kinds of step that can be lawful with the case's driver and mode."""
+    """The kinds of step that can be lawful with the case's driver and mode, as a pool to draw."""
     in_conversion = case.driver == "conversion"
     steps = (each for each in get_args(lang.Step) if in_conversion or not each.conversion_only)
     kinds = [step.tag() for step in steps if f"step:{step.tag()}" in able]
     if in_conversion and case.conversion.rollback:
-        return [kind for kind in kinds if kind not in ("replace_uses_if", "replace_uses_except")]
-    return [kind for kind in kinds if kind != "fail"]
+        return [kind for kind in kinds if kind not in ON_SOME_USES]
+    again = [kind for kind in ON_SOME_USES if in_conversion and kind in kinds] * 3
+    return [kind for kind in kinds if kind != "fail"] + again
 
 
 def new_steps(draw: Stream, kinds: Sequence[str], is_tied: bool) -> list[Move]:

@@ -81,7 +81,9 @@ def _draw_config(draw: Stream, features: Features, module: Operation) -> Convers
 
 def _shape(features: Features, types: tuple[str, ...], profile: Profile) -> Shape:
     kinds = ["op", "op", "pure", "copy"]
-    kinds += ["const", "const", "add", "add"] * ("folders" in features)
+    low_constants = {"constant", "low-constants"} <= features
+    kinds += ["const", "const"] * ("folders" in features and not low_constants)
+    kinds += ["add", "add"] * ("folders" in features)
     kinds += ["unguarded_add", "carrying_add"] * ({"folders", "adders"} <= features)
     kinds += ["carrying_add"] * 2 * ({"constant", "adders"} <= features)
     kinds += ["copy"] * ("forwarding" in features) + ["cast"] * ("casts" in features)
@@ -96,6 +98,7 @@ def _shape(features: Features, types: tuple[str, ...], profile: Profile) -> Shap
         isolated="regions" in features,
         top_level="top-level" in features,
         foldable="constant" in features,
+        low_constants=low_constants,
         **{name: name in features for name in SHAPE},
     )
 

@@ -22,6 +22,7 @@ FEATURES: FeatureTable = {
     "staged": (12,),  # Ops and types are lowered in two steps, so replacements are replaced.
     "backwards": (4,),  # The same, at once, and often with users before their definers.
     "constant": (3,),  # All sums fold, and often nothing else can legalize them.
+    "low-constants": (40,),  # With "constant": no pattern lowers the constant of a fold.
     "types": (90, "conversion:types"),
     "one-to-n": (75, "conversion:one-to-n", "step:replace_with_multiple"),
     "chained-types": (35,),  # A converted type converts again.

@@ -38,6 +38,7 @@ class Shape:
     jumps: bool = False  # Unchecked jumps in place of branches.
     top_level: bool = False  # Ops stand in the module itself, not in one function.
     foldable: bool = False  # Both operands of an `add` are new constants.
+    low_constants: bool = False  # Those are of `lo`, unlike the constant that a fold makes.
     twins: bool = False  # Pairs of blocks that are alike, and so may be merged.
     wide: bool = False  # Ops have many operands and results, and blocks many arguments.
 
@@ -156,7 +157,8 @@ def _summands(draw: Stream, shape: Shape, at: Cursor, scalars: list[Value]) -> l
     """The operands of an `add`. Often one is a new constant, so that the folder has work."""
     first = scalars[0]
     if shape.foldable and shape.properties:
-        constants = [constant(draw, first.type, "hi") for _ in range(2)]
+        prefix = "lo" if shape.low_constants else "hi"
+        constants = [constant(draw, first.type, prefix) for _ in range(2)]
         for each in constants:
             at.block.insert(each)
         return [each.results[0] for each in constants]

@@ -1,4 +1,4 @@
-from refmodel import parse
+from refmodel import parse, run
 from refmodel.conversion.target import ConversionTarget
 from refmodel.ir.core import Operation
 from strategies import Profile, seeded_case
@@ -16,3 +16,10 @@ def test_some_ops_are_wide_and_some_dialects_dynamic():
     cases = [seeded_case("conversion", seed) for seed in range(200)]
     assert any(len(op.results) > 6 for case in cases for op in parse(case.ir).walk())
     assert any(rule.action == "dynamic" for case in cases for rule in case.target.dialects.values())
+
+
+def test_a_fold_may_fail_for_its_constant():
+    profile = Profile(on=frozenset({"constant", "low-constants"}), off=frozenset({"no-rollback"}))
+    cases = (seeded_case("conversion", seed, profile) for seed in range(30))
+    stuck = (case for case in cases if all(each.root != "hi.const" for each in case.patterns))
+    assert any(call.pattern is None for case in stuck for call in run(case).trace)
