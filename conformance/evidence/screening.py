@@ -6,6 +6,7 @@ import traceback
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
+import refmodel
 from conformance.errors import ConformanceError
 from conformance.evidence.calls import calls_in_common
 from conformance.evidence.freedoms import SAMPLES, in_other_orders, through_unreachable_blocks
@@ -13,12 +14,15 @@ from conformance.evidence.trial import Trial
 from conformance.implementations.model import OutOfTime, cpu_limit
 from refmodel.capabilities.waivers import SKIPPED_BLOCKS
 from refmodel.case import Case
-from refmodel.errors import CaseError
+from refmodel.errors import CaseError, MisuseError
 from refmodel.ir.parser import ParseError
 from refmodel.outcome import Outcome
+from refmodel.rewriting.steps import Rewrite
+from refmodel.run import CHECKED
 
 MODEL_SECONDS = 2
 MODEL_BYTES_PER_SECOND = 10_000
+MOST_OPS_VERIFIED = 500  # To verify the IR after each pattern takes quadratic time.
 
 
 class Unjudgeable(Exception):
@@ -39,6 +43,8 @@ def is_misuse_in_its_order(trial: Trial) -> bool:
     """
     if not trial.case.patterns:
         return False
+    if _passes_through_invalid_ir(trial):
+        return True
     ours, model = trial.outcome.trace, trial.model.trace
     if trial.finished and calls_in_common(ours, model) == len(ours) == len(model):
         return False
@@ -47,6 +53,28 @@ def is_misuse_in_its_order(trial: Trial) -> bool:
         if trial.case.driver == "walk" and SKIPPED_BLOCKS not in trial.capabilities:
             outcomes = [through_unreachable_blocks(trial.case)]
         return any(not each or each.verifies is False for each in outcomes)
+
+
+def _passes_through_invalid_ir(trial: Trial) -> bool:
+    """Only a conversion lets a pattern leave invalid IR. Another driver may never mend it."""
+
+    class Verifying(Rewrite):
+        def run_steps(self) -> bool:
+            top = list(self.find.root.ancestors())[-1]
+            applied = super().run_steps()
+            if refmodel.verify(top):
+                raise MisuseError("the pattern leaves invalid IR")
+            return applied
+
+    is_small = len(trial.before.walk()) <= MOST_OPS_VERIFIED
+    if trial.case.driver == "conversion" or trial.model.verifies is False or not is_small:
+        return False
+    with running_the_model(trial.case, runs=SAMPLES):
+        try:
+            refmodel.run(trial.case, CHECKED.overridden(Verifying))
+        except MisuseError:
+            return True
+    return False
 
 
 def screen_reply(trial: Trial, expected: str | None = None) -> None:

@@ -90,7 +90,7 @@ class Judge:
                 return Verdict("known", failure, search.entry)
             failure = search.smallest
         if failure.is_misuse_in_its_order:
-            raise MisuseError("the patterns misuse the rewriter in another order of visits")
+            raise MisuseError("in some order of visits, a pattern is misused or leaves invalid IR")
         if is_reported:
             return Verdict("new", failure)
         if doubt := failure.why_not_to_blame():

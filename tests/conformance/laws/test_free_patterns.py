@@ -6,6 +6,7 @@ import pytest
 from msgspec.structs import replace
 
 from conformance.evidence.freedoms import FoldsOnce
+from conformance.evidence.screening import is_misuse_in_its_order
 from conformance.evidence.trial import Trial
 from conformance.implementations.model import Model
 from conformance.laws import LAWS, Violation
@@ -74,3 +75,11 @@ def test_the_insertion_point_is_lost_once_a_split_has_moved_its_op():
     case = replace(case, patterns=(replace(pattern, steps=(lang.SplitBlock(), *pattern.steps)),))
     with pytest.raises(MisuseError, match=r"step 2 .* names nothing"):
         Model().run(case)
+
+
+def test_invalid_ir_is_the_patterns_fault_even_if_the_model_comes_to_erase_it():
+    trial = Trial(load_case(CASES / "invalid-op-is-dead.mlir"), Model())
+    assert trial.model.verifies and is_misuse_in_its_order(trial)
+    [loop] = trial.case.patterns
+    lawful = replace(trial.case, patterns=(replace(loop, steps=loop.steps[-1:]),))
+    assert not is_misuse_in_its_order(Trial(lawful, Model()))
