@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from conformance.evidence import observations
 from conformance.evidence.contrast import contrast
 from conformance.evidence.trial import Trial
-from conformance.evidence.values import behind_bridges, narrows
+from conformance.evidence.values import behind_bridges, has_dropped_part, narrows
 from refmodel.dialect import is_bridge
 from refmodel.ir.core import Block, Operation, Value, types_of
 from refmodel.ir.equivalence import canonical
@@ -68,9 +68,12 @@ def _order(trial: Trial) -> list[tuple[str, str]]:
 @dataclass
 class _Sources:
     numbers: list[int | None]
+    value: Value
 
     def __eq__(self, other: object) -> bool:
         assert isinstance(other, _Sources)
+        if bool(self.numbers) != bool(other.numbers):  # One may be narrowed to its dropped part.
+            return has_dropped_part(self.value) and has_dropped_part(other.value)
         return narrows(self.numbers, other.numbers) or narrows(other.numbers, self.numbers)
 
 
@@ -87,7 +90,8 @@ def without_casts(top: Operation) -> list[object]:
 
     def sources(value: Value) -> _Sources:
         # Reconciliation looks through anyone's casts.
-        return _Sources([numbers.get(each) for each in behind_bridges([value], any_cast=True)])
+        behind = behind_bridges([value], any_cast=True)
+        return _Sources([numbers.get(each) for each in behind], value)
 
     return [
         (

@@ -37,13 +37,20 @@ def key_of(value: Value | TracedValue) -> Key:
 
 def behind_bridges(values: Sequence[Value], *, any_cast: bool = False) -> list[Value]:
     """The real values that these were cast from, in order and without repeats."""
+    passed = closure(values, lambda value: _inputs(value, any_cast) or ())
+    return [each for each in passed if _inputs(each, any_cast) is None]
 
-    def inputs(value: Value) -> list[Value] | None:
-        op = value.defining_op
-        is_cast = op and (dialect.is_bridge(op) or (any_cast and op.name == CAST))
-        return op.operands if op and is_cast else None
 
-    return [each for each in closure(values, lambda v: inputs(v) or ()) if inputs(each) is None]
+def has_dropped_part(value: Value) -> bool:
+    """Whether it comes of a cast from nothing, perhaps together with real values."""
+    passed = closure([value], lambda each: _inputs(each, any_cast=True) or ())
+    return any(_inputs(each, any_cast=True) == [] for each in passed)
+
+
+def _inputs(value: Value, any_cast: bool) -> list[Value] | None:
+    op = value.defining_op
+    is_cast = op and (dialect.is_bridge(op) or (any_cast and op.name == CAST))
+    return list(op.operands) if op and is_cast else None
 
 
 def behind_casts(values: Iterable[TracedValue], depth: int = 0) -> list[Key]:

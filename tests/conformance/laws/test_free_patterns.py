@@ -24,7 +24,12 @@ CASES = Path(__file__).with_name("cases")
 
 @pytest.mark.parametrize(
     "name",
-    ["dropped-argument-shares-its-key", "some-uses-get-a-cast", "cast-takes-an-erased-casts-id"],
+    [
+        "dropped-argument-shares-its-key",
+        "some-uses-get-a-cast",
+        "cast-takes-an-erased-casts-id",
+        "part-of-a-cast-is-dropped",
+    ],
 )
 def test_the_model_keeps_every_law(name):
     trial = Trial(load_case(CASES / f"{name}.mlir"), Model())
