@@ -20,6 +20,7 @@ from conformance.evidence.violation import Violation
 from conformance.laws.greedy import HEADER
 from conformance.laws.law import Harm, law
 from refmodel.capabilities.waivers import PATTERN_EVENTS
+from refmodel.case import Case
 from refmodel.dialect import kind_of
 from refmodel.greedy.dead_code import is_trivially_dead
 from refmodel.ir.core import Operation
@@ -67,7 +68,8 @@ def _would_show(trial: Trial, ops: Iterable[Operation]) -> bool:
 def strictness(trial: Trial) -> bool:
     """A strict mode visits only the ops that it started from, and new ops if the mode allows them.
 
-    An op that was only moved is not new. A constant that lost its id in merging is not judged.
+    An op that was only moved is not new. A constant that lost its id in merging is not judged, and
+    nor is any constant where CSE may then give it another's id.
     """
     case = trial.case
     if case.greedy.strictness == "any-op" or trial.after is None:
@@ -76,7 +78,8 @@ def strictness(trial: Trial) -> bool:
     can_listen = case.greedy.ops is not None and "listener" in trial.implementation.capabilities
     heard = trial.with_listener if can_listen else trial
     moved = {(event.op, event.name) for event in heard.outcome.events if event.kind == "moved"}
-    if wrong := sorted(op for op in reach.visited(heard) if op[0] and not admits(op)):
+    named = (op for op in reach.visited(heard) if _has_its_own_id(case, *op))
+    if wrong := sorted(op for op in named if not admits(op)):
         id, name = next((op for op in wrong if op not in moved), wrong[0])
         symptom = "visited-moved-op" if (id, name) in moved else "visited"
         raise Violation(symptom, f"op '{id}' ({name}) is excluded, and was visited")
@@ -112,17 +115,19 @@ def _erased_in_trace(trial: Trial) -> bool:
     return bool(gone)
 
 
+def _has_its_own_id(case: Case, id: str, name: str) -> bool:
+    """A constant that lost its id in merging may get that of another which CSE replaces with it."""
+    ids_pass_on = case.greedy.cse is True and case.greedy.merge_constants
+    return bool(id) and not (ids_pass_on and kind_of(name) == "const")
+
+
 def _erased_in_events(trial: Trial) -> bool:
-    """A constant that lost its id may get that of another which CSE has replaced with it."""
-    ids_pass_on = trial.case.greedy.cse is True and trial.case.greedy.merge_constants
     alive = Counter(op.id for op in trial.before.walk())
     erased, exercised = set[str](), False
     for event in trial.outcome.events:
         if event.kind == "inserted":
             alive[event.op] += 1
-        elif event.kind == "erased" and event.op:
-            if ids_pass_on and kind_of(event.name) == "const":
-                continue
+        elif event.kind == "erased" and _has_its_own_id(trial.case, event.op, event.name):
             alive[event.op] -= 1
             erased.add(event.op)
         elif event.kind == "pattern-begin":

@@ -29,6 +29,7 @@ CASES = Path(__file__).with_name("cases")
         "some-uses-get-a-cast",
         "cast-takes-an-erased-casts-id",
         "part-of-a-cast-is-dropped",
+        "cse-passes-on-a-new-id",
     ],
 )
 def test_the_model_keeps_every_law(name):
