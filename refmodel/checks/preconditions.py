@@ -71,6 +71,10 @@ class Checker:
     def will_use(self, ops: Iterable[Operation]) -> None:
         self.users += ((self.step, op) for op in ops)
 
+    def can_branch(self, op: Operation) -> None:
+        if not self.rewriter.is_gone(op):
+            self.require(all(b.region for b in op.successors), "a branch leads to an erased block")
+
     def clone(self, op: Operation) -> None:
         self.require(not self.rewriter.is_gone(op), "the op was already replaced or erased")
 
@@ -241,6 +245,7 @@ class Checker:
         self.require(self.changed_root(), "a pattern that succeeds must replace or modify its root")
         self.terminated(Verifier(self.dominance))
         for self.step, user in self.users:  # noqa: B020
+            self.can_branch(user)
             for operand in user.operands:
                 self.can_use(operand, user)
 
