@@ -12,6 +12,7 @@ from refmodel.patterns.converter import Converter
 DETACHED = "rollback-loses-moved-block"
 CONVERTED = "converted-while-detached"
 MODIFIED = "modified-while-detached"
+USED_ARGUMENT = "rollback-frees-used-argument"
 FREED_TARGET = "rollback-leaves-freed-address"
 
 
@@ -50,6 +51,15 @@ class ModifiedOpIsGone(log.ModifyOp):
     def rollback(self, rewriter: ConversionRewriter) -> None:
         if self.op in RUN.get().freed:
             undefined(MODIFIED)
+        super().rollback(rewriter)
+
+
+class UndoneBlockKeepsItsUsers(log.CreateBlock):
+    """A clone's blocks are freed last to first, though one may use a later block's argument."""
+
+    def rollback(self, rewriter: ConversionRewriter) -> None:
+        if any(argument.uses for argument in self.block.arguments):
+            undefined(USED_ARGUMENT)
         super().rollback(rewriter)
 
 
@@ -100,5 +110,6 @@ BUGS = [
     Bug(DETACHED, (UndoneOpIsFreed, MovedBlockHasNoRegion)),
     Bug(CONVERTED, (UndoneOpIsFreed, ErasedBlockHasNoHome, MovedBlockHasNoHome)),
     Bug(MODIFIED, (UndoneOpIsFreed, ModifiedOpIsGone)),
+    Bug(USED_ARGUMENT, (UndoneBlockKeepsItsUsers,), ("destroy a value that still has uses",)),
     Bug(FREED_TARGET, (RollbackFreesTargets, AddressOfFreedTarget), by_address=True),
 ]
