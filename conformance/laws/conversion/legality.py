@@ -210,10 +210,11 @@ def _may_get_other_operands(case: Case, op: Operation) -> bool:
 
 
 def _check_moved_into_legal_op(trial: Trial, after: Operation) -> None:
-    """A pattern may move its root's body into a new, recursively legal op. The body is visited
-    after the root, so it is legal by then.
+    """A pattern may move its root's body into a new, recursively legal op. From then on, the body
+    is legal. An op of it may have been tried before, if that is what made the root illegal.
     """
     tried = {attempt.op for attempt in _unprompted(trial) if attempt.pattern is not None}
+    last_try = {attempt.op: position for position, attempt in enumerate(trial.outcome.trace)}
     target = ConversionTarget(trial.case)
     visited = {op.id: op for op in target.ops_to_convert(trial.before)}
     for op in after.walk():
@@ -221,7 +222,9 @@ def _check_moved_into_legal_op(trial: Trial, after: Operation) -> None:
         if root and op.regions and target.is_recursively_legal(op):
             inner = {each.id.partition("/")[0] for each in op.walk()[1:] if not is_bridge(each)}
             for id in tried & inner & {each.id for each in root.walk()[1:]}:
-                raise Violation("tried-within", f"op '{id}' was tried within legal op '{op.id}'")
+                if last_try[id] > last_try.get(root.id, -1):
+                    said = f"op '{id}' was tried within legal op '{op.id}'"
+                    raise Violation("tried-within", said)
 
 
 @law(

@@ -29,6 +29,7 @@ CASES = Path(__file__).with_name("cases")
         "some-uses-get-a-cast",
         "cast-takes-an-erased-casts-id",
         "part-of-a-cast-is-dropped",
+        "body-is-tried-before-its-op",
         "cse-passes-on-a-new-id",
     ],
 )
