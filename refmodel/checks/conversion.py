@@ -10,6 +10,7 @@ from refmodel.conversion.rewriter import ConversionRewriter, Signature
 from refmodel.dialect import is_driver_cast
 from refmodel.errors import MisuseError
 from refmodel.ir.core import Block, Operation, Value, types_of
+from refmodel.ir.traversal import reachable
 from refmodel.ir.verifier import Verifier
 from refmodel.patterns.language import Modify
 from refmodel.patterns.matcher import Groups
@@ -92,7 +93,8 @@ class ConversionChecker(Checker):
 
     def replace_uses_step(self, old: Value, new: Sequence[Value]) -> None:
         self.replace_uses(old, new)
-        spared = any(value.owner is user for value in new for user in old.users())
+        definers = [value.defining_op for value in new if value.defining_op]
+        spared = set(old.users()).intersection(reachable(definers, Operation.definers))
         self.require(not spared, "the replacement is computed from the value that it replaces")
 
     def replace_uses_if(self, old: Value, new: Sequence[Value], chosen: UserFilter) -> None:

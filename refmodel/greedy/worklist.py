@@ -40,6 +40,7 @@ class Scheduler:
         self.scope = extent.scope
         self.admitted = set(extent.ops)
         self.out_of_scope: set[Operation] = set()
+        self.erased: set[Operation] = set()
         context.on(OpInserted, lambda event: self.op_inserted(event.op))
         context.on(OpMoved, lambda event: self.op_moved(event.op))
         context.on(OpModified, lambda event: self.op_modified(event.op))
@@ -66,9 +67,11 @@ class Scheduler:
     def op_erased(self, op: Operation) -> None:
         self.enqueue_definers(op)
         self.worklist.remove(op)
+        self.erased.add(op)  # In a graph region, a user of it may be erased after it.
 
     def admits(self, op: Operation) -> bool:
-        return self.case.greedy.strictness == "any-op" or op in self.admitted
+        is_admitted = self.case.greedy.strictness == "any-op" or op in self.admitted
+        return is_admitted and op not in self.erased
 
     def admit_new(self, op: Operation) -> None:
         if self.case.greedy.strictness == "existing-and-new-ops":
