@@ -25,6 +25,7 @@ from refmodel.observers.listener import Listener
 from refmodel.outcome import Outcome
 from refmodel.rewriting.events import Event
 from refmodel.rewriting.rewriter import UserFilter
+from refmodel.rewriting.steps import Rewrite
 
 ABORT = "abort-reads-erased-op"
 UNHEARD = "no-rollback-replacement-unheard"
@@ -94,6 +95,15 @@ class AnalysisCopiesOneOp(Conversion):
         fire(ONE_OP)
         copied.detach()
         return super().convert(copied)
+
+
+class CopyHasNoBlock(Rewrite):
+    """A pattern on the copied op itself has nowhere to put a new op, and no parent to look at."""
+
+    def run(self) -> bool:
+        if ONE_OP in RUN.get().fired and self.find.root.block is None:
+            undefined(ONE_OP)
+        return super().run()
 
 
 class RingOfCastsIsEndless(Casts):
@@ -190,7 +200,7 @@ BUGS = [
     Bug(UNHEARD, (ReplacedUsesAreUnheard,)),
     Bug(REDIRECTED, (RedirectedBranchesAreUnheard,)),
     Bug(NOTIFIES, (AnalysisNotifies,)),
-    Bug(ONE_OP, (AnalysisCopiesOneOp,)),
+    Bug(ONE_OP, (AnalysisCopiesOneOp, CopyHasNoBlock)),
     Bug(RING, (RingOfCastsIsEndless,)),
     Bug(ONE_PASS, (ReconciledInOnePass,), by_address=True),
     Bug(ORDER, (ReconciledByAddress,), by_address=True),

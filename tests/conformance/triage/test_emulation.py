@@ -9,6 +9,7 @@ from msgspec.structs import replace
 import refmodel
 from conformance.evidence.trial import Trial
 from conformance.laws import LAWS, Violation
+from conformance.storage.cases import load_case
 from conformance.triage.emulation import EMULATED, Build, Emulator, Explanation, explain
 from conformance.triage.emulation.conversion import ABORT, ONE_PASS, ORDER, RING, UNHEARD
 from conformance.triage.emulation.converter import EXTRA_ARGUMENT
@@ -263,3 +264,9 @@ def test_a_dead_value_may_look_like_a_replacement_only_after_a_rollback():
 
 def asserted(text):
     return Outcome("crash", signature=f'Assertion `false && "{text}"\' failed in mlir::f')
+
+
+def test_an_emulation_ends_where_a_pattern_runs_on_the_op_that_an_analysis_copied():
+    case = load_case(Path(__file__).parent / "cases/pattern-on-the-copied-op.mlir")
+    outcome = Emulator({"analysis-hides-outer-ops"}).run(case)
+    assert (outcome.status, outcome.message) == ("crash", "analysis-hides-outer-ops")
