@@ -35,6 +35,7 @@ void say(const Twine &line) { said.push_back(line.str()); }"""
 HANG_SECONDS = 10
 REPEATS = 200
 ABOUT_ADAPTORS = ("adaptor-operands", "plain-adaptor")
+CHANGES = ("inserted", "moved", "modified", "replaced", "erased")
 
 
 def export_gtest(case: Case, laws: Sequence[str], bug: str | None, release: int) -> str:
@@ -98,6 +99,10 @@ def _expectations(
     names = {law.partition(".")[2] for law in laws}
     if not names.isdisjoint(ABOUT_ADAPTORS):
         yield from _said(list(calls(expected)))
+        return
+    if "analysis-is-silent" in names:
+        changes = " || ".join(f"line.contains({literal(kind)})" for kind in CHANGES)
+        yield from block("for (StringRef line : said)", [f"EXPECT_FALSE({changes}) << line.str();"])
         return
     if "flags" in names:
         yield f"EXPECT_EQ(changed, {boolean(bool(expected.changed))});"
