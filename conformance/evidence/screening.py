@@ -66,8 +66,9 @@ def _passes_through_invalid_ir(trial: Trial) -> bool:
                 raise MisuseError("the pattern leaves invalid IR")
             return applied
 
-    is_small = len(trial.before.walk()) <= MOST_OPS_VERIFIED
-    if trial.case.driver == "conversion" or trial.model.verifies is False or not is_small:
+    if trial.case.driver == "conversion" or trial.model.verifies is False:
+        return False
+    if len(trial.before.walk()) > MOST_OPS_VERIFIED:
         return False
     with running_the_model(trial.case, runs=SAMPLES):
         try:

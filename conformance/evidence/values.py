@@ -50,7 +50,7 @@ def has_dropped_part(value: Value) -> bool:
 def _inputs(value: Value, any_cast: bool) -> list[Value] | None:
     op = value.defining_op
     is_cast = op and (dialect.is_bridge(op) or (any_cast and op.name == CAST))
-    return list(op.operands) if op and is_cast else None
+    return op.operands if op and is_cast else None
 
 
 def behind_casts(values: Iterable[TracedValue], depth: int = 0) -> list[Key]:
